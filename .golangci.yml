@@ -35,12 +35,12 @@ linters:
               desc: handlers do not know the protocol
             - pkg: tilopay-mcp/internal/gate
               desc: calls flow from the gate to handlers, never back
-            - pkg: tilopay-mcp/internal/secrets
+            - pkg: tilopay-mcp/internal/state/secrets
               desc: handlers never see a credential
-            - pkg: tilopay-mcp/internal/installation
+            - pkg: tilopay-mcp/internal/gate/installation
               desc: handlers never see a credential
         released:
-          files: ["!$test", "!**/internal/harness/**"]
+          files: ["!$test", "!**/internal/test/harness/**"]
           deny:
             - pkg: github.com/modelcontextprotocol/go-sdk
               desc: the other SDK is the tests' independent witness

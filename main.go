@@ -10,7 +10,7 @@ import (
 	_ "tilopay-mcp/internal/gcpause"
 )
 
-//go:generate go run ./internal/gen
+//go:generate go run ./tools/internal/gen
 
 //go:embed catalog.yaml
 var catalog []byte

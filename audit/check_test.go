@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/home"
-	"tilopay-mcp/internal/secrets"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/secrets"
 )
 
 // honest returns a log of three entries, and its records.
@@ -23,7 +23,7 @@ func honest(t testing.TB) (*Log, []Record) {
 	}
 	ctx, dir := context.Background(), home.Dir(t.TempDir())
 	must(dir.Create())
-	db, err := store.Open(ctx, dir.Database())
+	db, err := database.Open(ctx, dir.Database())
 	must(err)
 	t.Cleanup(func() { db.Close() })
 	ring := secrets.Folder(dir.Path("keys"))
@@ -33,7 +33,7 @@ func honest(t testing.TB) (*Log, []Record) {
 	must(vault.Settle(ctx))
 	log := Open(db, ring, vault, dir)
 	for range 3 {
-		must(db.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+		must(db.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 			return log.Append(ctx, tx, time.Unix(0, 0), Entry{Event: Call, Decision: "allowed", Amount: "USD 15.00"})
 		}))
 	}

@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/home"
-	"tilopay-mcp/internal/secrets"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/secrets"
 )
 
 // checkpointEvery bounds how many entries can be cut off unnoticed.
@@ -19,7 +19,7 @@ const checkpointEvery = 100
 
 // Log appends to an installation's audit log and keeps its checkpoint.
 type Log struct {
-	db    *store.DB
+	db    *database.DB
 	ring  secrets.Keyring
 	vault *secrets.Vault
 	dir   home.Dir
@@ -34,17 +34,17 @@ type Log struct {
 }
 
 // Open returns the log of the installation in dir.
-func Open(db *store.DB, ring secrets.Keyring, vault *secrets.Vault, dir home.Dir) *Log {
+func Open(db *database.DB, ring secrets.Keyring, vault *secrets.Vault, dir home.Dir) *Log {
 	return &Log{db: db, ring: ring, vault: vault, dir: dir, linker: newLinker(macKey(vault))}
 }
 
 // Append adds an entry inside the transaction whose work it records.
-func (l *Log) Append(ctx context.Context, tx *store.Tx, now time.Time, entry Entry) error {
+func (l *Log) Append(ctx context.Context, tx *database.Tx, now time.Time, entry Entry) error {
 	_, err := l.append(ctx, tx, now, entry)
 	return err
 }
 
-func (l *Log) append(ctx context.Context, tx *store.Tx, now time.Time, entry Entry) (Checkpoint, error) {
+func (l *Log) append(ctx context.Context, tx *database.Tx, now time.Time, entry Entry) (Checkpoint, error) {
 	head, err := readHead(ctx, tx)
 	if err != nil {
 		return head, err
@@ -62,7 +62,7 @@ func (l *Log) append(ctx context.Context, tx *store.Tx, now time.Time, entry Ent
 	return head, tx.Exec(ctx, "INSERT INTO audit_log VALUES (?, ?, ?, ?)", head.Count, string(text), head.Hash[:], l.linker.sign(head.Hash))
 }
 
-func readHead(ctx context.Context, db store.Reader) (Checkpoint, error) {
+func readHead(ctx context.Context, db database.Reader) (Checkpoint, error) {
 	var last struct {
 		Seq  int64
 		Hash []byte
@@ -190,7 +190,7 @@ func (l *Log) Guard(ctx context.Context) error {
 var ErrNoBreak = fault.New(fault.NotFound, "the audit log has no break that needs acknowledging")
 
 // Acknowledge opens a new epoch after the log's breaks, and runs also in the same transaction.
-func (l *Log) Acknowledge(ctx context.Context, now time.Time, entry Entry, also func(context.Context, *store.Tx) error) (Break, error) {
+func (l *Log) Acknowledge(ctx context.Context, now time.Time, entry Entry, also func(context.Context, *database.Tx) error) (Break, error) {
 	report, err := Verify(ctx, l.ring, l.dir, l.db)
 	if err != nil {
 		return Break{}, err
@@ -206,7 +206,7 @@ func (l *Log) Acknowledge(ctx context.Context, now time.Time, entry Entry, also 
 	entry.Reason, entry.Count, entry.Breaks = string(found.Problem), found.Seq, report.damage
 	return found, l.locked(ctx, func(ctx context.Context) error {
 		var head Checkpoint
-		err := l.db.Write(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
+		err := l.db.Write(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 			if head, err = l.append(ctx, tx, now, entry); err != nil {
 				return err
 			}

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"strings"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/state/database"
 )
 
 // Filter narrows a search. An empty field matches everything.
@@ -22,7 +22,7 @@ type Numbered struct {
 }
 
 // Search returns one page of matching entries, newest first, and how many match in all.
-func Search(ctx context.Context, db store.Reader, filter Filter, offset, limit int) ([]Numbered, int, error) {
+func Search(ctx context.Context, db database.Reader, filter Filter, offset, limit int) ([]Numbered, int, error) {
 	// Entries are written by one encoder, so matching their text is exact, and far quicker than parsing them.
 	conditions, args := []string{"true"}, []any{}
 	for _, field := range [][2]string{

@@ -5,9 +5,9 @@ import (
 	"database/sql"
 	"math"
 
-	"tilopay-mcp/internal/home"
-	"tilopay-mcp/internal/secrets"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/secrets"
 )
 
 // CheckpointEntry is the vault entry that holds the checkpoint.
@@ -15,11 +15,11 @@ const CheckpointEntry = "checkpoint"
 
 // Verify checks the whole log of the installation in dir, and changes nothing.
 // A nil db stands for a folder that has no database.
-func Verify(ctx context.Context, ring secrets.Keyring, dir home.Dir, db store.Reader) (Report, error) {
+func Verify(ctx context.Context, ring secrets.Keyring, dir home.Dir, db database.Reader) (Report, error) {
 	return verify(ctx, ring, dir, db, func(Record) error { return nil })
 }
 
-func verify(ctx context.Context, ring secrets.Keyring, dir home.Dir, db store.Reader, visit func(Record) error) (Report, error) {
+func verify(ctx context.Context, ring secrets.Keyring, dir home.Dir, db database.Reader, visit func(Record) error) (Report, error) {
 	if db != nil {
 		var hasLog bool
 		if _, err := db.Get(ctx, &hasLog, "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'audit_log')"); err != nil {
@@ -59,7 +59,7 @@ type trust struct {
 	displaced bool
 }
 
-func readTrust(ctx context.Context, ring secrets.Keyring, dir home.Dir, db store.Reader) (known trust, err error) {
+func readTrust(ctx context.Context, ring secrets.Keyring, dir home.Dir, db database.Reader) (known trust, err error) {
 	resident, err := secrets.Resident(ctx, ring, dir)
 	vault := resident
 	if err == nil && db != nil {
@@ -81,7 +81,7 @@ func readTrust(ctx context.Context, ring secrets.Keyring, dir home.Dir, db store
 func macKey(vault *secrets.Vault) []byte { return vault.Keys.Derive("audit mac") }
 
 // scan visits the records from seq on. A record's bytes last only for the visit.
-func scan(ctx context.Context, db store.Reader, from int64, visit func(Record) error) error {
+func scan(ctx context.Context, db database.Reader, from int64, visit func(Record) error) error {
 	rows, err := db.Query(context.WithoutCancel(ctx), "SELECT seq, CAST(entry AS BLOB), hash, mac FROM audit_log WHERE seq >= ? ORDER BY seq", from)
 	if err != nil {
 		return err

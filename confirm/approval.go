@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/secrets"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/state/secrets"
 )
 
 // The limits on approvals.

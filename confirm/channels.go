@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/mail"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/mail"
 )
 
 // DestinationsEntry is the vault entry that holds the Destinations.

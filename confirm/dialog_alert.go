@@ -1,6 +1,6 @@
 package confirm
 
-import "tilopay-mcp/internal/lang"
+import "tilopay-mcp/internal/base/lang"
 
 // fitAlert shortens a text for the alerts of macOS and Windows, which do not scroll, and says where the rest is.
 func fitAlert(body string) string {

@@ -3,7 +3,7 @@ package confirm
 import (
 	"strings"
 
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/base/lang"
 )
 
 // Preview is what a person approves. It is bound into the approval, so it must

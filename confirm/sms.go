@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/loopback"
+	"tilopay-mcp/internal/base/loopback"
 )
 
 // Twilio is the account that sends high-risk codes by text message as well.

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/secrets"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/secrets"
 )
 
 // Issue stores a new approval and cancels the one that it replaces: the
 // operator's last code, or their last token for the same tool.
-func Issue(ctx context.Context, tx *store.Tx, approval Approval) error {
+func Issue(ctx context.Context, tx *database.Tx, approval Approval) error {
 	if approval.Kind == Code {
 		if err := checkCodeLimits(ctx, tx, approval.Operator, approval.Created.Time()); err != nil {
 			return err
@@ -30,7 +30,7 @@ func Issue(ctx context.Context, tx *store.Tx, approval Approval) error {
 		:arguments, :facts, :preview, :created, :state, :attempts, :operation)`, approval)
 }
 
-func checkCodeLimits(ctx context.Context, tx *store.Tx, name string, now time.Time) error {
+func checkCodeLimits(ctx context.Context, tx *database.Tx, name string, now time.Time) error {
 	if _, err := unlocked(ctx, tx, name); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func checkCodeLimits(ctx context.Context, tx *store.Tx, name string, now time.Ti
 	return refusal
 }
 
-func unlocked(ctx context.Context, tx *store.Tx, name string) (operators.Operator, error) {
+func unlocked(ctx context.Context, tx *database.Tx, name string) (operators.Operator, error) {
 	operator, err := operators.Get(ctx, tx, name)
 	if err == nil && operator.Misses >= MaxMisses {
 		err = fault.New(fault.TooManyCodes, "codes are locked for %s after %d wrong ones in a row. The owner unlocks them with `tilopay-mcp operators enable %[1]s`", name, MaxMisses)
@@ -68,7 +68,7 @@ const replayWindow = 24 * time.Hour
 // Redeem finds the approval that an offer proves for this very call. It is
 // either live, or Spent by an earlier operation. A wrong code is counted, so
 // the caller must commit the transaction even when refusal is set.
-func Redeem(ctx context.Context, tx *store.Tx, keys *secrets.Keys, binding Binding, offer Offer, now time.Time) (found Approval, refusal, err error) {
+func Redeem(ctx context.Context, tx *database.Tx, keys *secrets.Keys, binding Binding, offer Offer, now time.Time) (found Approval, refusal, err error) {
 	var candidates []Approval
 	err = tx.Select(ctx, &candidates, "SELECT * FROM approvals WHERE arguments = ? AND created > ? ORDER BY created DESC LIMIT 50",
 		binding.Arguments, clock.At(now.Add(-replayWindow)))
@@ -99,7 +99,7 @@ func Redeem(ctx context.Context, tx *store.Tx, keys *secrets.Keys, binding Bindi
 	return countMiss(ctx, tx, operator, found, now)
 }
 
-func countMiss(ctx context.Context, tx *store.Tx, operator operators.Operator, dead Approval, now time.Time) (_ Approval, refusal, err error) {
+func countMiss(ctx context.Context, tx *database.Tx, operator operators.Operator, dead Approval, now time.Time) (_ Approval, refusal, err error) {
 	var open Approval
 	_, err = tx.Get(ctx, &open, `UPDATE approvals SET attempts = attempts + 1, state = iif(attempts + 1 >= ?, 'cancelled', state)
 		WHERE operator = ? AND kind = 'code' AND state = 'open' RETURNING *`, MaxAttempts, operator.Name)
@@ -128,7 +128,7 @@ func invalid(dead Approval, kind Kind, advice string) error {
 }
 
 // Spend uses an approval up for an operation. Of two processes that try at once, one succeeds.
-func Spend(ctx context.Context, tx *store.Tx, id, operation string, now time.Time) error {
+func Spend(ctx context.Context, tx *database.Tx, id, operation string, now time.Time) error {
 	var approval Approval
 	if _, err := tx.Get(ctx, &approval, "SELECT * FROM approvals WHERE id = ?", id); err != nil {
 		return err
@@ -140,22 +140,22 @@ func Spend(ctx context.Context, tx *store.Tx, id, operation string, now time.Tim
 }
 
 // Close ends an open approval without spending it.
-func Close(ctx context.Context, tx *store.Tx, id string, state State) error {
+func Close(ctx context.Context, tx *database.Tx, id string, state State) error {
 	return tx.Exec(ctx, "UPDATE approvals SET state = ? WHERE id = ? AND state = 'open'", state, id)
 }
 
 // CancelAll voids every open approval.
-func CancelAll(ctx context.Context, tx *store.Tx) error {
+func CancelAll(ctx context.Context, tx *database.Tx) error {
 	return tx.Exec(ctx, "UPDATE approvals SET state = 'cancelled' WHERE state = 'open'")
 }
 
 // Reroute records that an approval's code waits on another channel.
-func Reroute(ctx context.Context, tx *store.Tx, id string, channel Channel) error {
+func Reroute(ctx context.Context, tx *database.Tx, id string, channel Channel) error {
 	return tx.Exec(ctx, "UPDATE approvals SET channel = ? WHERE id = ?", channel, id)
 }
 
 // Pending lists the live approvals, newest first.
-func Pending(ctx context.Context, db store.Reader, now time.Time) ([]Approval, error) {
+func Pending(ctx context.Context, db database.Reader, now time.Time) ([]Approval, error) {
 	var open []Approval
 	err := db.Select(ctx, &open, "SELECT * FROM approvals WHERE state = 'open' ORDER BY created DESC")
 	return slices.DeleteFunc(open, func(a Approval) bool { return !a.Live(now) }), err

@@ -20,9 +20,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operators"
 )
 
 // Catalog is the contents of catalog.yaml.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/state/operators"
 )
 
 // Effect is one change to the world. It is plain data, stored as encrypted JSON

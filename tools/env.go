@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/mail"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/settings"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/mail"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/hosted"
+	"tilopay-mcp/internal/tilopay/ledger"
 )
 
 // Caller is who a call is for, and when.
@@ -41,7 +41,7 @@ type Env struct {
 	Period  Period
 	Tilopay *tilopay.Reader
 	Hosted  hosted.Reader
-	DB      store.Reader
+	DB      database.Reader
 	Memos   Memos
 	// Exports is the folder for files made for the merchant. It may not exist yet.
 	Exports string
@@ -77,7 +77,7 @@ type Resolver interface {
 
 // Tx is a Local effect's view of the gate's transaction.
 type Tx struct {
-	*store.Tx
+	*database.Tx
 	Caller
 }
 

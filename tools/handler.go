@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"reflect"
 
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
 )
 
 // Args is a tool's argument struct, which `go generate` derives from the catalog.
@@ -18,7 +18,7 @@ type Handler struct {
 	Read func(context.Context, *Env, json.RawMessage) (any, error)
 	Plan func(context.Context, *Env, json.RawMessage) (*Plan, error)
 	// Params, if set, may replace the catalog's parameters for one commerce. Nil keeps them.
-	Params func(ctx context.Context, db store.Reader, commerce string) ([]Param, error)
+	Params func(ctx context.Context, db database.Reader, commerce string) ([]Param, error)
 }
 
 // Read makes a handler of a function that only looks.

@@ -5,8 +5,8 @@ import (
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Inspector lets a handler look at the gate's own records.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
 )
 
 // List is the field of a paged tool's result that the gate pages. Only the page asked for is built.
@@ -47,7 +47,7 @@ func ListOf[T any](items []T) List[T] {
 }
 
 // Query is a list of the rows of an ordered SELECT.
-func Query[T any](db store.Reader, query string, args ...any) List[T] {
+func Query[T any](db database.Reader, query string, args ...any) List[T] {
 	return Fetched(func(ctx context.Context, offset, limit int) (page []T, total int, err error) {
 		if _, err = db.Get(ctx, &total, "SELECT count(*) FROM ("+query+")", args...); err == nil {
 			err = db.Select(ctx, &page, query+" LIMIT ? OFFSET ?", append(slices.Clone(args), limit, offset)...)

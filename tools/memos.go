@@ -3,26 +3,26 @@ package tools
 import (
 	"context"
 
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
 )
 
 // Memos keeps what reads have learned from Tilopay and need not ask again, for
 // one commerce. It is the only thing that a read may write, and is not encrypted.
 // To read memos, query the table memos(commerce, topic, key, value).
 type Memos struct {
-	db       *store.DB
+	db       *database.DB
 	commerce string
 }
 
 // NewMemos returns a commerce's memos.
-func NewMemos(db *store.DB, commerce string) Memos { return Memos{db, commerce} }
+func NewMemos(db *database.DB, commerce string) Memos { return Memos{db, commerce} }
 
 // Keep stores values by key under a topic.
 func (m Memos) Keep(ctx context.Context, topic string, values map[string]string) error {
 	if len(values) == 0 {
 		return nil
 	}
-	return m.db.Note(ctx, func(ctx context.Context, tx *store.Tx) error {
+	return m.db.Note(ctx, func(ctx context.Context, tx *database.Tx) error {
 		for key, value := range values {
 			if err := tx.Exec(ctx, "INSERT OR REPLACE INTO memos VALUES (?, ?, ?, ?)", m.commerce, topic, key, value); err != nil {
 				return err

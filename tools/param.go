@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/jsontree"
+	"tilopay-mcp/internal/base/jsontree"
 )
 
 // Type is the kind of value that a parameter takes.

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
 )
 
 var periodNames = []string{"today", "yesterday", "this_week", "last_week", "this_month", "last_month", "last_30_days"}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Plan is a write that has not happened yet.

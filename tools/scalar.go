@@ -10,12 +10,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/mail"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/settings"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/mail"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/settings"
 )
 
 // scalar reads a string, number or boolean as the parameter's type, whichever

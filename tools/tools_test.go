@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/settings"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/state/settings"
 )
 
 const oneTool = `

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"unicode"
 
+	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/home"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/secrets"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/secrets"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/all"
 )
@@ -93,7 +93,7 @@ func (a *app) session(ctx context.Context) (*gate.Gate, *installation.Session, e
 }
 
 // database opens the records without the keyring, for commands that only look. It returns nil if there are none yet.
-func (a *app) database(ctx context.Context) (store.Reader, error) {
+func (a *app) database(ctx context.Context) (database.Reader, error) {
 	g, err := a.gate()
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func (a *app) database(ctx context.Context) (store.Reader, error) {
 }
 
 // records is database for a command that has nothing to show without one.
-func (a *app) records(ctx context.Context) (store.Reader, error) {
+func (a *app) records(ctx context.Context) (database.Reader, error) {
 	db, err := a.database(ctx)
 	if db == nil && err == nil {
 		err = installation.ErrNotSetUp

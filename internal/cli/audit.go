@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/audit"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -132,7 +132,7 @@ func (a *app) verifyLog(ctx context.Context) (audit.Report, error) {
 	if err != nil {
 		return audit.Report{}, err
 	}
-	var records store.Reader
+	var records database.Reader
 	if db != nil {
 		records = db
 	}

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/backup"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/backup"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) backupCommands() []*cobra.Command {

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
 )
 
 func (a *app) callCommand() *cobra.Command {

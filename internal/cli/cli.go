@@ -18,10 +18,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/secrets"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/secrets"
 	"tilopay-mcp/tools"
 )
 

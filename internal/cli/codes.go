@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/settings"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/settings"
 )
 
 // openApproval is one row of `codes`.

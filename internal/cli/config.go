@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/settings"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/tools"
 )
 
@@ -81,7 +81,7 @@ func (a *app) setSetting(ctx context.Context, commerce, key, value string) error
 	if !strings.HasPrefix(key, "business_") { // Those are free text.
 		change.Summary = func() string { return value }
 	}
-	change.Apply = func(ctx context.Context, tx *store.Tx, actor operators.Operator) error {
+	change.Apply = func(ctx context.Context, tx *database.Tx, actor operators.Operator) error {
 		if commerce != "" {
 			if _, err := actor.Choose(ctx, tx, commerce); err != nil {
 				return err

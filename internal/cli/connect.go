@@ -11,10 +11,10 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools/relay"
 )
 

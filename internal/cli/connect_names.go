@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/tilopay/hosted"
 )
 
 // askForNames offers the owner each assumed tool that was not found, and each argument that a guard needs.

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/demo"
-	"tilopay-mcp/internal/home"
+	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/cli/demo"
 	"tilopay-mcp/internal/mcpserver"
-	"tilopay-mcp/internal/operators"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) demoCommand() *cobra.Command {

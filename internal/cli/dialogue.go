@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/base/lang"
 )
 
 // dialogue talks with a merchant in their language.

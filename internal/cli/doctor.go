@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/clients"
-	"tilopay-mcp/internal/doctor"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/aiclient"
+	"tilopay-mcp/internal/cli/doctor"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -66,7 +66,7 @@ func (d dialogue) examine(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	machine, err := clients.ThisMachine()
+	machine, err := aiclient.ThisMachine()
 	if err != nil {
 		return err
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
 

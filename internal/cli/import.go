@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/fault"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/cli/importer"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/importer"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operations"
+	"tilopay-mcp/internal/state/operations"
 )
 
 func (a *app) importCommands() []*cobra.Command {

@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/clients"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/cli/aiclient"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) installCommand() *cobra.Command {
 	var onlyPrint bool
 	cmd := &cobra.Command{
-		Use:   "install [" + strings.Join(clients.IDs(), "|") + "]",
+		Use:   "install [" + strings.Join(aiclient.IDs(), "|") + "]",
 		Short: "Add this program to an AI client's configuration",
 		Long: `Adds this program to an AI client's configuration, with the flags given here.
 The rest of the file stays as it is, and a copy is kept beside it.
@@ -25,10 +25,10 @@ The rest of the file stays as it is, and a copy is kept beside it.
   tilopay-mcp install claude-desktop --sandbox
   tilopay-mcp install cursor --operator ana --read-only --toolsets payments,reports
   tilopay-mcp install --print`,
-		Args: cobra.MaximumNArgs(1), ValidArgs: clients.IDs(),
+		Args: cobra.MaximumNArgs(1), ValidArgs: aiclient.IDs(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
-			machine, err := clients.ThisMachine()
+			machine, err := aiclient.ThisMachine()
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ The rest of the file stays as it is, and a copy is kept beside it.
 			case a.attended():
 				_, err = a.dialogue(ctx).connectClient(ctx)
 			default:
-				err = fmt.Errorf("name the client, one of %s; or pass --print to see the entry", strings.Join(clients.IDs(), ", "))
+				err = fmt.Errorf("name the client, one of %s; or pass --print to see the entry", strings.Join(aiclient.IDs(), ", "))
 			}
 			return err
 		},
@@ -73,9 +73,9 @@ func (a *app) checkOperator(ctx context.Context) error {
 
 func (a *app) entryName() string {
 	if a.sandbox {
-		return clients.SandboxName
+		return aiclient.SandboxName
 	}
-	return clients.Name
+	return aiclient.Name
 }
 
 // serveArgs repeats the flags of this run that shape a server.
@@ -94,8 +94,8 @@ func (a *app) serveArgs() []string {
 	return args
 }
 
-func (a *app) printEntry(machine clients.Machine, client clients.Client) error {
-	program, err := clients.Program()
+func (a *app) printEntry(machine aiclient.Machine, client aiclient.Client) error {
+	program, err := aiclient.Program()
 	if err != nil {
 		return err
 	}
@@ -103,15 +103,15 @@ func (a *app) printEntry(machine clients.Machine, client clients.Client) error {
 	if err != nil {
 		return err
 	}
-	if clients.Fleeting(program) {
+	if aiclient.Fleeting(program) {
 		fmt.Fprintln(a.Stderr, "The program is in a folder that may be emptied. The entry stops working if it is moved.")
 	}
 	_, err = fmt.Fprintf(a.Stdout, "%s\n", snippet)
 	return err
 }
 
-func (d dialogue) install(machine clients.Machine, client clients.Client) (program string, err error) {
-	original, err := clients.Program()
+func (d dialogue) install(machine aiclient.Machine, client aiclient.Client) (program string, err error) {
+	original, err := aiclient.Program()
 	if err != nil {
 		return "", err
 	}
@@ -130,7 +130,7 @@ func (d dialogue) install(machine clients.Machine, client clients.Client) (progr
 			Entry   string `json:"entry"`
 			Path    string `json:"path"`
 			Command string `json:"command"`
-			clients.Installed
+			aiclient.Installed
 		}{client.ID, d.entryName(), client.Path, program, done})
 	}
 	if program != original {
@@ -151,7 +151,7 @@ func (d dialogue) install(machine clients.Machine, client clients.Client) (progr
 		d.tell("%s itself was not found on this computer.", "No se encontró %s en esta computadora.", client.Title)
 	}
 	d.tell("Quit %s completely and open it again.", "Cierre %s por completo y ábralo de nuevo.", client.Title)
-	if !d.sandbox && !store.Exists(d.dir.Database()) {
+	if !d.sandbox && !database.Exists(d.dir.Database()) {
 		d.tell("No Tilopay account is linked yet: run `tilopay-mcp setup`.", "Aún no hay una cuenta de Tilopay vinculada: ejecute `tilopay-mcp setup`.")
 	}
 	return program, nil

@@ -13,9 +13,9 @@ import (
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 )
@@ -129,7 +129,7 @@ func (a *app) login(ctx context.Context, commerce string, given login) error {
 		if err := a.tryCredentials(ctx, given.Credentials); err != nil {
 			return fmt.Errorf("nothing was stored: %w", err)
 		}
-		change.Apply = func(ctx context.Context, tx *store.Tx, _ operators.Operator) error {
+		change.Apply = func(ctx context.Context, tx *database.Tx, _ operators.Operator) error {
 			return operators.Link(ctx, tx, commerce)
 		}
 	}

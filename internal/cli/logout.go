@@ -6,9 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -34,7 +34,7 @@ func (a *app) logoutCommand() *cobra.Command {
 				Keyring: func(ctx context.Context, session *installation.Session) error {
 					return session.RemoveCredentials(ctx, chosen.Name)
 				},
-				Apply: func(ctx context.Context, tx *store.Tx, _ operators.Operator) error {
+				Apply: func(ctx context.Context, tx *database.Tx, _ operators.Operator) error {
 					return operators.Unlink(ctx, tx, chosen.Name)
 				},
 			})

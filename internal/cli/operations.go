@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) operationsCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -58,7 +58,7 @@ func (a *app) operatorCommand(verb, short, example string, edit func(*operators.
 			change := operators.Change{Name: args[0]}
 			logged := gate.Change{Action: "operators " + verb, Needs: operators.AsAdmin, Resource: tools.Resource{Kind: "operator", ID: change.Name}}
 			logged.Summary = func() string { return change.Summary() }
-			logged.Apply = func(ctx context.Context, tx *store.Tx, actor operators.Operator) (err error) {
+			logged.Apply = func(ctx context.Context, tx *database.Tx, actor operators.Operator) (err error) {
 				if change, err = operators.Begin(ctx, tx, change.Name, verb == "add"); err != nil {
 					return err
 				}

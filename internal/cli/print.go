@@ -13,8 +13,8 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"golang.org/x/term"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
 )
 
 // say prints a line for a person.

@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/audit"
-	"tilopay-mcp/internal/backup"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/backup"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) restoreCommand() *cobra.Command {
@@ -93,7 +93,7 @@ func (d dialogue) finishRestore(ctx context.Context, done backup.Restored) error
 			}
 			return err
 		},
-		Apply: func(ctx context.Context, tx *store.Tx, _ operators.Operator) (err error) {
+		Apply: func(ctx context.Context, tx *database.Tx, _ operators.Operator) (err error) {
 			for _, commerce := range missing.Credentials {
 				err = errors.Join(err, operators.Unlink(ctx, tx, commerce))
 			}

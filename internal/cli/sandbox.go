@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/home"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/settings"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 )
@@ -32,7 +32,7 @@ func prepareSandbox(ctx context.Context, session *installation.Session, registry
 	if err := connectSandbox(ctx, session.Hosted(name, nil), registry.Catalog); err != nil {
 		return err
 	}
-	return session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+	return session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		if commerces, err := operators.Commerces(ctx, tx); err != nil || len(commerces) > 0 {
 			return err // Another process got here first.
 		}
@@ -44,7 +44,7 @@ func prepareSandbox(ctx context.Context, session *installation.Session, registry
 }
 
 // Seed gives a commerce the records that go with the sandbox's business.
-func Seed(ctx context.Context, tx *store.Tx, session *installation.Session, registry *tools.Registry, commerce string) error {
+func Seed(ctx context.Context, tx *database.Tx, session *installation.Session, registry *tools.Registry, commerce string) error {
 	for key, value := range map[string]string{"business_name": sandbox.BusinessName, "business_line": "Gimnasio y tienda deportiva"} {
 		if err := settings.Set(ctx, tx, commerce, key, value); err != nil {
 			return err

@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/settings"
+	"tilopay-mcp/internal/state/settings"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/relay"
 )

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/clients"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/cli/aiclient"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 )
 
 // wizard is one run of `setup`. Each step stores its own answers, and offers what is stored as the usual answer.
@@ -54,7 +54,7 @@ and install instead.`,
 
 // offerSetup proposes `setup` to a person who runs the bare program before anything is linked.
 func (a *app) offerSetup(cmd *cobra.Command) (offered bool, err error) {
-	if cmd.HasParent() || a.sandbox || !a.attended() || store.Exists(a.dir.Database()) {
+	if cmd.HasParent() || a.sandbox || !a.attended() || database.Exists(a.dir.Database()) {
 		return false, nil
 	}
 	ctx := cmd.Context()
@@ -103,7 +103,7 @@ func (w *wizard) converse(ctx context.Context) error {
 	if w.sandbox {
 		return w.trySandbox(ctx)
 	}
-	chosen, err = w.choose(ctx, pick(store.Exists(w.dir.Database()) || w.commerce != "" || w.apiURL != ""),
+	chosen, err = w.choose(ctx, pick(database.Exists(w.dir.Database()) || w.commerce != "" || w.apiURL != ""),
 		lang.T("Try it on a pretend gym: no account, no real money", "Probar con un gimnasio de ejemplo: sin cuenta ni dinero real"),
 		lang.T("Use my Tilopay account", "Usar mi cuenta de Tilopay"))
 	switch {
@@ -173,9 +173,9 @@ func (w *wizard) client(ctx context.Context) (err error) {
 func (w *wizard) finish() {
 	w.tell("\nDone. Ask your assistant: \"How were sales this week?\"", "\nListo. Pregúntele a su asistente: \"¿Cómo van las ventas de esta semana?\"")
 	if w.program == "" {
-		w.program, _ = clients.Program() // Without it there is only no hint.
+		w.program, _ = aiclient.Program() // Without it there is only no hint.
 	}
-	if w.program != "" && !clients.OnPath(w.program) {
+	if w.program != "" && !aiclient.OnPath(w.program) {
 		w.tell("Where a command says tilopay-mcp, type `%s`.", "Donde un comando diga tilopay-mcp, escriba `%s`.", shellWord(w.program))
 	}
 }

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"tilopay-mcp/internal/doctor"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/presets"
-	"tilopay-mcp/internal/settings"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/doctor"
+	"tilopay-mcp/internal/cli/presets"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/internal/tilopay"
 )
 

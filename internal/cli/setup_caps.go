@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"tilopay-mcp/audit"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/cli/presets"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/presets"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -78,7 +78,7 @@ func (w *wizard) caps(ctx context.Context) error {
 }
 
 // decidedCaps tells an owner who chose to have no caps from one who has not been asked.
-func (w *wizard) decidedCaps(ctx context.Context, db store.Reader) (bool, error) {
+func (w *wizard) decidedCaps(ctx context.Context, db database.Reader) (bool, error) {
 	_, entries, err := audit.Search(ctx, db, audit.Filter{Tool: capsAction, Operator: w.operator, Decision: "allowed"}, 0, 1)
 	return entries > 0, err
 }
@@ -109,7 +109,7 @@ func (w *wizard) storeCaps(ctx context.Context, perCall, perDay money.Totals) er
 	return w.administer(ctx, gate.Change{
 		Action: capsAction, Needs: operators.AsOwner, Resource: tools.Resource{Kind: "operator", ID: w.operator},
 		Summary: func() string { return change.Summary() },
-		Apply: func(ctx context.Context, tx *store.Tx, actor operators.Operator) (err error) {
+		Apply: func(ctx context.Context, tx *database.Tx, actor operators.Operator) (err error) {
 			if change, err = operators.Begin(ctx, tx, actor.Name, false); err != nil {
 				return err
 			}

@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"tilopay-mcp/internal/clients"
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/aiclient"
 )
 
 // connectClient asks which client to use, and installs there. It returns the program that the client will run, if any.
 func (d dialogue) connectClient(ctx context.Context) (program string, err error) {
-	machine, err := clients.ThisMachine()
+	machine, err := aiclient.ThisMachine()
 	if err != nil {
 		return "", err
 	}
@@ -24,7 +24,7 @@ func (d dialogue) connectClient(ctx context.Context) (program string, err error)
 			options[len(options)-1] = lang.T("%s (found on this computer)", "%s (está en esta computadora)", client.Title)
 		}
 	}
-	usual := slices.IndexFunc(all, clients.Client.Present)
+	usual := slices.IndexFunc(all, aiclient.Client.Present)
 	if usual < 0 {
 		usual = len(all)
 	}
@@ -56,8 +56,8 @@ func (d dialogue) connectClient(ctx context.Context) (program string, err error)
 }
 
 // retireSandbox offers to remove the practice entry, whose tools have the same names as the real ones.
-func (d dialogue) retireSandbox(ctx context.Context, client clients.Client) error {
-	if practice, err := client.Entry(clients.SandboxName); practice == nil || d.sandbox {
+func (d dialogue) retireSandbox(ctx context.Context, client aiclient.Client) error {
+	if practice, err := client.Entry(aiclient.SandboxName); practice == nil || d.sandbox {
 		return err
 	}
 	d.tell("%s also has the pretend gym, and could answer with its sales instead of yours.",
@@ -66,5 +66,5 @@ func (d dialogue) retireSandbox(ctx context.Context, client clients.Client) erro
 	if err != nil || chosen == 1 {
 		return err
 	}
-	return client.Remove(clients.SandboxName, d.Now())
+	return client.Remove(aiclient.SandboxName, d.Now())
 }

@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/mail"
+	"tilopay-mcp/internal/cli/presets"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/mail"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/presets"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/operators"
 )
 
 func (w *wizard) codes(ctx context.Context) error {

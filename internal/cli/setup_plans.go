@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"tilopay-mcp/internal/fault"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 func (w *wizard) plans(ctx context.Context) error {
@@ -54,7 +54,7 @@ func (w *wizard) plans(ctx context.Context) error {
 	return w.administer(ctx, gate.Change{
 		Action: "setup plans", Needs: operators.AsOwner, Commerce: w.commerce, Resource: tools.Resource{Kind: "plans"},
 		Summary: func() string { return strings.Join(ids, ",") },
-		Apply: func(ctx context.Context, tx *store.Tx, _ operators.Operator) error {
+		Apply: func(ctx context.Context, tx *database.Tx, _ operators.Operator) error {
 			return subscription.Remember(ctx, tx, w.commerce, ids...)
 		},
 	})

@@ -6,13 +6,13 @@ import (
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/settings"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/tools"
 )
 
@@ -31,7 +31,7 @@ type Change struct {
 	Summary func() string
 	// Keyring runs first, outside the transaction. Apply runs inside it. Either may be nil.
 	Keyring func(context.Context, *installation.Session) error
-	Apply   func(ctx context.Context, tx *store.Tx, actor operators.Operator) error
+	Apply   func(ctx context.Context, tx *database.Tx, actor operators.Operator) error
 }
 
 // Administer checks who is asking, makes the change, and logs it or its refusal.
@@ -43,7 +43,7 @@ func (g *Gate) Administer(ctx context.Context, change Change) error {
 				return err
 			}
 		}
-		err := c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
+		err := c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 			if change.Apply != nil {
 				err = change.Apply(ctx, tx, c.operator)
 			}

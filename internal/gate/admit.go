@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"tilopay-mcp/audit"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/settings"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/tools"
 )
 
@@ -58,7 +58,7 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 }
 
 // shaped returns the tool with the parameters that are in force for a commerce.
-func (g *Gate) shaped(ctx context.Context, db store.Reader, commerce string, tool *tools.Tool) (*tools.Tool, error) {
+func (g *Gate) shaped(ctx context.Context, db database.Reader, commerce string, tool *tools.Tool) (*tools.Tool, error) {
 	reshape := g.Registry.Handler(tool).Params
 	if reshape == nil {
 		return tool, nil
@@ -73,7 +73,7 @@ func (g *Gate) shaped(ctx context.Context, db store.Reader, commerce string, too
 }
 
 // active returns an operator who exists and is switched on.
-func active(ctx context.Context, db store.Reader, name string) (operators.Operator, error) {
+func active(ctx context.Context, db database.Reader, name string) (operators.Operator, error) {
 	operator, err := operators.Get(ctx, db, name)
 	if fault.Is(err, fault.NotFound) {
 		if all, err := operators.List(ctx, db); err == nil && len(all) == 0 {
@@ -157,7 +157,7 @@ func (c *call) limitRate(ctx context.Context) error {
 		operator = operators.New(c.Operator)
 	}
 	var wait time.Duration
-	err := c.session.DB.Note(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
+	err := c.session.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 		wait, err = operator.CountCall(ctx, tx, c.now())
 		return err
 	})
@@ -172,13 +172,13 @@ func (c *call) limitRate(ctx context.Context) error {
 }
 
 func (g *Gate) logFlood(ctx context.Context, session *installation.Session, operator string) error {
-	return session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+	return session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		return appendFlood(ctx, tx, session, operator)
 	})
 }
 
 // appendFlood logs the rate-limit refusals that the operator has had since their last entry.
-func appendFlood(ctx context.Context, tx *store.Tx, session *installation.Session, operator string) error {
+func appendFlood(ctx context.Context, tx *database.Tx, session *installation.Session, operator string) error {
 	count, err := operators.TakeRefusals(ctx, tx, operator)
 	if count == 0 || err != nil {
 		return err

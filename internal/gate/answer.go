@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/operations"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/state/operations"
 )
 
 const unknownAdvice = "It is not known yet whether this happened. Do not repeat it and do not report it as done or failed. Check with tilopay_get_operation; " +

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -41,7 +41,7 @@ func (c *call) redeem(ctx context.Context) error {
 		return nil
 	}
 	var refusal error
-	err := c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
+	err := c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 		c.approval, refusal, err = confirm.Redeem(ctx, tx, c.session.Vault.Keys, c.binding(), offer, c.now())
 		if err != nil || refusal != nil || !offer.Elicited || c.Answer.Accepted {
 			return err
@@ -96,7 +96,7 @@ func (c *call) approve(ctx context.Context, d *draft) (*jsontree.Node, error) {
 }
 
 func (c *call) closeApproval(ctx context.Context, id string, state confirm.State) error {
-	return c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error { return confirm.Close(ctx, tx, id, state) })
+	return c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error { return confirm.Close(ctx, tx, id, state) })
 }
 
 // checkBankAttempts stops guessing at a code that only the bank can check.

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/redact"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
 )
 
 // request is the result of a call that needs someone's yes.
@@ -90,7 +90,7 @@ func (c *call) issue(ctx context.Context, asked *request, preview confirm.Previe
 		return approval, err
 	}
 	asked.ApprovalID = approval.ID
-	err = c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+	err = c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		if err := confirm.Issue(ctx, tx, approval); err != nil {
 			return err
 		}
@@ -154,7 +154,7 @@ func (c *call) sendCode(ctx context.Context, asked *request, preview confirm.Pre
 	if asked.Channel == approval.Channel {
 		return nil
 	}
-	return c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+	return c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		return confirm.Reroute(ctx, tx, approval.ID, asked.Channel)
 	})
 }

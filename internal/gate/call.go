@@ -10,11 +10,11 @@ import (
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/settings"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/tools"
 )
 

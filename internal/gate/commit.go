@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
 )
 
@@ -28,7 +28,7 @@ func (c *call) execute(ctx context.Context, d *draft) (*jsontree.Node, error) {
 		if c.approval.ID == "" {
 			return body, nil
 		}
-		return body, c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+		return body, c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 			return confirm.Spend(ctx, tx, c.approval.ID, "", c.now())
 		})
 	}
@@ -94,7 +94,7 @@ func isOutward(step tools.Step) bool {
 // commit is the one transaction between a yes and its consequences. It checks
 // everything again, spends the approval, and records the operation, which is
 // also what reserves the cap. Leading local steps run here, and the first outward one is marked as being sent.
-func (s *sender) commit(ctx context.Context, tx *store.Tx) error {
+func (s *sender) commit(ctx context.Context, tx *database.Tx) error {
 	if err := s.recheck(ctx, tx); err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (s *sender) commit(ctx context.Context, tx *store.Tx) error {
 	return nil
 }
 
-func (s *sender) recheck(ctx context.Context, tx *store.Tx) error {
+func (s *sender) recheck(ctx context.Context, tx *database.Tx) error {
 	operator, err := s.stillAllowed(ctx, tx)
 	if err != nil {
 		return err

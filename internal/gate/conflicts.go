@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
 )
 
@@ -49,7 +49,7 @@ func blocks(open, row operations.Step) bool {
 }
 
 // findConflicts runs before approval, and again in the transaction that commits.
-func (c *call) findConflicts(ctx context.Context, db store.Reader, d *draft) (conflicts, error) {
+func (c *call) findConflicts(ctx context.Context, db database.Reader, d *draft) (conflicts, error) {
 	found := conflicts{matches: map[int]operations.Step{}}
 	open, err := operations.OpenSteps(ctx, db)
 	if err != nil {

@@ -3,8 +3,8 @@ package gate
 import (
 	"context"
 
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 )
@@ -42,6 +42,6 @@ func (c *call) wire() *tools.Wire {
 }
 
 // tx is what an effect sees of the gate's transaction.
-func (c *call) tx(tx *store.Tx) *tools.Tx {
+func (c *call) tx(tx *database.Tx) *tools.Tx {
 	return &tools.Tx{Tx: tx, Caller: c.caller()}
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/installation"
+	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/tools"
 )
 

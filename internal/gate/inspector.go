@@ -5,13 +5,13 @@ import (
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/settings"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/tools"
 )
 
@@ -139,7 +139,7 @@ func (c *call) runJob(ctx context.Context, job tools.Job) (*JobRun, error) {
 		return nil, nil // Another process got there first.
 	}
 	if fault.Is(refusal, fault.Forbidden) || fault.Is(refusal, fault.OperatorDisabled) {
-		err = c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+		err = c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 			return job.Drop(ctx, c.tx(tx), refusal.Error())
 		})
 	}

@@ -7,10 +7,10 @@ import (
 	"errors"
 
 	"tilopay-mcp/audit"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
 )
 
@@ -33,7 +33,7 @@ var errMoved = errors.New("the step has moved on")
 // conclude records a step's outcome in a transaction of its own.
 func (c *call) conclude(ctx context.Context, step *operations.Step, effect tools.Effect, learned result) error {
 	before := *step
-	err := c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error { return c.move(ctx, tx, step, effect, learned) })
+	err := c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error { return c.move(ctx, tx, step, effect, learned) })
 	if err != nil {
 		*step = before
 	}
@@ -41,7 +41,7 @@ func (c *call) conclude(ctx context.Context, step *operations.Step, effect tools
 }
 
 // move stores a step's new state, with its audit entry and whatever record its effect leaves.
-func (c *call) move(ctx context.Context, tx *store.Tx, step *operations.Step, effect tools.Effect, learned result) error {
+func (c *call) move(ctx context.Context, tx *database.Tx, step *operations.Step, effect tools.Effect, learned result) error {
 	if learned.inferred && learned.receipt.Evidence != "" {
 		claimed, err := operations.Claimed(ctx, tx, step.Commerce, learned.receipt.Evidence)
 		if err != nil {
@@ -100,7 +100,7 @@ func (c *call) update(step *operations.Step, learned result) (err error) {
 }
 
 // appendStep logs under the operation's own operator and tool, whoever's call it was that learned the outcome.
-func (c *call) appendStep(ctx context.Context, tx *store.Tx, step operations.Step, learned result) error {
+func (c *call) appendStep(ctx context.Context, tx *database.Tx, step operations.Step, learned result) error {
 	var of struct{ Tool, Resource, Approval string }
 	if _, err := tx.Get(ctx, &of, "SELECT tool, resource, approval FROM operations WHERE id = ?", step.Operation); err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/tools"
 )
 

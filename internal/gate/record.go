@@ -6,10 +6,10 @@ import (
 	"regexp"
 
 	"tilopay-mcp/audit"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/installation"
-	"tilopay-mcp/internal/redact"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/tools"
 )
 
@@ -72,7 +72,7 @@ func (c *call) stamped(entry audit.Entry) audit.Entry {
 }
 
 // append logs the call's decision inside a transaction. The caller sets c.logged once that commits.
-func (c *call) append(ctx context.Context, tx *store.Tx, decision string) error {
+func (c *call) append(ctx context.Context, tx *database.Tx, decision string) error {
 	if err := appendFlood(ctx, tx, c.session, c.Operator); err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (c *call) log(ctx context.Context, outcome error) error {
 			code := fault.From(outcome).Code
 			decision, c.entry.Reason = decisionFor(code), string(code)
 		}
-		err := c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error { return c.append(ctx, tx, decision) })
+		err := c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error { return c.append(ctx, tx, decision) })
 		if err != nil {
 			return err
 		}

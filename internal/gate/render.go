@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"sort"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/redact"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/tools"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/operations"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
 )
 

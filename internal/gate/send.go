@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -33,7 +33,7 @@ type sender struct {
 }
 
 // stillAllowed reads the operator again, so that a change to their access bites at once.
-func (s *sender) stillAllowed(ctx context.Context, tx *store.Tx) (operators.Operator, error) {
+func (s *sender) stillAllowed(ctx context.Context, tx *database.Tx) (operators.Operator, error) {
 	operator, err := active(ctx, tx, s.Operator)
 	if err != nil {
 		return operator, err
@@ -124,7 +124,7 @@ func (s *sender) run(ctx context.Context, i int, stopped bool) error {
 // begin runs a local step, or marks an outward one as being sent.
 func (s *sender) begin(ctx context.Context, i int, outward bool) error {
 	before := s.operation.Steps[i]
-	err := s.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+	err := s.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		if _, err := s.stillAllowed(ctx, tx); err != nil {
 			return err
 		}
@@ -146,7 +146,7 @@ func (s *sender) begin(ctx context.Context, i int, outward bool) error {
 	return err
 }
 
-func (s *sender) apply(ctx context.Context, tx *store.Tx, i int) error {
+func (s *sender) apply(ctx context.Context, tx *database.Tx, i int) error {
 	observed, err := s.draft.Steps[i].Effect.(tools.Local).Apply(ctx, s.tx(tx))
 	if err != nil {
 		return err

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
 )
 
@@ -82,7 +82,7 @@ func (c *call) reapOperation(ctx context.Context, id string) error {
 		return err
 	}
 	defer release()
-	return c.session.DB.Write(ctx, func(ctx context.Context, tx *store.Tx) error {
+	return c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		operation, _, err := operations.Get(ctx, tx, id)
 		for i := 0; i < len(operation.Steps) && err == nil; i++ {
 			switch step := &operation.Steps[i]; step.State {

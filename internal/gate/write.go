@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -91,7 +91,7 @@ func (c *call) key() string {
 }
 
 // byKey finds the operation that this call's idempotency key was first used for.
-func (c *call) byKey(ctx context.Context, db store.Reader) (operations.Operation, bool, error) {
+func (c *call) byKey(ctx context.Context, db database.Reader) (operations.Operation, bool, error) {
 	if c.key() == "" {
 		return operations.Operation{}, false, nil
 	}
@@ -180,11 +180,11 @@ func (c *call) row(step tools.Step) (row operations.Step, err error) {
 	return row, err
 }
 
-func (c *call) usedToday(ctx context.Context, db store.Reader) (money.Totals, error) {
+func (c *call) usedToday(ctx context.Context, db database.Reader) (money.Totals, error) {
 	return operations.Used(ctx, db, c.operator.Name, clock.StartOfDay(c.now(), c.settings.Zone))
 }
 
-func (c *call) checkCaps(ctx context.Context, db store.Reader, operator operators.Operator, sums money.Totals) error {
+func (c *call) checkCaps(ctx context.Context, db database.Reader, operator operators.Operator, sums money.Totals) error {
 	if !operator.Capped() || len(sums) == 0 {
 		return nil
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/settings"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/settings"
 )
 
 // job is a daily task, as a prompt that a person picks from their client's menu.

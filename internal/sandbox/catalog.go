@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 // catalogState holds the items that the merchant made in Tilopay's panel. What these two

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Collect's requests are documented and its responses are not, so every answer here is invented.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Collection is one request to charge affiliates.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 // ordersOn is busiest on Mondays and quietest on Sundays.

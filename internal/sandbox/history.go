@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"tilopay-mcp/internal/clock"
+	"tilopay-mcp/internal/base/clock"
 )
 
 // BusinessName is the sandbox's merchant: a gym with a small shop, invented like its customers.

@@ -14,7 +14,7 @@ import (
 	"github.com/boombuler/barcode"
 	"github.com/boombuler/barcode/qr"
 
-	"tilopay-mcp/internal/jsontree"
+	"tilopay-mcp/internal/base/jsontree"
 )
 
 // HostedToken is the one access token that the stand-in for the hosted server takes.

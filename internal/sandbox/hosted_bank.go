@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 func bankTools() []hostedTool {

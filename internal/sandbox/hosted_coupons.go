@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 func couponTools() []hostedTool {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/money"
 )
 
 func settlementTools() []hostedTool {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Link is a payment link.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 type pagesState struct{ Pages []HostedPage }

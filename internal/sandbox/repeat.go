@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 type repeatState struct {

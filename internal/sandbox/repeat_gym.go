@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/money"
 )
 
 // The ids of the gym's plans.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/clock"
+	"tilopay-mcp/internal/base/clock"
 )
 
 // The statuses of a subscriber, as Tilopay lists them.

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
 )
 
 // The credentials that a sandbox takes unless its Options give others.

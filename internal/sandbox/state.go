@@ -12,8 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/home"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/home"
 )
 
 // state is everything about an account that its history does not generate.

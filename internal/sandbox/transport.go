@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/mail"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/mail"
 )
 
 // Host can never resolve, so a request meant for the sandbox cannot reach the network.

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"time"
 
-	"tilopay-mcp/internal/fault"
+	"tilopay-mcp/internal/base/fault"
 )
 
 const (

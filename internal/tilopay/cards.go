@@ -3,9 +3,9 @@ package tilopay
 import (
 	"context"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/money"
 )
 
 // CardCharge is a charge on a saved card, with no customer present.

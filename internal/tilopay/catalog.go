@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
 )
 
 // CatalogLimit is how many items are asked for. The list has no offset, so any beyond it are out of reach.

@@ -22,11 +22,11 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/redact"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/redact"
 )
 
 // BaseURL serves test and production alike.

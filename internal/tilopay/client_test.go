@@ -10,9 +10,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/redact"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/redact"
 )
 
 const testKey = "the-secret-key"

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Group is a set of affiliates with a usual amount.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Collection is one request to charge affiliates.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
 )
 
 // CollectList is a list from Collect, none of whose responses is documented.

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/money"
 )
 
 // LinkTerms are what a payment link asks for.

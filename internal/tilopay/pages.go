@@ -3,8 +3,8 @@ package tilopay
 import (
 	"context"
 
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Billing is who pays on a hosted page. Tilopay requires every field.

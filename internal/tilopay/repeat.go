@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/loopback"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/money"
 )
 
 // SubscriberStatus is what Tilopay's status text means.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Plan is a subscription plan. The shape in which Tilopay gives one is not

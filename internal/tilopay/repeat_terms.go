@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Term is one setting of a subscription plan, under the name that tools use for it.

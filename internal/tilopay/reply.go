@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/redact"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 )
 
 // Reply is one of Tilopay's answers. Any scalar in it may be a string, a number, null or missing.

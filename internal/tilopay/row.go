@@ -3,7 +3,7 @@ package tilopay
 import (
 	"time"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 // Row is one movement, as consult and consultTransactions list it.

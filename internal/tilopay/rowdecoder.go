@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 )
 
 var errNotAnObject = errors.New("it is not the expected JSON object")

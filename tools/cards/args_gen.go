@@ -2,7 +2,7 @@
 
 package cards
 
-import "tilopay-mcp/internal/money"
+import "tilopay-mcp/internal/base/money"
 
 type listSavedCardsArgs struct {
 	Email string `json:"email"`

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
-	"tilopay-mcp/internal/wallet"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/wallet"
 )
 
 const maxBatch = 500

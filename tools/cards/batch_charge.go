@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
-	"tilopay-mcp/internal/wallet"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/wallet"
 )
 
 // affiliateCharge is the effect of charging one affiliate, as a collection of its own.

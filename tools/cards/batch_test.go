@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 const batchEndpoint = "collect/set/payments"

@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/wallet"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/wallet"
 )
 
 // Toolset lists the handlers.

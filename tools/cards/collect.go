@@ -6,12 +6,12 @@ import (
 	"strings"
 	"sync"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/redact"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay"
-	"tilopay-mcp/internal/wallet"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/wallet"
 )
 
 // other carries the fields of a row that were not understood.

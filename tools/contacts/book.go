@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/addressbook"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
 )
 
 type contactList struct {

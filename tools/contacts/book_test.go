@@ -3,7 +3,7 @@ package contacts_test
 import (
 	"testing"
 
-	"tilopay-mcp/internal/harness"
+	"tilopay-mcp/internal/test/harness"
 )
 
 type args = harness.Args

@@ -4,9 +4,9 @@ package contacts
 import (
 	"context"
 
-	"tilopay-mcp/internal/addressbook"
 	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
 )
 
 // Toolset lists the handlers.

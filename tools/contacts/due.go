@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/message"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/paylink"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/message"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 const (

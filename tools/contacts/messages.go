@@ -3,8 +3,8 @@ package contacts
 import (
 	"context"
 
-	"tilopay-mcp/internal/message"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/message"
 )
 
 type messageList struct {

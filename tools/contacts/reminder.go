@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/message"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/message"
 )
 
 // The states of a reminder. It leaves the first once, for any of the next four.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 const remind, reminders, cancel = "tilopay_create_reminder", "tilopay_list_reminders", "tilopay_cancel_reminder"

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/paylink"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 // scheduling is the effect of setting a reminder. Its approval is the email's too.

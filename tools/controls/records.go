@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"tilopay-mcp/audit"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/operations"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 

@@ -2,7 +2,7 @@
 
 package links
 
-import "tilopay-mcp/internal/money"
+import "tilopay-mcp/internal/base/money"
 
 type listPaymentLinksArgs struct {
 	Search         string `json:"search"`

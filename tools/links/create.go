@@ -5,12 +5,12 @@ import (
 	"context"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/addressbook"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/paylink"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 func createCharge(_ context.Context, env *tools.Env, args createChargeArgs) (*tools.Plan, error) {

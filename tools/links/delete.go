@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/paylink"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 func deletePaymentLink(ctx context.Context, env *tools.Env, args deletePaymentLinkArgs) (*tools.Plan, error) {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"strconv"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/message"
-	"tilopay-mcp/internal/paylink"
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/message"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 // Toolset lists the handlers.

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/paylink"
-	"tilopay-mcp/internal/product"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
+	"tilopay-mcp/tools/merchant/product"
 )
 
 type qrCode struct {

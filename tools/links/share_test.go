@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 const (

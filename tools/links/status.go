@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/paylink"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 const madeHere = "Only links made through this program. Tilopay has no known list of the others."

@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 const detail = "getDetailLinkPayment"

@@ -2,7 +2,7 @@
 
 package payments
 
-import "tilopay-mcp/internal/money"
+import "tilopay-mcp/internal/base/money"
 
 type listTransactionsArgs struct {
 	Status   string `json:"status"`

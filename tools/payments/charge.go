@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"slices"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/paylink"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 // getOrder reads an order by its number, or by that of the charge that it paid.

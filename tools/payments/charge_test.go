@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func course(c *harness.Client) harness.Result {

@@ -3,8 +3,8 @@ package payments_test
 import (
 	"testing"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func rita() args {

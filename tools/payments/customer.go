@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"tilopay-mcp/internal/addressbook"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/paylink"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/paylink"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 // person is someone whom a name can mean.

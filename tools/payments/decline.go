@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"tilopay-mcp/internal/decline"
-	"tilopay-mcp/internal/fault"
+	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/decline"
 	"tilopay-mcp/tools"
 )
 

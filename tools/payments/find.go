@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/paylink"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 const (

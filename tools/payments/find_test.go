@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func contact(c *harness.Client, name, folded, phone, email string) {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func TestCapturedHoldWithRejectedRefundIsOneSale(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func TestRejectedRefundIsDeclined(t *testing.T) {

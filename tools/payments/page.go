@@ -4,16 +4,16 @@ import (
 	"context"
 	"fmt"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/paylink"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 )
 
 // pageRecord is what is kept of a hosted page, since Tilopay's rows have no name or description.
@@ -35,7 +35,7 @@ func pageOf(ctx context.Context, env *tools.Env, order string) (page pageRecord,
 // pagesFor lists the customers of pages whose name has each word of this one.
 func pagesFor(ctx context.Context, env *tools.Env, name string) (customers []person, err error) {
 	err = env.DB.Select(ctx, &customers, `SELECT DISTINCT name, email FROM pages WHERE commerce = ? AND NOT EXISTS
-		(SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || folded_name || ' ', ' ' || value || ' '))`, env.Commerce, store.Words(name))
+		(SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || folded_name || ' ', ' ' || value || ' '))`, env.Commerce, database.Words(name))
 	return customers, err
 }
 

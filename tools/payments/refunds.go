@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operations"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 

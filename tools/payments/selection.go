@@ -6,7 +6,7 @@ import (
 	"context"
 	"slices"
 
-	"tilopay-mcp/internal/ledger"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 

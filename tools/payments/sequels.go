@@ -3,9 +3,9 @@ package payments
 import (
 	"slices"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
 )
 
 // sequels holds, by order, the captures, refunds and releases that a scan has met.

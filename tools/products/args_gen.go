@@ -2,7 +2,7 @@
 
 package products
 
-import "tilopay-mcp/internal/money"
+import "tilopay-mcp/internal/base/money"
 
 type catalogListItemsArgs struct {
 	Search    string `json:"search"`

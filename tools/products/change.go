@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/paylink"
-	"tilopay-mcp/internal/product"
-	"tilopay-mcp/internal/shop"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
+	"tilopay-mcp/tools/merchant/product"
+	"tilopay-mcp/tools/merchant/shop"
 )
 
 func createItem(ctx context.Context, env *tools.Env, args catalogCreateItemArgs) (*tools.Plan, error) {

@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/paylink"
-	"tilopay-mcp/internal/product"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
+	"tilopay-mcp/tools/merchant/product"
 )
 
 // edit changes a product's record and leaves its link alone.

@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/export"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/feed"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/product"
-	"tilopay-mcp/internal/shop"
-	"tilopay-mcp/internal/site"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/export"
+	"tilopay-mcp/tools/merchant/feed"
+	"tilopay-mcp/tools/merchant/product"
+	"tilopay-mcp/tools/merchant/shop"
+	"tilopay-mcp/tools/merchant/site"
 )
 
 type writtenFeed struct {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tilopay-mcp/internal/harness"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func TestFeedsHaveEachPlatformsFields(t *testing.T) {

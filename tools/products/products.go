@@ -5,11 +5,11 @@ import (
 	"context"
 	"strconv"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/paylink"
-	"tilopay-mcp/internal/product"
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
+	"tilopay-mcp/tools/merchant/product"
 )
 
 // Toolset lists the handlers.

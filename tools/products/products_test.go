@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 type args = harness.Args

@@ -2,7 +2,7 @@
 
 package recurring
 
-import "tilopay-mcp/internal/money"
+import "tilopay-mcp/internal/base/money"
 
 type recurringListPlansArgs struct {
 }

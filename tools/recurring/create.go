@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 func createPlan(ctx context.Context, env *tools.Env, args recurringCreatePlanArgs) (*tools.Plan, error) {

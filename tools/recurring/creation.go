@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 // planCreation is the effect of creating a plan.

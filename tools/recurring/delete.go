@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 func deletePlan(ctx context.Context, env *tools.Env, args recurringDeletePlanArgs) (*tools.Plan, error) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 type args = harness.Args

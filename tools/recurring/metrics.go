@@ -3,10 +3,10 @@ package recurring
 import (
 	"context"
 
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 // headcount counts subscribers by status. The overdue and the undated are among them.

@@ -6,11 +6,11 @@ import (
 	"net/url"
 	"slices"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/redact"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 // planView leaves out what is empty, and names what is unknown.

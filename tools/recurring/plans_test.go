@@ -4,8 +4,8 @@ import (
 	"reflect"
 	"testing"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func TestAnEditKeepsEveryOtherTerm(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/subscription"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 // Toolset lists the handlers.

@@ -6,10 +6,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 const (

@@ -6,15 +6,15 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/addressbook"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/message"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/message"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 type renewalLink struct {

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func TestAChangedBatchIsRefused(t *testing.T) {

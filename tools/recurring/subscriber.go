@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 type payment struct {

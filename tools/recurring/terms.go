@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/subscription"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 )
 
 // givenTerms has only the terms that the arguments name.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func TestSignIn(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tilopay-mcp/internal/harness"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func TestARepeatNeverSaysThatPaidMoneyHasNotLeft(t *testing.T) {

@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
 
 // pinnedParams gives a tool the arguments that were pinned for a commerce, in place of the catalog's.
-func pinnedParams(tool *tools.Tool) func(context.Context, store.Reader, string) ([]tools.Param, error) {
-	return func(ctx context.Context, db store.Reader, commerce string) ([]tools.Param, error) {
+func pinnedParams(tool *tools.Tool) func(context.Context, database.Reader, string) ([]tools.Param, error) {
+	return func(ctx context.Context, db database.Reader, commerce string) ([]tools.Param, error) {
 		pinned, err := hosted.Load(ctx, db, commerce)
 		if pinned == nil {
 			return nil, err

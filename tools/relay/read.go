@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"tilopay-mcp/internal/harness"
+	"tilopay-mcp/internal/test/harness"
 )
 
 func TestResultsAreUntrusted(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"encoding/json"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/jsontree"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"tilopay-mcp/internal/harness"
+	"tilopay-mcp/internal/test/harness"
 )
 
 type args = harness.Args

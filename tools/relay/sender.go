@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/redact"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/tilopay/hosted"
 )
 
 // lookBackDays is how long a transfer of ours could still be the one that waits for approval.

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/hosted"
-	"tilopay-mcp/internal/jsontree"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/redact"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
 

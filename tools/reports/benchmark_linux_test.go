@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/harness"
-	"tilopay-mcp/internal/redact"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 	"tilopay-mcp/internal/tilopay"
 )
 

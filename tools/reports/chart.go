@@ -9,11 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/chart"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/reports/chart"
 )
 
 // bar is one figure of a chart. Its key is a date (the first, for a week or a month), a weekday or an hour.

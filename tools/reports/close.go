@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 
@@ -32,7 +32,7 @@ func (dayClose) Kind() string { return "close.store" }
 func (dayClose) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
 
 func (c dayClose) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	if err := tx.Exec(ctx, "INSERT OR REPLACE INTO cash_closes VALUES (?, ?, ?)", tx.Commerce, c.Day, store.JSON[dayClose]{V: c}); err != nil {
+	if err := tx.Exec(ctx, "INSERT OR REPLACE INTO cash_closes VALUES (?, ?, ?)", tx.Commerce, c.Day, database.JSON[dayClose]{V: c}); err != nil {
 		return nil, err
 	}
 	stored, found, err := storedClose(ctx, tx, tx.Commerce, c.Day)
@@ -42,9 +42,9 @@ func (c dayClose) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 	}{stored.Day, found}, err
 }
 
-type closeRow struct{ Figures store.JSON[dayClose] }
+type closeRow struct{ Figures database.JSON[dayClose] }
 
-func storedClose(ctx context.Context, db store.Reader, commerce, day string) (dayClose, bool, error) {
+func storedClose(ctx context.Context, db database.Reader, commerce, day string) (dayClose, bool, error) {
 	var row closeRow
 	found, err := db.Get(ctx, &row, "SELECT figures FROM cash_closes WHERE commerce = ? AND day = ?", commerce, day)
 	return row.Figures.V, found, err

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 const cashClose = "tilopay_cash_close"

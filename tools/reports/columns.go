@@ -3,12 +3,12 @@ package reports
 import (
 	"time"
 
-	"tilopay-mcp/internal/decline"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/sheet"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/decline"
+	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools/reports/sheet"
 )
 
 // column is one column of a table of T.

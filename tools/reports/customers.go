@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"time"
 
-	"tilopay-mcp/internal/clock"
+	"tilopay-mcp/internal/base/clock"
 )
 
 // civilDay is a date in the merchant's zone, as days since 1970.

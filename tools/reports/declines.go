@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/decline"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/decline"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/export"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/sheet"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/export"
+	"tilopay-mcp/tools/reports/sheet"
 )
 
 type exported struct {

@@ -12,7 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/harness"
+	"tilopay-mcp/internal/test/harness"
 )
 
 var raw = excelize.Options{RawCellValue: true}

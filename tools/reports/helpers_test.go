@@ -3,9 +3,9 @@ package reports_test
 import (
 	"time"
 
-	"tilopay-mcp/internal/harness"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 type args = harness.Args

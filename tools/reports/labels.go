@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/tools"
 )
 

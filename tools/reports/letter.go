@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/message"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operators"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/message"
 )
 
 // mailClose plans a scheduled close. The email goes first, so that one that could not be sent is tried again.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/ledger"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 

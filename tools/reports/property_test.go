@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/harness"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
 )
 
 // model invents orders and adds up what February should show as it goes, with none of the product's code.

@@ -7,12 +7,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/settlement"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/reports/settlement"
 )
 
 // reconciliation is a period's movements and settlements, checked against each other.

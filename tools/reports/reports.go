@@ -4,8 +4,8 @@ package reports
 import (
 	"context"
 
-	"tilopay-mcp/internal/export"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/export"
 )
 
 // Toolset lists the handlers.

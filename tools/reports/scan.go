@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/ledger"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 

@@ -7,20 +7,20 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/message"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/message"
 )
 
 // schedule is when the close is emailed, and the Local effect that sets that. One with no Time is off.
 type schedule struct {
 	Operator string
 	Time     string
-	Days     store.JSON[[]string]
+	Days     database.JSON[[]string]
 	Since    clock.Stamp
 	Stopped  string
 }
@@ -31,7 +31,7 @@ const (
 	missedDays = 7
 )
 
-func scheduleOf(ctx context.Context, db store.Reader, commerce string) (s schedule, err error) {
+func scheduleOf(ctx context.Context, db database.Reader, commerce string) (s schedule, err error) {
 	_, err = db.Get(ctx, &s, "SELECT operator, time, days, since, stopped FROM close_schedules WHERE commerce = ?", commerce)
 	return s, err
 }

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/settlement"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools/reports/settlement"
 )
 
 // deposits is how one currency's sales stand against its settlements.

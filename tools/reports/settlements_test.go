@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/settlement"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools/reports/settlement"
 )
 
 // The sandbox's settlements always agree with its sales, so those that do not are made here.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/decline"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/decline"
+	"tilopay-mcp/internal/tilopay/ledger"
 )
 
 // sum is a number of movements and their amount.

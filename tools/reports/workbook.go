@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/settlement"
-	"tilopay-mcp/internal/sheet"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/reports/settlement"
+	"tilopay-mcp/tools/reports/sheet"
 )
 
 // sheets are those that the workbook's summary adds up.

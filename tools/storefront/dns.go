@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"tilopay-mcp/internal/shop"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/shop"
 )
 
 // lookupTime bounds all the lookups of one check.

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"tilopay-mcp/internal/addressbook"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/ledger"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/product"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/product"
 )
 
 // order is a paid purchase of a product.

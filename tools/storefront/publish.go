@@ -6,13 +6,13 @@ import (
 	"os"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/money"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/shop"
-	"tilopay-mcp/internal/site"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/shop"
+	"tilopay-mcp/tools/merchant/site"
 )
 
 // publication writes a store's site, open or closed.

@@ -9,14 +9,14 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/addressbook"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/product"
-	"tilopay-mcp/internal/shop"
-	"tilopay-mcp/internal/site"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/product"
+	"tilopay-mcp/tools/merchant/shop"
+	"tilopay-mcp/tools/merchant/site"
 )
 
 // saving changes a store's record, which no customer sees until the store is published.

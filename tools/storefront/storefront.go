@@ -4,11 +4,11 @@ package storefront
 import (
 	"context"
 
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/lang"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/shop"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/shop"
 )
 
 // Toolset lists the handlers.

@@ -3,9 +3,9 @@ package storefront
 import (
 	"context"
 
-	"tilopay-mcp/internal/product"
-	"tilopay-mcp/internal/shop"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/product"
+	"tilopay-mcp/tools/merchant/shop"
 )
 
 type storeSummary struct {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"tilopay-mcp/internal/gate"
-	"tilopay-mcp/internal/harness"
+	"tilopay-mcp/internal/test/harness"
 )
 
 type args = harness.Args

@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/clock"
-	"tilopay-mcp/internal/fault"
-	"tilopay-mcp/internal/lang"
-	"tilopay-mcp/internal/operators"
-	"tilopay-mcp/internal/store"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -20,7 +20,7 @@ type tracking []trackedPeriod
 // trackedPeriod is open while Until is zero.
 type trackedPeriod struct{ Since, Until clock.Stamp }
 
-func loadTracking(ctx context.Context, db store.Reader, commerce string) (periods tracking, err error) {
+func loadTracking(ctx context.Context, db database.Reader, commerce string) (periods tracking, err error) {
 	err = db.Select(ctx, &periods, "SELECT since, until FROM order_periods WHERE commerce = ? ORDER BY since", commerce)
 	return periods, err
 }

@@ -1,0 +1,137 @@
+// Package doctor checks an installation and names the remedy for each fault. It changes no record and sends no message.
+package doctor
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/aiclient"
+	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/secrets"
+)
+
+// Status is how a check came out.
+type Status string
+
+// The statuses. Only a Problem keeps something from working.
+const (
+	OK        Status = "ok"
+	Unchecked Status = "unchecked"
+	Warning   Status = "warning"
+	Problem   Status = "problem"
+)
+
+// Finding is the result of one check.
+type Finding struct {
+	Check          string
+	Status         Status
+	Detail, Remedy lang.Text
+	// Cause is the underlying error, which is in English.
+	Cause error
+}
+
+func found(check string, status Status, english, spanish string, args ...any) Finding {
+	return Finding{Check: check, Status: status, Detail: lang.T(english, spanish, args...)}
+}
+
+func (f Finding) fix(english, spanish string, args ...any) Finding {
+	f.Remedy = lang.T(english, spanish, args...)
+	return f
+}
+
+func (f Finding) because(cause error) Finding {
+	f.Cause = cause
+	return f
+}
+
+// Doctor examines one installation.
+type Doctor struct {
+	*installation.Installation
+	Machine aiclient.Machine
+	// Version is this program's.
+	Version string
+}
+
+// Examine runs every check that the ones before it leave possible, and reports each finding as it is made.
+func (d Doctor) Examine(ctx context.Context, report func(Finding)) {
+	passes := func(findings ...Finding) bool {
+		for _, finding := range findings {
+			report(finding)
+		}
+		return !slices.ContainsFunc(findings, func(f Finding) bool { return f.Status == Problem })
+	}
+	hasKeyring := d.Sandbox != nil || passes(Keyring(ctx, d.Keyring))
+	if passes(d.records(ctx)) && hasKeyring {
+		if session, err := d.Open(ctx); err != nil {
+			report(found("keys", Problem, "The keyring does not hold the keys to these records.", "El llavero no tiene las llaves de estos registros.").
+				fix("Run `tilopay-mcp restore FILE` with any backup of them.", "Ejecute `tilopay-mcp restore ARCHIVO` con cualquier respaldo de ellos.").because(err))
+		} else {
+			passes(auditLog(ctx, session))
+			passes(commerces(ctx, session)...)
+			passes(channels(ctx, session)...)
+			passes(openOperations(ctx, session))
+		}
+	}
+	passes(d.entries(ctx)...)
+}
+
+// Keyring checks that an entry can be stored, read back and removed.
+func Keyring(ctx context.Context, ring secrets.Keyring) Finding {
+	name := "check/" + rand.Text()
+	err := ring.Set(ctx, name, name)
+	if err == nil {
+		var stored string
+		if stored, err = ring.Get(ctx, name); err == nil && stored != name {
+			err = errors.New("it did not keep a test entry")
+		}
+		err = errors.Join(err, ring.Delete(ctx, name))
+	}
+	if err == nil {
+		return found("keyring", OK, "The system's keyring works.", "El llavero del sistema funciona.")
+	}
+	finding := found("keyring", Problem, "The system's keyring, where passwords are kept, is locked or missing.",
+		"El llavero del sistema, donde se guardan las contraseñas, está bloqueado o no existe.").because(err)
+	switch runtime.GOOS {
+	case "darwin":
+		return finding.fix("Unlock the login keychain in Keychain Access.", "Desbloquee el llavero de inicio de sesión en Acceso a Llaveros.")
+	case "windows":
+		return finding.fix("Start the Credential Manager service.", "Inicie el servicio Administrador de credenciales.")
+	}
+	return finding.fix("Unlock it, or install gnome-keyring and log in to the desktop again.", "Desbloquéelo, o instale gnome-keyring e inicie sesión de nuevo en el escritorio.")
+}
+
+func (d Doctor) records(ctx context.Context) Finding {
+	const check = "database"
+	db, err := d.Database(ctx)
+	if db == nil && err == nil {
+		return found(check, Problem, "There are no records in %s: no account is linked.", "No hay registros en %s: no hay una cuenta vinculada.", d.Dir).
+			fix("Run `tilopay-mcp setup`, or `tilopay-mcp restore FILE` if you have a backup.", "Ejecute `tilopay-mcp setup`, o `tilopay-mcp restore ARCHIVO` si tiene un respaldo.")
+	}
+	verdict := ""
+	if err == nil {
+		_, err = db.Get(ctx, &verdict, "SELECT * FROM pragma_quick_check LIMIT 1")
+	}
+	if err == nil && verdict != "ok" {
+		err = errors.New(verdict)
+	}
+	if err != nil {
+		return found(check, Problem, "The records in %s cannot be read.", "No se pueden leer los registros en %s.", d.Dir).because(err).
+			fix("If a newer version wrote them, upgrade. If they are damaged, run `tilopay-mcp restore --replace FILE`.",
+				"Si los escribió una versión más nueva, actualice. Si están dañados, ejecute `tilopay-mcp restore --replace ARCHIVO`.")
+	}
+	if info, err := os.Stat(d.Dir.Database()); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+		return found(check, Warning, "The records are sound, but their file is not private.", "Los registros están bien, pero su archivo no es privado.").
+			fix("Run `chmod 600 %s`.", "Ejecute `chmod 600 %s`.", d.Dir.Database())
+	}
+	return found(check, OK, "The records in %s are sound.", "Los registros en %s están bien.", d.Dir)
+}
+
+// unreadable is the finding for a check that the records did not let run.
+func unreadable(check string, err error) Finding {
+	return found(check, Problem, "The check of %s could not be made.", "No se pudo hacer la revisión de %s.", check).because(err)
+}

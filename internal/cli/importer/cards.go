@@ -1,0 +1,105 @@
+package importer
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/mail"
+	"tilopay-mcp/internal/cli/importer/tabular"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/wallet"
+)
+
+func cards() Kind {
+	return Kind{
+		Name: "cards", Tool: "tilopay_request_saved_card", check: checkCards, secret: true,
+		hint: ". Cards are imported by the tokens that Tilopay issued, never by a full card number",
+		columns: append(personColumns(false),
+			tabular.Column{Name: "email", Titles: emailTitles, Required: true},
+			tabular.Column{Name: "token", Titles: "token,card token,token de tarjeta,credit card token,tilopay token,token de tilopay,crd,card,tarjeta", Required: true},
+			tabular.Column{Name: "brand", Titles: "brand,marca,card brand,credit card brand,card type,tipo de tarjeta"},
+			tabular.Column{Name: "last four digits", Titles: "last4,últimos 4,últimos 4 dígitos,últimos cuatro,últimos cuatro dígitos,últimos dígitos," +
+				"last four,last 4 digits,last four digits,last4 credit card number,terminación,last"}),
+	}
+}
+
+func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
+	var keep keepCards
+	owners := map[string]string{}
+	for r := range im.rows {
+		key := r.card(env)
+		if r.bad {
+			continue
+		}
+		owner, seen := owners[key.Handle]
+		if !seen {
+			known, _, err := wallet.Get(ctx, env, key.Handle)
+			if err != nil {
+				return err
+			}
+			owner = known.Email
+		}
+		switch owner {
+		case "":
+			keep.Keys, owners[key.Handle] = append(keep.Keys, key), key.Email
+			im.Report.Added++
+			im.sample(key.Card)
+		case key.Email:
+			im.Report.Unchanged++
+		default:
+			r.problem("that token belongs to %s already; correct the email, or remove that card first", lang.Quote(owner))
+		}
+	}
+	im.atOnce(keep)
+	return nil
+}
+
+func (r *row) card(env *tools.Env) (key wallet.Key) {
+	if at := slices.IndexFunc(r.Cells(), func(cell tabular.Cell) bool { return wallet.HasCardNumber(cell.Text) }); at >= 0 {
+		r.problem("the value in column %d %v", at+1, wallet.ErrCardNumber)
+		return key
+	}
+	email := r.parsed("email", true, mail.Address)
+	key.Token = r.parsed("token", true, func(token string) (_ string, err error) {
+		if _, exponent, _ := strings.Cut(strings.ToUpper(token), "E+"); exponent != "" && len(exponent) <= 2 {
+			return "", errors.New("was turned into a rounded number by a spreadsheet; export it again as text. A full card number is never accepted")
+		}
+		key.Card, err = wallet.New(env.Caller, email, token)
+		return token, err
+	})
+	key.Name, key.Brand, key.Last4 = r.person(false), r.parsed("brand", false, upTo(30)), r.parsed("last four digits", false, lastFour)
+	return key
+}
+
+// lastFour takes off any mask, and puts back the zeros that a spreadsheet drops.
+func lastFour(text string) (string, error) {
+	digits := strings.TrimSuffix(text, ".0")
+	digits = strings.TrimSpace(digits[len(strings.TrimRight(digits, "0123456789 ")):])
+	if digits == "" || len(digits) > 4 || strings.Contains(digits, " ") {
+		return "", errors.New("must be four digits at most")
+	}
+	return strings.Repeat("0", 4-len(digits)) + digits, nil
+}
+
+// keepCards is the effect of adding cards to the wallet.
+type keepCards struct {
+	Keys []wallet.Key `json:"keys"`
+}
+
+func (keepCards) Kind() string { return "card.import" }
+
+func (keepCards) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
+
+func (k keepCards) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
+	for _, key := range k.Keys {
+		if err := wallet.Keep(ctx, tx, key); err != nil {
+			return nil, err
+		}
+	}
+	return addressbook.Saved{Added: len(k.Keys)}, nil
+}

@@ -1,0 +1,152 @@
+package tabular
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/currency"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+)
+
+// Dollar stands for a bare $, which several currencies use.
+const Dollar = "$"
+
+// currencyNamed reads a currency's code, symbol or name as they are written in the region. It returns "" for anything else.
+func currencyNamed(word string) string {
+	switch word = strings.TrimSuffix(lang.Fold(word), "."); word {
+	case "$":
+		return Dollar
+	case "₡", "¢", "colon", "colones":
+		return "CRC"
+	case "us", "us$", "u$s", "u$", "dolar", "dolares", "dollar", "dollars":
+		return "USD"
+	case "q", "quetzal", "quetzales":
+		return "GTQ"
+	case "l", "lps", "lempiras":
+		return "HNL"
+	case "c$", "cordobas":
+		return "NIO"
+	case "b/", "balboas":
+		return "PAB"
+	case "rd$":
+		return "DOP"
+	case "€", "euro", "euros":
+		return "EUR"
+	case "£":
+		return "GBP"
+	}
+	if unit, err := currency.ParseISO(word); err == nil && unit != currency.XXX {
+		return unit.String()
+	}
+	return ""
+}
+
+// Currencies lists the currencies that a title or a cell names.
+func Currencies(text string) (codes []string) {
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()[]_-,:", r) }) {
+		// A symbol may be stuck to the word before it, as in "Precio$".
+		if code := cmp.Or(currencyNamed(word), currencyNamed(strings.TrimLeftFunc(word, unicode.IsLetter))); code != "" {
+			codes = append(codes, code)
+		}
+	}
+	return codes
+}
+
+// Amount reads a sum, with the currencies that are written around it or shown by
+// its format. The decimal mark is '.', ',' or, if it is not known, zero. The
+// error completes a sentence that starts with the value.
+func (c Cell) Amount(decimal rune) (money.Amount, []string, error) {
+	number, currencies, err := splitAmount(c.Text)
+	if err == nil && c.Shown != "" { // A stored number, in which a point is always a decimal point.
+		if _, currencies, err = splitAmount(c.Shown); err != nil {
+			return 0, nil, fmt.Errorf("is shown as %q, which is not a price; format the cell as a number and check its value", c.Shown)
+		}
+		decimal = '.'
+	}
+	if err == nil {
+		number, err = plainNumber(number, decimal)
+	}
+	if err != nil {
+		return 0, nil, err
+	}
+	amount, err := money.Parse(number)
+	return amount, currencies, err
+}
+
+const (
+	digits = "0123456789"
+	// spacers can only separate thousands.
+	spacers = " \u00a0\u202f\u2009'’"
+)
+
+var errNotAnAmount = errors.New("is not an amount; write it like 1500 or 19.99")
+
+func splitAmount(text string) (number string, currencies []string, _ error) {
+	first, last := strings.IndexAny(text, digits), strings.LastIndexAny(text, digits)
+	if first < 0 {
+		return "", nil, errNotAnAmount
+	}
+	before, number, after := text[:first], text[first:last+1], text[last+1:]
+	if strings.ContainsAny(before, "-−(") || strings.ContainsAny(after, "-−") {
+		return "", nil, errors.New("must be above zero")
+	}
+	// In "$.50" the mark is the number's, and in "Q.50" the symbol's.
+	if symbol := strings.TrimRight(before, ".,"); len(symbol) == len(before)-1 && !strings.ContainsFunc(symbol, unicode.IsLetter) {
+		before, number = symbol, "0"+before[len(symbol):]+number
+	}
+	for word := range strings.FieldsSeq(before + " " + after) {
+		currencies = append(currencies, currencyNamed(word))
+	}
+	if slices.Contains(currencies, "") || strings.Trim(number, digits+".,"+spacers) != "" {
+		return "", nil, errNotAnAmount
+	}
+	return number, currencies, nil
+}
+
+var errSeparators = errors.New("has its separators in the wrong places; write it like 1500 or 19.99, and check any --decimal")
+
+// plainNumber rewrites digits and separators with no grouping and a decimal point.
+func plainNumber(number string, decimal rune) (string, error) {
+	asPoint, asComma := readAs(number, ".", ","), readAs(number, ",", ".")
+	switch {
+	case decimal == '.':
+		asComma = ""
+	case decimal == ',':
+		asPoint = ""
+	case asPoint != "" && asComma != "" && asPoint != asComma:
+		whole, mark := asComma, "comma"
+		if strings.Contains(number, ",") {
+			whole, mark = asPoint, "point"
+		}
+		return "", fmt.Errorf("is ambiguous, since its separator could mark thousands or decimals. If it means %s, write it so, or add --decimal %s", whole, mark)
+	}
+	plain := cmp.Or(asPoint, asComma)
+	if _, fraction, _ := strings.Cut(plain, "."); len(fraction) > 2 {
+		return "", errors.New("has more than two decimals; round it")
+	} else if plain == "" {
+		return "", errSeparators
+	}
+	return plain, nil
+}
+
+// readAs reads a number under one convention, and returns "" if it does not follow it.
+func readAs(number, decimalMark, groupMark string) string {
+	whole, fraction, _ := strings.Cut(number, decimalMark)
+	groups := strings.Split(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(spacers+groupMark, r) {
+			return ' '
+		}
+		return r
+	}, whole), " ")
+	misgrouped := len(groups[0]) > 3 || groups[0][0] == '0' || slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 })
+	if len(groups) > 1 && misgrouped || strings.Trim(fraction, digits) != "" {
+		return ""
+	}
+	return strings.TrimSuffix(strings.Join(groups, "")+"."+strings.TrimRight(fraction, "0"), ".")
+}

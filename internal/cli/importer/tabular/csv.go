@@ -1,0 +1,98 @@
+package tabular
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"tilopay-mcp/internal/base/lang"
+)
+
+func readCSV(data []byte, columns []Column, encodingName string) (*Table, error) {
+	encoding, err := htmlindex.Get(encodingName)
+	if err != nil {
+		return nil, fmt.Errorf("there is no encoding %s; try utf-8 or windows-1252", lang.Quote(encodingName))
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
+	if err != nil {
+		return nil, err
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	if at := strings.IndexAny(text, string(utf8.RuneError)+"\x00"); at >= 0 {
+		return nil, atLine(1+strings.Count(text[:at], "\n"), "this is not %s text. If Excel saved it as plain CSV, add --encoding windows-1252; "+
+			"or save it as CSV UTF-8 or .xlsx", encodingName)
+	}
+	// The separator is the one under which the header is best recognised.
+	var (
+		best      header
+		separator = ','
+	)
+	for _, candidate := range ",;\t|" {
+		top, _ := split(text, candidate, headerDepth) // A wrong separator can make any error.
+		if found := findHeader(top, columns); found.score > best.score {
+			best, separator = found, candidate
+		}
+	}
+	all, err := split(text, separator, -1)
+	if err != nil {
+		return nil, err
+	}
+	table, err := newTable(all, columns)
+	if err != nil {
+		return nil, err
+	}
+	return table, table.checkWidths(separator)
+}
+
+// split reads up to limit lines that are not empty, or all of them if it is negative.
+func split(text string, separator rune, limit int) (g grid, _ error) {
+	reader := newReader(text, separator)
+	reader.LazyQuotes = true // As in: Monitor 24" curvo
+	for len(g.lines) != limit {
+		start := reader.InputOffset()
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return g, err
+		}
+		number, _ := reader.FieldPos(0)
+		// Lenience must not let an open quote swallow the lines after it.
+		if slices.ContainsFunc(record, func(field string) bool { return strings.Contains(field, "\n") }) {
+			if _, err := newReader(text[start:reader.InputOffset()], separator).Read(); err != nil {
+				return g, atLine(number, `a quotation mark is not closed; remove it, or put the whole value in quotes and write the mark twice ("")`)
+			}
+		}
+		cells := make([]Cell, len(record))
+		for i, field := range record {
+			cells[i].Text = tidy(field)
+		}
+		g.add(number, cells)
+	}
+	return g, nil
+}
+
+func newReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	return reader
+}
+
+// checkWidths catches a separator inside a value, as in 12,50, which would shift the rest of its row.
+func (t *Table) checkWidths(separator rune) error {
+	for _, row := range t.Rows {
+		width := len(t.header.cells)
+		if len(row.cells) > width && slices.ContainsFunc(row.cells[width:], Cell.filled) {
+			return atLine(row.Line, "it has %d values and the header has %d; put quotes around any value that holds %q", len(row.cells), width, separator)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,166 @@
+// Package database is the SQLite database that several processes share.
+package database
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jmoiron/sqlx"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// Reader can query and nothing else. Both *DB and *Tx are Readers.
+type Reader interface {
+	// Get scans one row into dest, and reports whether there was one.
+	Get(ctx context.Context, dest any, query string, args ...any) (bool, error)
+	// Select scans all rows into the slice that dest points to.
+	Select(ctx context.Context, dest any, query string, args ...any) error
+	// Query streams rows.
+	Query(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// DB is an open database. Its own methods read; Write and Note change it.
+type DB struct {
+	queries
+	pool *sqlx.DB
+
+	// writing queues this process's writers, which SQLite would make poll.
+	writing sync.Mutex
+	writer  *sqlx.DB
+	conn    *sqlx.Conn
+	tx      *Tx
+	durable bool
+}
+
+const (
+	busyTimeout = 10 * time.Second
+	readers     = 8
+)
+
+// Exists reports whether a database has been created at path.
+func Exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// Open opens the database at path, creating and migrating it as needed.
+func Open(ctx context.Context, path string) (*DB, error) {
+	// SQLite would create the file readable by everyone. Closing a descriptor drops
+	// this process's locks on the file, so an existing one is never opened here.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		file.Close()
+	}
+	db := &DB{
+		pool:    open(path, "query_only(1)"),
+		writer:  open(path, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)"),
+		durable: true,
+	}
+	db.pool.SetMaxIdleConns(readers)
+	db.prepare = db.pool.PreparexContext
+	// Two processes that create the file at once are refused despite the busy timeout.
+	err := db.migrate(ctx)
+	for tries := 0; isBusy(err) && tries < 200; tries++ {
+		time.Sleep(10 * time.Millisecond)
+		err = db.migrate(ctx)
+	}
+	if err != nil {
+		db.Close()
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	return db, nil
+}
+
+func open(path string, pragmas ...string) *sqlx.DB {
+	pragmas = append([]string{fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds())}, pragmas...)
+	address := url.URL{
+		Scheme:   "file",
+		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: url.Values{"_pragma": pragmas}.Encode(),
+	}
+	return sqlx.MustOpen("sqlite", address.String()) // Only an unregistered driver fails here.
+}
+
+func isBusy(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return ok && failure.Code()&0xff == sqlite3.SQLITE_BUSY
+}
+
+// Write runs change in one transaction, which is on disk when Write returns nil.
+// Once begun it is not cancelled. It must make no network or keyring call.
+func (db *DB) Write(ctx context.Context, change func(context.Context, *Tx) error) error {
+	return db.transact(ctx, true, change)
+}
+
+// Note is Write for what may be lost in a power cut, such as a cache. It does not wait for the disk.
+func (db *DB) Note(ctx context.Context, change func(context.Context, *Tx) error) error {
+	return db.transact(ctx, false, change)
+}
+
+func (db *DB) transact(ctx context.Context, durable bool, change func(context.Context, *Tx) error) error {
+	ctx = context.WithoutCancel(ctx)
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	if err := db.prepareWriter(ctx, durable); err != nil {
+		return err
+	}
+	if err := db.tx.Exec(ctx, "BEGIN IMMEDIATE"); err != nil {
+		return err
+	}
+	committed := false
+	defer func() {
+		if !committed {
+			_ = db.tx.Exec(ctx, "ROLLBACK") // After some errors SQLite has rolled back already.
+		}
+	}()
+	if err := change(ctx, db.tx); err != nil {
+		return err
+	}
+	err := db.tx.Exec(ctx, "COMMIT")
+	committed = err == nil
+	return err
+}
+
+func (db *DB) prepareWriter(ctx context.Context, durable bool) error {
+	if db.conn == nil {
+		conn, err := db.writer.Connx(ctx)
+		if err != nil {
+			return err
+		}
+		db.conn, db.tx = conn, &Tx{queries{prepare: conn.PreparexContext}}
+	}
+	if durable == db.durable {
+		return nil
+	}
+	pragma := "PRAGMA synchronous = NORMAL"
+	if durable {
+		pragma = "PRAGMA synchronous = FULL"
+	}
+	// Not prepared once like other statements: SQLite applies this pragma while compiling it.
+	if _, err := db.conn.ExecContext(ctx, pragma); err != nil {
+		return err
+	}
+	db.durable = durable
+	return nil
+}
+
+// Close releases the database.
+func (db *DB) Close() error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	db.closeStatements()
+	err := db.pool.Close()
+	if db.conn != nil {
+		db.tx.closeStatements()
+		err = errors.Join(err, db.conn.Close())
+	}
+	return errors.Join(err, db.writer.Close())
+}

@@ -1,0 +1,164 @@
+package operators
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/database"
+)
+
+var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,39}$`)
+
+// CheckName refuses an operator's or a commerce's name that would be awkward in a client's configuration.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return fault.New(fault.InvalidArguments, "the name %s must be 1 to 40 lower-case letters, digits, dots, dashes or underscores, such as ana or front-desk", lang.Quote(lang.Clip(name, 60)))
+	}
+	return nil
+}
+
+// Change is one operator's addition (no Before), edit, or removal (no After).
+type Change struct {
+	Name   string  `json:"name"`
+	Before *Access `json:"before,omitempty"`
+	After  *Access `json:"after,omitempty"`
+}
+
+// Begin starts a change: of a new employee in the default commerce, or of an operator as they stand.
+func Begin(ctx context.Context, db database.Reader, name string, isNew bool) (Change, error) {
+	if !isNew {
+		operator, err := Get(ctx, db, name)
+		return Change{Name: name, Before: new(operator.Access), After: new(operator.Access)}, err
+	}
+	commerces, err := Commerces(ctx, db)
+	if err != nil || len(commerces) == 0 {
+		return Change{}, cmp.Or(err, error(fault.New(fault.NotConfigured, "link an account with `tilopay-mcp login` first")))
+	}
+	return Change{Name: name, After: new(New(name, commerces[0].Name).Access)}, nil
+}
+
+// Summary gives the access that the change leaves, for the audit log.
+func (c Change) Summary() string {
+	if c.After == nil {
+		return "removed"
+	}
+	a := c.After
+	return strings.NewReplacer("[", "(", "]", ")").Replace(fmt.Sprintf("role=%s enabled=%t scopes=%v commerces=%v denied=%d rate=%d cap_call=(%s) cap_day=(%s)",
+		a.Role, a.Enabled, a.Scopes, a.Commerces, len(a.Denied), a.Rate, a.CapCall, a.CapDay))
+}
+
+// Scopes converts names. Check refuses the unknown ones.
+func Scopes(names []string) []Scope {
+	scopes := []Scope{}
+	for _, name := range names {
+		if scope := Scope(strings.ToLower(name)); !slices.Contains(scopes, scope) {
+			scopes = append(scopes, scope)
+		}
+	}
+	return scopes
+}
+
+// ParseCaps reads caps written as USD=100.
+func ParseCaps(texts []string) (money.Totals, error) {
+	caps := money.Totals{}
+	for _, text := range texts {
+		code, limit, _ := strings.Cut(text, "=")
+		currency, err := money.ParseCurrency(code)
+		if _, repeated := caps[currency]; repeated {
+			err = errors.New("repeats a currency")
+		}
+		if err == nil {
+			caps[currency], err = money.Parse(limit)
+		}
+		if err != nil {
+			return nil, fault.New(fault.InvalidArguments, "the cap %s %v. Write a cap as USD=1000, with no thousands separator", lang.Quote(text), err)
+		}
+	}
+	return caps, nil
+}
+
+// Check refuses a change that actor may not make or that would leave the installation unsound.
+func (c Change) Check(ctx context.Context, db database.Reader, actor Operator) error {
+	if err := actor.Require(AsAdmin); err != nil {
+		return err
+	}
+	all, err := List(ctx, db)
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(all, func(o Operator) bool { return o.Name == c.Name })
+	wasOwner, isOwner := at >= 0 && all[at].Role == Owner, c.After != nil && c.After.Role == Owner
+	otherOwner := slices.ContainsFunc(all, func(o Operator) bool { return o.Role == Owner && o.Name != c.Name })
+	switch {
+	case c.Before == nil && at >= 0:
+		return fault.New(fault.InvalidArguments, "the operator %s exists already; change it, or choose another name", c.Name)
+	case c.Before != nil && at < 0:
+		return fault.New(fault.NotFound, "there is no operator %s any more", c.Name)
+	case c.Before != nil && !reflect.DeepEqual(all[at].Access, *c.Before):
+		return fault.New(fault.Stale, "the operator %s has just been changed by someone else; look again", c.Name)
+	case (wasOwner || isOwner) && actor.Role != Owner:
+		return fault.New(fault.Forbidden, "only an owner changes an owner")
+	case wasOwner && !isOwner && !otherOwner:
+		return fault.New(fault.Forbidden, "%s is the last owner; make another owner first", c.Name)
+	case c.After == nil:
+		return nil
+	}
+	if err := CheckName(c.Name); err != nil {
+		return err
+	}
+	return c.After.check(ctx, db)
+}
+
+// maxRate bounds the rows that the rate limit keeps for one operator.
+const maxRate = 1_000_000
+
+func (a Access) check(ctx context.Context, db database.Reader) error {
+	if !slices.Contains([]Role{Owner, Admin, Employee}, a.Role) {
+		return fault.New(fault.InvalidArguments, "the role must be owner, admin or employee")
+	}
+	if !subset(a.Scopes, Grantable()) {
+		return fault.New(fault.InvalidArguments, "scopes must be among read, write, operate and destructive")
+	}
+	if !a.Holds(Write) && (slices.Contains(a.Scopes, Operate) || slices.Contains(a.Scopes, Destructive)) {
+		return fault.New(fault.InvalidArguments, "the scopes operate and destructive need write too; add it")
+	}
+	if a.Rate < 1 || a.Rate > maxRate {
+		return fault.New(fault.InvalidArguments, "the rate must be between 1 and %d calls a minute", maxRate)
+	}
+	known, err := Commerces(ctx, db)
+	if err != nil {
+		return err
+	}
+	for _, name := range a.Commerces {
+		if !slices.ContainsFunc(known, func(c Commerce) bool { return c.Name == name }) {
+			return fault.New(fault.NotFound, "there is no commerce %s; add it with `tilopay-mcp login --commerce`", lang.Quote(name))
+		}
+	}
+	return nil
+}
+
+// Apply checks the change and makes it. The operator's open approvals end with their old access.
+func (c Change) Apply(ctx context.Context, tx *database.Tx, actor Operator) error {
+	if err := c.Check(ctx, tx, actor); err != nil {
+		return err
+	}
+	if c.Before != nil {
+		if err := tx.Exec(ctx, "UPDATE approvals SET state = 'cancelled' WHERE operator = ? AND state = 'open'", c.Name); err != nil {
+			return err
+		}
+	}
+	if c.After == nil {
+		return tx.Exec(ctx, "DELETE FROM operators WHERE name = ?", c.Name)
+	}
+	return tx.Exec(ctx, "INSERT INTO operators (name, access) VALUES (?, ?) ON CONFLICT DO UPDATE SET access = excluded.access",
+		c.Name, database.JSON[Access]{V: *c.After})
+}

@@ -1,0 +1,168 @@
+// Package operators says who an agent acts for and what they may do.
+package operators
+
+import (
+	"slices"
+
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/money"
+)
+
+// Role is an operator's place in the business.
+type Role string
+
+// The roles. An owner is also an admin; a plain admin can call no payment tool.
+const (
+	Owner    Role = "owner"
+	Admin    Role = "admin"
+	Employee Role = "employee"
+)
+
+// Scope is a kind of act, or one of the two roles that a tool can require in its place.
+type Scope string
+
+// The scopes.
+const (
+	Read        Scope = "read"
+	Write       Scope = "write"
+	Operate     Scope = "operate"
+	Destructive Scope = "destructive"
+	AsAdmin     Scope = "admin"
+	AsOwner     Scope = "owner"
+)
+
+// Grantable lists the scopes that an operator can hold.
+func Grantable() []Scope { return []Scope{Read, Write, Operate, Destructive} }
+
+const (
+	// DefaultName is the operator that `login` creates.
+	DefaultName = "owner"
+	// DefaultRate is the number of tool calls allowed in any minute.
+	DefaultRate = 60
+)
+
+// Access is everything that an operator is allowed.
+type Access struct {
+	Role    Role    `json:"role"`
+	Enabled bool    `json:"enabled"`
+	Scopes  []Scope `json:"scopes"`
+	// Commerces are those the operator may use. An owner may use all.
+	Commerces []string     `json:"commerces"`
+	Denied    []string     `json:"denied_tools"`
+	Rate      int          `json:"rate_per_minute"`
+	CapCall   money.Totals `json:"cap_per_call"`
+	CapDay    money.Totals `json:"cap_per_day"`
+}
+
+// Operator is one person's standing in this installation.
+type Operator struct {
+	Name string `json:"name"`
+	Access
+	// Commerce is the one last switched to, if any.
+	Commerce string `json:"-"`
+	// Misses counts wrong confirmation codes in a row.
+	Misses int `json:"-"`
+}
+
+// New returns an enabled employee with no scope.
+func New(name string, commerces ...string) Operator {
+	return Operator{Name: name, Access: Access{
+		Role: Employee, Enabled: true, Rate: DefaultRate,
+		Scopes: []Scope{}, Commerces: append([]string{}, commerces...), Denied: []string{},
+		CapCall: money.Totals{}, CapDay: money.Totals{},
+	}}
+}
+
+// FirstOwner is the operator that an installation starts with.
+func FirstOwner() Operator {
+	owner := New(DefaultName)
+	owner.Role, owner.Scopes = Owner, Grantable()
+	return owner
+}
+
+// Holds reports whether the operator has a scope, or the role that it names.
+func (a Access) Holds(scope Scope) bool {
+	switch scope {
+	case AsOwner:
+		return a.Role == Owner
+	case AsAdmin:
+		return a.Role == Owner || a.Role == Admin
+	case Operate, Destructive:
+		return slices.Contains(a.Scopes, scope) && slices.Contains(a.Scopes, Write)
+	}
+	return slices.Contains(a.Scopes, scope)
+}
+
+// Require refuses an operator who lacks any of the scopes.
+func (o Operator) Require(scopes ...Scope) error {
+	for _, scope := range scopes {
+		switch {
+		case scope == "" || o.Holds(scope):
+		case scope == AsOwner || scope == AsAdmin:
+			return fault.New(fault.Forbidden, "this needs the role %s, and the operator %s is an %s", scope, o.Name, o.Role)
+		case slices.Contains(o.Scopes, scope):
+			return o.Require(Write)
+		default:
+			return fault.New(fault.Forbidden, "this needs the scope %s, which the operator %s does not hold. The owner can grant it with `tilopay-mcp operators set %[2]s --scopes`", scope, o.Name)
+		}
+	}
+	return nil
+}
+
+// MayUse reports whether the operator may act for a commerce.
+func (a Access) MayUse(commerce string) bool {
+	return a.Role == Owner || slices.Contains(a.Commerces, commerce)
+}
+
+// Capped reports whether any cap is set.
+func (a Access) Capped() bool { return len(a.CapCall)+len(a.CapDay) > 0 }
+
+// CheckCaps refuses sums that pass a cap, given what was already used today.
+func (o Operator) CheckCaps(sums, usedToday money.Totals) error {
+	if !o.Capped() {
+		return nil
+	}
+	const remedy = "The owner can change caps with `tilopay-mcp operators set`"
+	for _, sum := range sums.Sorted() {
+		perCall, hasCall := o.CapCall[sum.Currency]
+		perDay, hasDay := o.CapDay[sum.Currency]
+		switch left := max(0, perDay-usedToday[sum.Currency]); {
+		case !hasCall && !hasDay:
+			return fault.New(fault.CapExceeded, "the operator %s has caps, and none for %s. %s", o.Name, sum.Currency, remedy)
+		case hasCall && sum.Amount > perCall:
+			return fault.New(fault.CapExceeded, "%s is over the cap of %s per call. %s", sum, perCall, remedy)
+		case hasDay && sum.Amount > left:
+			return fault.New(fault.CapExceeded, "%s is over the %s left of today's cap of %s. %s", sum, left, perDay, remedy)
+		}
+	}
+	return nil
+}
+
+// Widens reports whether a allows anything that before did not.
+func (a Access) Widens(before Access) bool {
+	if a.Role != before.Role || a.Enabled && !before.Enabled || a.Rate > before.Rate ||
+		!subset(a.Scopes, before.Scopes) || !subset(a.Commerces, before.Commerces) || !subset(before.Denied, a.Denied) {
+		return true
+	}
+	if !before.Capped() {
+		return false
+	}
+	opensCurrency := func(caps money.Totals) bool {
+		return slices.ContainsFunc(caps.Sorted(), func(limit money.Money) bool {
+			return before.CapCall[limit.Currency] == 0 && before.CapDay[limit.Currency] == 0
+		})
+	}
+	raises := func(now, then money.Totals) bool {
+		return slices.ContainsFunc(then.Sorted(), func(old money.Money) bool {
+			limit, kept := now[old.Currency]
+			stillAllowed := a.CapCall[old.Currency]+a.CapDay[old.Currency] > 0
+			return limit > old.Amount || !kept && stillAllowed
+		})
+	}
+	return !a.Capped() || opensCurrency(a.CapCall) || opensCurrency(a.CapDay) ||
+		raises(a.CapCall, before.CapCall) || raises(a.CapDay, before.CapDay)
+}
+
+func subset[T comparable](some, all []T) bool {
+	return !slices.ContainsFunc(some, func(item T) bool { return !slices.Contains(all, item) })
+}

@@ -1,0 +1,133 @@
+package settings
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/money"
+)
+
+var defaults = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"timezone":          "America/Costa_Rica",
+		"api_timezone":      "America/Costa_Rica",
+		"currency":          "CRC",
+		"country":           "CR",
+		"business_name":     "",
+		"business_line":     "",
+		"language":          string(lang.System()),
+		"customer_language": string(lang.Spanish),
+		"allowed_hosts":     "",
+		"return_url":        "https://tilopay.com",
+		"strict_approval":   "false",
+		"high_risk.USD":     "500.00",
+		"high_risk.CRC":     "250000.00",
+	}
+})
+
+// apply sets one field from its text, and returns that text in its stored form.
+func (s *Settings) apply(key, value string) (stored string, err error) {
+	stored = value
+	switch currency, isThreshold := strings.CutPrefix(key, "high_risk."); {
+	case isThreshold:
+		if _, err = money.ParseCurrency(currency); err == nil {
+			s.HighRisk[currency], err = money.Parse(value)
+			stored = s.HighRisk[currency].String()
+		}
+	case key == "timezone":
+		s.Zone, err = zone(value)
+	case key == "api_timezone":
+		s.APIZone, err = zone(value)
+	case key == "currency":
+		s.Currency, err = money.ParseCurrency(value)
+		stored = s.Currency
+	case key == "country":
+		s.Country, err = country(value)
+		stored = s.Country
+	case key == "business_name":
+		s.BusinessName, err = label(value)
+		stored = s.BusinessName
+	case key == "business_line":
+		s.BusinessLine, err = label(value)
+		stored = s.BusinessLine
+	case key == "language":
+		s.Language, err = language(value)
+		stored = string(s.Language)
+	case key == "customer_language":
+		s.CustomerLanguage, err = language(value)
+		stored = string(s.CustomerLanguage)
+	case key == "allowed_hosts":
+		s.AllowedHosts, err = hosts(value)
+		stored = strings.Join(s.AllowedHosts, ",")
+	case key == "return_url":
+		s.ReturnURL = value
+		_, err = loopback.SecureURL(value)
+	case key == "strict_approval":
+		if s.StrictApproval, err = strconv.ParseBool(value); err != nil {
+			err = errors.New("must be true or false")
+		}
+		stored = strconv.FormatBool(s.StrictApproval)
+	default:
+		return "", fault.New(fault.InvalidArguments, "there is no setting %s; `tilopay-mcp config list` shows them", lang.Quote(key))
+	}
+	if err != nil {
+		return "", fault.New(fault.InvalidArguments, "the setting %s: %s %v", key, lang.Quote(lang.Clip(value, 80)), err)
+	}
+	return stored, nil
+}
+
+// zones spares each call the parsing of a zone file.
+var zones sync.Map
+
+func zone(name string) (*time.Location, error) {
+	if known, ok := zones.Load(name); ok {
+		return known.(*time.Location), nil
+	}
+	location, err := time.LoadLocation(name)
+	if err != nil || name == "" || name == "Local" {
+		return nil, errors.New("is not a time zone name such as America/Costa_Rica or America/Panama")
+	}
+	zones.Store(name, location)
+	return location, nil
+}
+
+func language(value string) (lang.Language, error) {
+	chosen := lang.Language(strings.ToLower(value))
+	if chosen != lang.English && chosen != lang.Spanish {
+		return "", errors.New("must be es or en")
+	}
+	return chosen, nil
+}
+
+func country(value string) (string, error) {
+	code := strings.ToUpper(value)
+	if len(code) != 2 || strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
+		return "", errors.New("must be a two-letter country code, such as CR or PA")
+	}
+	return code, nil
+}
+
+func label(value string) (string, error) {
+	if lang.Clip(value, 100) != value {
+		return "", errors.New("is longer than 100 characters")
+	}
+	return lang.OneLine(value), nil
+}
+
+var hostName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)
+
+func hosts(value string) ([]string, error) {
+	names := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r == ',' || r == ' ' })
+	if slices.ContainsFunc(names, func(name string) bool { return !hostName.MatchString(name) }) {
+		return nil, errors.New("must be host names with commas between them, such as shop.example.com,example.com")
+	}
+	return names, nil
+}

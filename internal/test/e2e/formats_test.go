@@ -1,0 +1,56 @@
+package e2e
+
+import (
+	"archive/zip"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"tilopay-mcp/internal/test/harness"
+)
+
+// Each folder testdata/formatN holds what one release stored for the same story: a sandbox
+// home with its keyring entries, a backup of it, and an audit export. Never regenerate one.
+func TestStoredFormatsStillOpen(t *testing.T) {
+	t.Parallel()
+	folders, err := filepath.Glob(filepath.Join(harness.Root(), "internal", "test", "e2e", "testdata", "format*"))
+	if err != nil || len(folders) == 0 {
+		t.Fatal("no stored formats: ", err)
+	}
+	for _, folder := range folders {
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			w := harness.Sandbox(t)
+			key, err := os.ReadFile(filepath.Join(folder, "public-key"))
+			w.Check(err)
+			w.Run("audit", "verify", "--file", filepath.Join(folder, "audit.jsonl"), "--public-key", string(key)).Succeeds("intact")
+
+			w.RunWith("a passphrase for the fixture", "restore", "--stdin", "--replace", filepath.Join(folder, "backup.age")).Succeeds()
+			checkStory(w, string(key))
+
+			home, err := zip.OpenReader(filepath.Join(folder, "home.zip"))
+			w.Check(err)
+			defer home.Close()
+			w.Check(os.RemoveAll(w.Home))
+			w.Check(os.CopyFS(w.Home, home))
+			// Settling the refund again reads its stored effect, and needs the stored credentials.
+			w.SQL("UPDATE steps SET state = 'unknown', evidence = '' WHERE kind = 'payment.modify'")
+			checkStory(w, string(key))
+			w.Connect().Call("tilopay_settlement_balance", nil).OK()
+		})
+	}
+}
+
+func checkStory(w *harness.World, publicKey string) {
+	w.T.Helper()
+	w.Run("audit", "verify").Succeeds("intact")
+	w.Run("audit", "public-key").Succeeds(strings.TrimSpace(publicKey))
+	w.Run("config", "get", "high_risk.USD").Succeeds("200.00")
+	c := w.Connect()
+	c.Call(modify, args{"orderNumber": "TPYS-5001-1", "action": "refund", "amount": "5000", "idempotency_key": "first"}).
+		Is("status", "done", "replayed", "true", "observed.refundable", "20000.00")
+	c.Call("tilopay_list_contacts", args{"search": "zuniga"}).Has("+50688887777")
+	c.Call("tilopay_list_payment_links", nil).Has("Ana Mora", "25000.00")
+	c.Call("tilopay_list_employees", nil).Find("employees", "name", "ana").Is("cap_per_day.USD", "100.00")
+	w.Check(c.Close())
+}

@@ -1,0 +1,91 @@
+package simulation
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var removeGuards = flag.Bool("guards", false, "rebuild the gate without each guard in turn, and expect the simulation to fail")
+
+// edit replaces one piece of a source file.
+type edit struct{ file, old, new string }
+
+// guards are the edits that take each protection away. Where two checks back each other up, both go.
+var guards = map[string][]edit{
+	"a finished write is a duplicate": {{"internal/gate/conflicts.go", "if done && !slices", "if false && done && !slices"}},
+	"an unknown outcome blocks":       {{"internal/gate/conflicts.go", "for _, step := range open {", "for _, step := range open[:0] {"}},
+	"conflicts are checked again at commit": {{"internal/gate/commit.go",
+		"len(found.blockers) > 0 || slices.ContainsFunc(found.matched(), unforeseen)", "false && slices.ContainsFunc(found.matched(), unforeseen)"}},
+	"a changed lock is stale":  {{"internal/gate/commit.go", "if changed {", "if false && changed {"}},
+	"changed facts are stale":  {{"internal/gate/approve.go", "c.approval.Facts == facts &&", ""}},
+	"caps":                     {{"internal/state/operators/operator.go", "if !o.Capped() {", "if true {"}},
+	"a doubt reserves its cap": {{"internal/state/operations/store.go", "state NOT IN ('failed', 'unsent')", "state = 'done'"}},
+	"the code is compared":     {{"confirm/approval.go", "[]byte(offer.Proof)) == 1", "[]byte(offer.Proof)) >= 0"}},
+	"a code expires":           {{"confirm/approval.go", "now.Before(a.Expires()) &&", ""}},
+	"a code is spent":          {{"confirm/store.go", "SET state = 'spent', operation", "SET operation"}},
+	"the operator's switch":    {{"internal/gate/admit.go", "err == nil && !operator.Enabled", "false"}},
+	"checkpoint before sending": {{"internal/gate/send.go",
+		"if err == nil {\n\t\terr = s.session.Log.Checkpoint(ctx)", "if false {\n\t\terr = s.session.Log.Checkpoint(ctx)"}},
+	"a lost reply is not a failure": {{"internal/gate/send.go", "case fault.Refused:", "case fault.Refused, fault.InDoubt:"}},
+	"a write is never resent": {{"internal/tilopay/access.go", "\tresponse, err := client.send(ctx, endpoint, request)\n\tif err != nil {\n\t\treturn Reply{}",
+		"\tresponse, err := client.send(ctx, endpoint, request)\n\tif err != nil {\n\t\tresponse, err = client.send(ctx, endpoint, request)\n\t}\n\tif err != nil {\n\t\treturn Reply{}"}},
+	"a dead sender's step is unknown": {{"internal/gate/settle.go", "state: operations.Unknown, reason", "state: operations.Unsent, reason"}},
+	"a dead sender is noticed":        {{"internal/gate/settle.go", "if !dead {", "if true || !dead {"}},
+	"a live sender holds its lock":    {{"internal/gate/commit.go", "s.release = release", "release()"}},
+	"an old movement settles nothing": {
+		{"tools/payments/modification.go", "slices.Contains(m.Before, movement.ID)", "slices.Contains(m.Before, \"\")"},
+		{"internal/state/operations/store.go", "AND evidence = ? AND evidence <> ''", "AND evidence = ? AND false"},
+	},
+	"every outcome is logged": {{"internal/gate/outcome.go", "\treturn c.appendStep(", "\tif learned.inferred {\n\t\treturn nil\n\t}\n\treturn c.appendStep("}},
+}
+
+// TestGuards shows that the simulation can fail. Without -guards it only checks that each edit still applies.
+func TestGuards(t *testing.T) {
+	for name, edits := range guards {
+		t.Run(name, func(t *testing.T) {
+			overlay := overlayOf(t, edits)
+			if !*removeGuards {
+				return
+			}
+			output, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "TestSimulation", ".", "-seeds", "100").CombinedOutput()
+			violation := regexp.MustCompile(`VIOLATED: ([^,\n{(]*)`).FindSubmatch(output)
+			if violation == nil {
+				t.Fatalf("the simulation did not notice:\n%.2000s", output)
+			}
+			t.Logf("caught: %s", violation[1])
+		})
+	}
+}
+
+// overlayOf writes the edited files aside, and returns the file that tells the go command to use them.
+func overlayOf(t *testing.T, edits []edit) string {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	overlay := struct{ Replace map[string]string }{map[string]string{}}
+	for _, e := range edits {
+		path, err := filepath.Abs(filepath.Join("../../..", e.file))
+		must(err)
+		source, err := os.ReadFile(path)
+		must(err)
+		if strings.Count(string(source), e.old) != 1 {
+			t.Fatalf("%s must hold %q exactly once; bring this table up to date", e.file, e.old)
+		}
+		overlay.Replace[path] = filepath.Join(t.TempDir(), "edited.go")
+		must(os.WriteFile(overlay.Replace[path], []byte(strings.Replace(string(source), e.old, e.new, 1)), 0o600))
+	}
+	encoded, err := json.Marshal(overlay)
+	must(err)
+	path := filepath.Join(t.TempDir(), "overlay.json")
+	must(os.WriteFile(path, encoded, 0o600))
+	return path
+}

@@ -1,0 +1,158 @@
+// Package ledger turns Tilopay's rows into what they mean to a merchant:
+// sales, holds, refunds and attempts that came to nothing.
+package ledger
+
+import (
+	"cmp"
+	"strings"
+
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay"
+)
+
+// Kind is what a row means.
+type Kind string
+
+// The kinds of movement.
+const (
+	// Sale is a payment captured at once.
+	Sale Kind = "sale"
+	// Hold is an authorisation, which is not revenue until it is captured.
+	Hold Kind = "hold"
+	// Capture turns a hold into revenue, on the capture's date.
+	Capture Kind = "capture"
+	Refund  Kind = "refund"
+	// Reversal returns what remained of a captured payment.
+	Reversal Kind = "reversal"
+	// Release ends a hold. No money returns, since none was collected.
+	Release   Kind = "release"
+	Decline   Kind = "decline"
+	Abandoned Kind = "abandoned"
+	// Rejected is a refund, reversal or capture that failed. It is no lost sale.
+	Rejected Kind = "rejected_modification"
+	// Pending is a refund, reversal or capture with a code that is neither a known yes nor a known no.
+	Pending Kind = "pending_modification"
+	// Split is the share of a sale that was sent to another merchant.
+	Split Kind = "split"
+)
+
+// IsPayment reports whether the kind is the moment at which a customer's card was accepted.
+func (k Kind) IsPayment() bool { return k == Sale || k == Hold }
+
+// IsRevenue reports whether the kind brings money in.
+func (k Kind) IsRevenue() bool { return k == Sale || k == Capture }
+
+// IsReturn reports whether the kind gives money back.
+func (k Kind) IsReturn() bool { return k == Refund || k == Reversal }
+
+// IsFailure reports whether the kind is an attempt to pay that came to nothing.
+func (k Kind) IsFailure() bool { return k == Decline || k == Abandoned }
+
+// Movement is a row with its meaning.
+type Movement struct {
+	tilopay.Row
+	Kind Kind
+	// Order is the merchant's own order number, without the gateway's prefixes.
+	Order string
+	// Filed is the order's number at the gateway: Order behind the merchant prefix, if there is one.
+	Filed string
+	// Modifies is set on a capture, refund or reversal, whether or not it succeeded.
+	Modifies tilopay.Modification
+}
+
+// Money is the movement's amount in its currency.
+func (m Movement) Money() money.Money { return money.Money{Amount: m.Amount, Currency: m.Currency} }
+
+// OldestFirst orders movements by date, and those of one second by id.
+func OldestFirst(a, b *Movement) int {
+	if order := a.Date.Compare(b.Date); order != 0 {
+		return order
+	}
+	return compareIDs(a.ID, b.ID)
+}
+
+// NewestFirst is the reverse of OldestFirst.
+func NewestFirst(a, b *Movement) int { return OldestFirst(b, a) }
+
+// compareIDs orders ids as the numbers that they are.
+func compareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
+
+// Classify reads one row by itself. Telling a Release from a Reversal, and a
+// captured Hold from a Sale, takes the order's other rows: see Find and Scan.
+func Classify(row tilopay.Row) Movement {
+	m := Movement{Row: row}
+	if rest, ok := strings.CutPrefix(row.OrderNumber, "SL|"); ok {
+		m.Kind, m.Filed = Split, strings.TrimSpace(rest)
+		m.Order = withoutMerchant(m.Filed)
+		return m
+	}
+	m.Modifies, m.Filed = modification(row)
+	m.Order = withoutMerchant(m.Filed)
+	if m.Modifies != "" && m.Amount < 0 && tilopay.Approved(row.Code) {
+		m.Amount = -m.Amount // Tilopay's panel shows refunds as negative; its API is not known to.
+	}
+	switch approved := tilopay.Approved(row.Code); {
+	case m.Modifies == "":
+		m.Kind = paymentKind(row)
+	case !approved && tilopay.Rejected(row.Code):
+		m.Kind = Rejected
+	case !approved:
+		m.Kind = Pending
+	case m.Modifies == tilopay.Capture:
+		m.Kind = Capture
+	case m.Modifies == tilopay.Refund:
+		m.Kind = Refund
+	default:
+		m.Kind = Reversal
+	}
+	return m
+}
+
+func paymentKind(row tilopay.Row) Kind {
+	switch approved := tilopay.Approved(row.Code); {
+	case approved && row.Held:
+		return Hold
+	case approved:
+		return Sale
+	case row.Code == "" || row.Code == "99" && strings.Contains(strings.ToUpper(row.Text), "3D"):
+		return Abandoned
+	}
+	return Decline
+}
+
+const capturePrefix = "C-"
+
+var movementPrefixes = []struct {
+	prefix string
+	kind   tilopay.Modification
+}{{"R-", tilopay.Refund}, {"Re-", tilopay.Reverse}, {capturePrefix, tilopay.Capture}}
+
+// modification splits off the movement prefix. A merchant's own order can start
+// with "R-" too, so without the merchant prefix behind it the row's type or code has to agree.
+func modification(row tilopay.Row) (kind tilopay.Modification, filed string) {
+	isRefund := strings.EqualFold(row.Type, "refund")
+	for _, candidate := range movementPrefixes {
+		rest, ok := strings.CutPrefix(row.OrderNumber, candidate.prefix)
+		if ok && (withoutMerchant(rest) != rest || row.Code == "1101" || row.Type != "" && !strings.EqualFold(row.Type, "payment")) {
+			return candidate.kind, rest
+		}
+	}
+	if isRefund {
+		return tilopay.Refund, row.OrderNumber
+	}
+	return "", row.OrderNumber
+}
+
+// withoutMerchant drops a leading merchant prefix: three letters, six digits and a dash.
+func withoutMerchant(number string) string {
+	const length = len("PFC000123-")
+	if len(number) <= length || number[length-1] != '-' {
+		return number
+	}
+	for i, c := range []byte(number[:length-1]) {
+		if i < 3 && (c < 'A' || c > 'Z') || i >= 3 && (c < '0' || c > '9') {
+			return number
+		}
+	}
+	return number[length:]
+}

@@ -1,0 +1,54 @@
+package message
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/tools"
+)
+
+// WhatsAppURL opens a chat with any text typed in, for a person to send. The phone
+// is in E.164; without one, WhatsApp asks whom to send it to.
+func WhatsAppURL(phone, text string) string {
+	chat := "https://wa.me/" + strings.TrimPrefix(phone, "+")
+	if text == "" {
+		return chat
+	}
+	return chat + "?text=" + strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+}
+
+// Chat is the Local effect of preparing a WhatsApp message. It sends nothing: its step is an entry in the [Log].
+// The fields are those of an Email, with a phone in To.
+type Chat Email
+
+// NewChat prepares a letter for WhatsApp, in the customers' language.
+func NewChat(env *tools.Env, phone, about, ref string, letter Letter) Chat {
+	return Chat{To: phone, About: about, Ref: ref, Letter: letter, Language: env.Settings.CustomerLanguage, Business: env.Settings.BusinessName}
+}
+
+// Text is the message.
+func (c Chat) Text() string { return c.Letter.Text(c.Language, c.Business) }
+
+// URL is the link for the merchant to tap.
+func (c Chat) URL() string { return WhatsAppURL(c.To, c.Text()) }
+
+// Step makes only the very same text a duplicate: nothing is sent, so a rewording deserves its own link.
+func (c Chat) Step() tools.Step {
+	return tools.Step{Effect: c, Match: tools.SameDay("whatsapp", c.To, c.Text()), Line: lang.T("Prepare a WhatsApp message", "Preparar un mensaje de WhatsApp"), Who: c.To}
+}
+
+// Kind implements tools.Effect.
+func (Chat) Kind() string { return "message.whatsapp" }
+
+// Needs implements tools.Effect.
+func (Chat) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
+
+// Apply implements tools.Local.
+func (Chat) Apply(context.Context, *tools.Tx) (any, error) {
+	return struct {
+		Sent bool `json:"sent"`
+	}{}, nil
+}

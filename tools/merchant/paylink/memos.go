@@ -1,0 +1,95 @@
+package paylink
+
+import (
+	"context"
+	"encoding/json"
+
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/tools"
+)
+
+// What has been learned is kept: it spares asking again, and Tilopay forgets the payments of a deleted link.
+const (
+	// paymentTopic holds each approved payment, even one still in doubt, under "link id/payment id".
+	paymentTopic = "link.payment"
+	// paidTopic holds, under the id of each charge that has been paid, the order that paid it.
+	paidTopic = "link.paid"
+	// ownTopic marks the digests of the addresses that Tilopay gave for this commerce.
+	ownTopic = "link.own"
+)
+
+// remembered returns a link's payments that have been seen before.
+func remembered(ctx context.Context, env *tools.Env, id string) (payments []Payment, err error) {
+	var memos []database.JSON[Payment]
+	err = env.DB.Select(ctx, &memos, "SELECT value FROM memos WHERE commerce = ?1 AND topic = ?2 AND key > ?3 || '/' AND key < ?3 || '0'", env.Commerce, paymentTopic, id)
+	for _, memo := range memos {
+		payments = append(payments, memo.V)
+	}
+	return payments, err
+}
+
+// remember keeps what reading these links has newly shown.
+func remember(ctx context.Context, env *tools.Env, states []State) error {
+	payments, paid := map[string]string{}, map[string]string{}
+	for _, state := range states {
+		for _, payment := range state.Payments {
+			if !payment.fresh {
+				continue
+			}
+			if payment.Status == CannotTell {
+				payment.Doubt = unlisted // Today's reason may not be the next reading's.
+			}
+			encoded, err := json.Marshal(payment)
+			if err != nil {
+				return err
+			}
+			payments[state.ID+"/"+payment.ID] = string(encoded)
+			if state.Status == Paid {
+				paid[state.ID] = state.With(Paid)[0].Order
+			}
+		}
+	}
+	if err := env.Memos.Keep(ctx, paidTopic, paid); err != nil {
+		return err
+	}
+	return env.Memos.Keep(ctx, paymentTopic, payments)
+}
+
+// PaidBy returns, by order, the charges that these orders have been seen to pay. It asks Tilopay nothing.
+func PaidBy(ctx context.Context, env *tools.Env, orders []string) (map[string]Link, error) {
+	var paid []struct {
+		Link
+		Order string `db:"value"`
+	}
+	err := env.DB.Select(ctx, &paid, "SELECT link.*, value FROM memos CROSS JOIN ("+selectLinks+`) AS link ON link.id = key
+		WHERE commerce = ?1 AND topic = ?2 AND value IN (SELECT value FROM json_each(?3))`, env.Commerce, paidTopic, database.JSON[[]string]{V: orders})
+	charges := map[string]Link{}
+	for _, charge := range paid {
+		charges[charge.Order] = charge.Link
+	}
+	return charges, err
+}
+
+// SeenPaid reports whether a charge was paid when it was last read. It asks Tilopay nothing.
+func SeenPaid(ctx context.Context, env *tools.Env, id string) (bool, error) {
+	return marked(ctx, env, paidTopic, id)
+}
+
+func marked(ctx context.Context, env *tools.Env, topic, key string) (bool, error) {
+	return env.DB.Get(ctx, new(int), "SELECT 1 FROM memos WHERE commerce = ? AND topic = ? AND key = ?", env.Commerce, topic, key)
+}
+
+// Vouch notes that Tilopay itself gave these addresses for this commerce, as it does for the
+// items of its panel, so that sharing them needs no more approval than sharing a link made here.
+func Vouch(ctx context.Context, env *tools.Env, urls ...string) error {
+	digests := map[string]string{}
+	for _, url := range urls {
+		digests[env.Sealer.Digest(ownTopic, url)] = ""
+	}
+	return env.Memos.Keep(ctx, ownTopic, digests)
+}
+
+// Vouched reports whether Vouch was told of an address.
+func Vouched(ctx context.Context, env *tools.Env, url string) (bool, error) {
+	return marked(ctx, env, ownTopic, env.Sealer.Digest(ownTopic, url))
+}

@@ -1,0 +1,110 @@
+// Package product keeps the products made here. A product is a record of ours and
+// a reusable Tilopay link; no two of a commerce's products share a name.
+package product
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/site"
+)
+
+// Product is something for sale. Its JSON names are those of Tilopay's hosted server.
+type Product struct {
+	ID   string `json:"id" db:"id"`
+	Name string `json:"reference" db:"name"`
+	money.Money
+	// URL is where it is paid, and LinkID is Tilopay's id for that link.
+	URL    string `json:"short_link,omitempty" db:"url"`
+	LinkID string `json:"link_id,omitempty" db:"link_id"`
+	// LinkDeleted means that the link was deleted by itself, so the product cannot be bought.
+	LinkDeleted bool   `json:"link_deleted,omitempty" db:"link_deleted"`
+	Description string `json:"description,omitempty" db:"description"`
+	Category    string `json:"category,omitempty" db:"category"`
+	Brand       string `json:"brand,omitempty" db:"brand"`
+	// Image must have passed tools.CheckAllowedURL.
+	Image   string `json:"image_url,omitempty" db:"image_url"`
+	SoldOut bool   `json:"sold_out,omitempty" db:"sold_out"`
+	// Slug names its page in a store. It is set when the product is first saved.
+	Slug string `json:"-" db:"slug"`
+}
+
+// Item is the product as a store or a feed shows it.
+func (p Product) Item() site.Item {
+	return site.Item{
+		ID: p.ID, Slug: p.Slug, Name: p.Name, Description: p.Description, Category: p.Category, Brand: p.Brand,
+		Image: p.Image, Link: p.URL, Price: p.Money, SoldOut: p.SoldOut || p.LinkDeleted,
+	}
+}
+
+const (
+	selectProducts = `SELECT p.id, name, slug, p.description, category, brand, image_url, sold_out, link_id, amount, currency, url, l.deleted <> 0 AS link_deleted
+		FROM products p CROSS JOIN links l ON l.commerce = p.commerce AND l.id = link_id WHERE p.commerce = ?1 AND p.deleted = 0 AND `
+	byName = " ORDER BY folded, p.id"
+)
+
+// Lookup finds a product by its id, or by its whole name without regard to case or accents.
+func Lookup(ctx context.Context, env *tools.Env, idOrName string) (p Product, found bool, err error) {
+	found, err = env.DB.Get(ctx, &p, selectProducts+"p.id = ?2 UNION ALL "+selectProducts+"folded = ?3", env.Commerce, idOrName, lang.Fold(idOrName))
+	return p, found, err
+}
+
+// Get is Lookup for a product that has to exist. Part of a name is never enough, but the error lists what it could mean.
+func Get(ctx context.Context, env *tools.Env, idOrName string) (Product, error) {
+	p, found, err := Lookup(ctx, env, idOrName)
+	if found || err != nil {
+		return p, err
+	}
+	var alike []Product
+	if err := env.DB.Select(ctx, &alike, selectProducts+matching+byName+" LIMIT 20", env.Commerce, database.Words(idOrName)); err != nil {
+		return p, err
+	}
+	if len(alike) == 0 {
+		return p, fault.New(fault.NotFound, "no product %s was made here; tilopay_catalog_list_items lists the products. An item of Tilopay's panel is changed in the panel", lang.Quote(idOrName))
+	}
+	candidates := make([]string, len(alike))
+	for i, p := range alike {
+		candidates[i] = fmt.Sprintf("%s: %s, %s", p.ID, lang.Quote(p.Name), p.Money)
+	}
+	return p, fault.Among(candidates, "no product is called exactly %s; give the id of the one that is meant", lang.Quote(idOrName))
+}
+
+const matching = "NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE NOT instr(words, value))"
+
+// Search returns, by name, the products whose name, category, brand or description has each word of text. Empty text returns all.
+func Search(ctx context.Context, env *tools.Env, text string) (products []Product, err error) {
+	err = env.DB.Select(ctx, &products, selectProducts+matching+byName, env.Commerce, database.Words(text))
+	return products, err
+}
+
+// Name returns a product's name, even if it has been deleted.
+func Name(ctx context.Context, env *tools.Env, id string) (name string, err error) {
+	_, err = env.DB.Get(ctx, &name, "SELECT name FROM products WHERE commerce = ? AND id = ?", env.Commerce, id)
+	return name, err
+}
+
+// Save records a product whose link has been recorded. The price is the link's.
+func Save(ctx context.Context, tx *tools.Tx, p Product) error {
+	slug := site.Slug(p.Name) + "-" + strings.ToLower(p.ID[max(0, len(p.ID)-6):])
+	words := lang.Fold(strings.Join([]string{p.Name, p.Category, p.Brand, p.Description}, " "))
+	return tx.Exec(ctx, `INSERT INTO products VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, 0) ON CONFLICT DO UPDATE
+		SET name = ?3, folded = ?4, words = ?5, description = ?7, category = ?8, brand = ?9, image_url = ?10, sold_out = ?11, link_id = ?12`,
+		tx.Commerce, p.ID, p.Name, lang.Fold(p.Name), words, slug, p.Description, p.Category, p.Brand, p.Image, p.SoldOut, p.LinkID)
+}
+
+// Locks name a product and its name for Step.Locks, so that two writes cannot both take one name.
+func (p Product) Locks() []string {
+	return []string{"product " + p.ID, "product name " + lang.Fold(p.Name)}
+}
+
+// Delete frees a product's name and takes it off every list. Its links are the caller's to delete.
+func Delete(ctx context.Context, tx *tools.Tx, id string) error {
+	return tx.Exec(ctx, "UPDATE products SET deleted = ? WHERE commerce = ? AND id = ?", clock.At(tx.Now), tx.Commerce, id)
+}

@@ -1,0 +1,91 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+)
+
+// Slug turns a name into lower-case letters, digits and single dashes, for a file name or an address.
+func Slug(name string) string {
+	const longest = 48
+	slug := strings.Join(strings.FieldsFunc(lang.Fold(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	slug = strings.TrimRight(slug[:min(len(slug), longest)], "-")
+	switch strings.TrimRight(slug, "0123456789") {
+	case "", "con", "prn", "aux", "nul", "com", "lpt": // Windows keeps these names for devices.
+		return strings.TrimRight("n-"+slug, "-")
+	}
+	return slug
+}
+
+// price follows the custom of the currency's country: colones are written 18 500,50 in Spanish.
+func price(sum money.Money, language lang.Language) string {
+	const space = "\u00a0"
+	group, point := ",", "."
+	if sum.Currency == "CRC" && language == lang.Spanish {
+		group, point = space, ","
+	}
+	number := sum.Amount.Grouped(group, point)
+	if sum.Currency == "CRC" {
+		number = strings.TrimSuffix(number, point+"00")
+	}
+	symbols := map[string]string{"CRC": "₡", "USD": "US$", "GTQ": "Q", "HNL": "L" + space, "NIO": "C$", "DOP": "RD$", "PAB": "B/." + space, "EUR": "€"}
+	return cmp.Or(symbols[sum.Currency], sum.Currency+space) + number
+}
+
+// ValidColor reports whether text is written #rrggbb.
+func ValidColor(text string) bool {
+	_, ok := parseColor(text)
+	return ok
+}
+
+func parseColor(text string) (rgb uint64, ok bool) {
+	digits, hashed := strings.CutPrefix(text, "#")
+	rgb, err := strconv.ParseUint(digits, 16, 24)
+	return rgb, hashed && len(digits) == 6 && err == nil
+}
+
+// accent darkens the merchant's colour until it and white are well past WCAG's 4.5:1, either way round.
+func accent(color string) string {
+	const teal, contrast = 0x0b6b5d, 5.5
+	rgb, ok := parseColor(color)
+	if !ok {
+		rgb = teal
+	}
+	r, g, b := rgb>>16, rgb>>8&0xff, rgb&0xff
+	for 1.05/(0.2126*linear(r)+0.7152*linear(g)+0.0722*linear(b)+0.05) < contrast {
+		r, g, b = r*24/25, g*24/25, b*24/25
+	}
+	return fmt.Sprintf("#%02x%02x%02x", r, g, b)
+}
+
+func linear(channel uint64) float64 {
+	if share := float64(channel) / 255; share > 0.04045 {
+		return math.Pow((share+0.055)/1.055, 2.4)
+	}
+	return float64(channel) / 255 / 12.92
+}
+
+// initial stands in for a missing picture.
+func initial(name string) string {
+	for _, r := range name {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return string(unicode.ToUpper(r))
+		}
+	}
+	return "·"
+}
+
+// tint picks one of the stylesheet's backgrounds for an initial.
+func tint(name string) uint32 { return crc32.ChecksumIEEE([]byte(name)) % 4 }
+
+func lines(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
+}

@@ -1,0 +1,184 @@
+package site
+
+import (
+	"cmp"
+	"html/template"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/tools/merchant/message"
+)
+
+const (
+	// perPage keeps a page light on a phone, and fills rows of two, three or four.
+	perPage     = 48
+	related     = 4
+	homePath    = "index.html"
+	missingPath = "404.html"
+)
+
+// page is what a template is given.
+type page struct {
+	Site                 *Site
+	Template, Path, Root string
+	Title, Summary       string
+	Color                string
+	Style                template.CSS
+
+	// Item is set on a product's page, where Items are others like it.
+	Item  *Item
+	Items []Item
+	// Shelf is the one shown, or the one that Item is on.
+	Shelf         *shelf
+	Shelves       []*shelf
+	Number, Count int
+}
+
+// shelf is the whole catalogue, or one category of it.
+type shelf struct {
+	Name, stem string
+	Items      []Item
+}
+
+// Page is the path of the shelf's nth page. No slug has an underscore, so it is no other shelf's.
+func (s *shelf) Page(n int) string {
+	if n > 1 {
+		return s.stem + "_" + strconv.Itoa(n) + ".html"
+	}
+	return s.stem + ".html"
+}
+
+// shelves returns the catalogue and then its categories, which are told apart without regard to case or accents.
+func (s Site) shelves() (all []*shelf, byCategory map[string]*shelf) {
+	all, byCategory = []*shelf{{stem: "index", Items: s.Items}}, map[string]*shelf{"": nil}
+	taken := map[string]bool{}
+	for _, item := range s.Items {
+		key := lang.Fold(item.Category)
+		if key == "" {
+			continue
+		}
+		if byCategory[key] == nil {
+			stem := "c/" + Slug(item.Category)
+			if taken[stem] {
+				stem += "--" + strconv.Itoa(len(all))
+			}
+			taken[stem], byCategory[key] = true, &shelf{Name: item.Category, stem: stem}
+			all = append(all, byCategory[key])
+		}
+		byCategory[key].Items = append(byCategory[key].Items, item)
+	}
+	slices.SortStableFunc(all, func(a, b *shelf) int { return cmp.Compare(lang.Fold(a.Name), lang.Fold(b.Name)) })
+	byCategory[""] = all[0]
+	return all, byCategory
+}
+
+func (s Site) pages() []page {
+	if s.Closed {
+		return []page{{Template: "closed", Path: homePath}, {Template: "closed", Path: missingPath}}
+	}
+	all := []page{{Template: "missing", Path: missingPath}}
+	shelves, byCategory := s.shelves()
+	for _, shelf := range shelves {
+		count := max(1, (len(shelf.Items)+perPage-1)/perPage)
+		for n := 1; n <= count; n++ {
+			all = append(all, page{
+				Template: "shelf", Path: shelf.Page(n), Title: shelf.Name, Summary: s.Description, Shelf: shelf, Shelves: shelves,
+				Number: n, Count: count, Items: shelf.Items[(n-1)*perPage : min(n*perPage, len(shelf.Items))],
+			})
+		}
+	}
+	place := map[*shelf]int{}
+	for i, item := range s.Items {
+		shelf, at := byCategory[lang.Fold(item.Category)], i
+		if shelf != shelves[0] {
+			at = place[shelf]
+			place[shelf]++
+		}
+		p := page{Template: "product", Path: item.Path(), Title: item.Name, Summary: cmp.Or(item.Description, s.Description), Item: &s.Items[i], Shelf: shelf}
+		p.suggest(shelf.Items, at)
+		p.suggest(s.Items, i)
+		all = append(all, p)
+	}
+	return all
+}
+
+// suggest fills a product's page with what follows it in a list and can be bought.
+func (p *page) suggest(items []Item, at int) {
+	for next := 1; next < min(len(items), perPage) && len(p.Items) < related; next++ {
+		if item := items[(at+next)%len(items)]; !item.SoldOut && !slices.Contains(p.Items, item) {
+			p.Items = append(p.Items, item)
+		}
+	}
+}
+
+// Banner is the home page's headline and the lines under it. The name is in the bar
+// above, so the description leads if its first line is short enough.
+func (p page) Banner() []string {
+	const longest = 70
+	text := lines(p.Site.Description)
+	if len(text) == 0 || lang.Clip(text[0], longest) != text[0] {
+		return append([]string{p.Site.Name}, text...)
+	}
+	return text
+}
+
+// Phone spaces the eight-digit numbers of Central America as they are read aloud.
+func (p page) Phone() string {
+	number := p.Site.WhatsApp
+	if len(number) != len("+50688881234") || !strings.HasPrefix(number, "+50") {
+		return number
+	}
+	return number[:4] + " " + number[4:8] + " " + number[8:]
+}
+
+// T picks the site's language.
+func (p page) T(english, spanish string, args ...any) string {
+	return lang.T(english, spanish, args...).In(p.Site.Language)
+}
+
+// Price writes an item's price as the site's readers do.
+func (p page) Price(item Item) string { return price(item.Price, p.Site.Language) }
+
+// LongPrice reports whether a price needs smaller type to stay on one line of a phone's card.
+func (p page) LongPrice(item Item) bool { return utf8.RuneCountInString(p.Price(item)) > 9 }
+
+// Blurb is the page in a line, for search engines and shared links.
+func (p page) Blurb() string { return lang.Clip(lang.OneLine(p.Summary), 160) }
+
+// Picture goes with a shared link.
+func (p page) Picture() string {
+	if p.Item != nil && p.Item.Image != "" {
+		return p.Item.Image
+	}
+	return p.Site.Logo
+}
+
+// Pictured reports whether any item on the page has an image. If none has, cards go without.
+func (p page) Pictured() bool {
+	return slices.ContainsFunc(p.Items, func(item Item) bool { return item.Image != "" })
+}
+
+// Previous is the path of the page before, if there is one.
+func (p page) Previous() string { return p.neighbour(p.Number - 1) }
+
+// Next is the path of the page after, if there is one.
+func (p page) Next() string { return p.neighbour(p.Number + 1) }
+
+func (p page) neighbour(n int) string {
+	if n < 1 || n > p.Count {
+		return ""
+	}
+	return p.Shelf.Page(n)
+}
+
+// Chat opens WhatsApp, with a first line if the page is about a product.
+func (p page) Chat() string {
+	greeting := ""
+	if p.Item != nil {
+		greeting = p.T("Hello, I have a question about %s", "Hola, tengo una consulta sobre %s", p.Item.Name)
+	}
+	return message.WhatsAppURL(p.Site.WhatsApp, greeting)
+}

@@ -1,0 +1,65 @@
+package subscription
+
+import (
+	"cmp"
+	"time"
+
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/tools"
+)
+
+// Plan is a plan with its subscribers.
+type Plan struct {
+	tilopay.Plan
+	// Unreadable says why Tilopay gave the subscribers but not the plan itself.
+	Unreadable  error
+	Subscribers []Subscriber
+
+	label tilopay.Terms
+}
+
+// Term is for showing: where Tilopay's answer lacks a term, it gives what this program last wrote.
+func (p *Plan) Term(term tilopay.Term) string { return cmp.Or(p.Terms[term], p.label[term]) }
+
+// Bills reports whether the plan still charges its subscribers, as far as can be told.
+func (p *Plan) Bills(today string) bool {
+	return p.Terms[tilopay.TermStatus] != tilopay.PlanInactive && cmp.Or(p.Terms[tilopay.TermEndDate], today) >= today
+}
+
+// Subscriber is a subscriber as of today.
+type Subscriber struct {
+	tilopay.Subscriber
+	Plan *Plan
+	// DaysLeft is negative once Expire has passed. It means nothing without an Expire.
+	DaysLeft int
+	// Replaced means that the same email has another subscription to the plan, active and paid up.
+	Replaced bool
+}
+
+// Live reports whether the subscription has not been deleted.
+func (s Subscriber) Live() bool { return s.Status != tilopay.SubscriberDeleted }
+
+// Price is what the subscriber pays each period, if both the amount and the currency are known.
+func (s Subscriber) Price() (money.Money, bool) {
+	price := money.Money{Amount: s.Amount, Currency: s.Plan.Term(tilopay.TermCurrency)}
+	return price, s.HasAmount && price.Currency != ""
+}
+
+// Overdue reports whether the subscriber owes a renewal. Paused ones count, since failed payments show as a pause.
+func (s Subscriber) Overdue() bool {
+	return s.DaysLeft < 0 && s.Live() && !s.Replaced
+}
+
+// Today is the date, as YYYY-MM-DD, in the zone of Tilopay's expiries.
+func Today(env *tools.Env) string { return env.Now.In(env.Tilopay.Zone).Format(time.DateOnly) }
+
+// DaysBetween counts the days from one YYYY-MM-DD to another. It is zero if either is not a date.
+func DaysBetween(from, to string) int {
+	start, startErr := time.Parse(time.DateOnly, from)
+	end, endErr := time.Parse(time.DateOnly, to)
+	if startErr != nil || endErr != nil {
+		return 0
+	}
+	return int((end.Unix() - start.Unix()) / (24 * 60 * 60))
+}
