@@ -28,6 +28,8 @@ var defaults = sync.OnceValue(func() map[string]string {
 		"allowed_hosts":     "",
 		"return_url":        "https://tilopay.com",
 		"strict_approval":   "false",
+		"exports_folder":    "",
+		"chat_view":         "true",
 		"high_risk.USD":     "500.00",
 		"high_risk.CRC":     "250000.00",
 	}
@@ -71,10 +73,14 @@ func (s *Settings) apply(key, value string) (stored string, err error) {
 		s.ReturnURL = value
 		_, err = loopback.SecureURL(value)
 	case key == "strict_approval":
-		if s.StrictApproval, err = strconv.ParseBool(value); err != nil {
-			err = errors.New("must be true or false")
-		}
+		s.StrictApproval, err = boolean(value)
 		stored = strconv.FormatBool(s.StrictApproval)
+	case key == "exports_folder":
+		s.exportsFolder, err = folder(value)
+		stored = s.exportsFolder
+	case key == "chat_view":
+		s.ChatView, err = boolean(value)
+		stored = strconv.FormatBool(s.ChatView)
 	default:
 		return "", fault.New(fault.InvalidArguments, "there is no setting %s; `tilopay-mcp config list` shows them", lang.Quote(key))
 	}
@@ -97,6 +103,24 @@ func zone(name string) (*time.Location, error) {
 	}
 	zones.Store(name, location)
 	return location, nil
+}
+
+func boolean(value string) (bool, error) {
+	on, err := strconv.ParseBool(value)
+	if err != nil {
+		return false, errors.New("must be true or false")
+	}
+	return on, nil
+}
+
+// fullPath fits an absolute path of any system, since settings travel between computers in backups.
+var fullPath = regexp.MustCompile(`^(/|\\\\|[A-Za-z]:[/\\])[^[:cntrl:]]*$`)
+
+func folder(value string) (string, error) {
+	if value != "" && !fullPath.MatchString(value) {
+		return "", errors.New(`must be a folder's full path, such as /Users/ana/Tilopay or C:\Users\ana\Tilopay`)
+	}
+	return value, nil
 }
 
 func language(value string) (lang.Language, error) {

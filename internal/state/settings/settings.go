@@ -8,11 +8,13 @@ import (
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/database"
@@ -31,11 +33,24 @@ type Settings struct {
 	AllowedHosts     []string
 	ReturnURL        string
 	StrictApproval   bool
+	// ChatView offers the view to the clients that can show one.
+	ChatView bool
 	// HighRisk is the amount, per currency, from which an approval is high risk.
 	HighRisk money.Totals
 
 	// Values holds every setting as text, by key.
 	Values map[string]string
+
+	exportsFolder string
+}
+
+// Exports is the folder for files made for the merchant. It may not exist yet.
+// A path of another system, which a restored backup can hold, gives the default.
+func (s Settings) Exports(dir home.Dir) string {
+	if !filepath.IsAbs(s.exportsFolder) {
+		return dir.Exports()
+	}
+	return filepath.Clean(s.exportsFolder)
 }
 
 // Load reads the settings of a commerce: its own, then the installation's, then the defaults.
