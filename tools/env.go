@@ -41,8 +41,9 @@ type Env struct {
 	Period  Period
 	Tilopay *tilopay.Reader
 	Hosted  hosted.Reader
-	DB      database.Reader
-	Memos   Memos
+	// DB holds only the commerce's own rows, whatever a query says, and none of the gate's tables.
+	DB    database.Reader
+	Memos Memos
 	// Exports is the folder for files made for the merchant. It may not exist yet.
 	Exports string
 	DNS     Resolver
@@ -73,12 +74,6 @@ func (e *Env) ScanWithTests(ctx context.Context, span clock.Span, visit func(led
 type Resolver interface {
 	LookupCNAME(ctx context.Context, host string) (string, error)
 	LookupHost(ctx context.Context, host string) ([]string, error)
-}
-
-// Tx is a Local effect's view of the gate's transaction.
-type Tx struct {
-	*database.Tx
-	Caller
 }
 
 // Wire is an Outward effect's way to the world.

@@ -23,8 +23,10 @@ func (m Memos) Keep(ctx context.Context, topic string, values map[string]string)
 		return nil
 	}
 	return m.db.Note(ctx, func(ctx context.Context, tx *database.Tx) error {
+		own := tx.Of(m.commerce)
 		for key, value := range values {
-			if err := tx.Exec(ctx, "INSERT OR REPLACE INTO memos VALUES (?, ?, ?, ?)", m.commerce, topic, key, value); err != nil {
+			err := own.Exec(ctx, "INSERT OR REPLACE INTO memos VALUES (?, ?, ?, ?)", m.commerce, topic, key, value)
+			if err != nil {
 				return err
 			}
 		}

@@ -54,7 +54,7 @@ func Seed(ctx context.Context, tx *database.Tx, session *installation.Session, r
 	caller := tools.Caller{Now: session.Now(), Operator: operators.FirstOwner(), Commerce: commerce, Settings: rules, Sealer: session.Vault.Keys}
 	for _, set := range registry.Sets {
 		if set.Seed != nil && err == nil {
-			err = set.Seed(ctx, &tools.Tx{Tx: tx, Caller: caller})
+			err = set.Seed(ctx, tools.NewTx(tx, caller))
 		}
 	}
 	return err

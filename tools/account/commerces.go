@@ -51,7 +51,7 @@ func (switchTo) Kind() string       { return "account.switch" }
 func (switchTo) Needs() tools.Needs { return tools.Needs{Scope: operators.Read} }
 
 func (s switchTo) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	return s, operators.Switch(ctx, tx.Tx, tx.Operator.Name, s.Active)
+	return s, tx.SwitchCommerce(ctx, s.Active)
 }
 
 var otherMachines = lang.T("Another machine that holds the credentials is cut off only by changing them at Tilopay.",
@@ -101,5 +101,5 @@ func (unlink) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools
 }
 
 func (unlink) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error {
-	return operators.Unlink(ctx, tx.Tx, tx.Commerce)
+	return tx.UnlinkCommerce(ctx)
 }

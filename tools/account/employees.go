@@ -162,5 +162,5 @@ type changed struct {
 func (c changed) AuditSummary() string { return c.summary }
 
 func (c changeOperator) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	return changed{c.Name, c.After == nil, c.After, c.Summary()}, c.Change.Apply(ctx, tx.Tx, tx.Operator)
+	return changed{c.Name, c.After == nil, c.After, c.Summary()}, tx.ChangeOperator(ctx, c.Change)
 }

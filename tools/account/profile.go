@@ -80,15 +80,12 @@ func (setProfile) Needs() tools.Needs {
 	return tools.Needs{Scope: operators.AsOwner, Approval: confirm.Token}
 }
 
-func (p setProfile) Apply(ctx context.Context, tx *tools.Tx) (_ any, err error) {
-	for key, value := range p {
-		if err := settings.Set(ctx, tx.Tx, tx.Commerce, key, value); err != nil {
-			return nil, err
-		}
-	}
-	after := tx.Caller
-	if after.Settings, err = settings.Load(ctx, tx, tx.Commerce); err != nil {
+func (p setProfile) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
+	changed, err := tx.ChangeSettings(ctx, p)
+	if err != nil {
 		return nil, err
 	}
+	after := tx.Caller
+	after.Settings = changed
 	return profileOf(after), nil
 }

@@ -37,13 +37,10 @@ func (withdraw) Needs() tools.Needs { return tools.Needs{Scope: operators.Read} 
 
 // Apply reads the state back, since the approval may have been spent a moment ago.
 func (w withdraw) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
+	state, err := tx.CancelApproval(ctx, w.ID)
 	observed := struct {
 		withdraw
 		State confirm.State `json:"state"`
-	}{withdraw: w}
-	if err := confirm.Close(ctx, tx.Tx, w.ID, confirm.Cancelled); err != nil {
-		return nil, err
-	}
-	_, err := tx.Get(ctx, &observed.State, "SELECT state FROM approvals WHERE id = ?", w.ID)
+	}{w, state}
 	return observed, err
 }

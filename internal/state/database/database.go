@@ -4,6 +4,7 @@ package database
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -39,6 +40,11 @@ type DB struct {
 	conn    *sqlx.Conn
 	tx      *Tx
 	durable bool
+	// writingFor is the commerce that the writer's present statement is bound to, if any.
+	writingFor string
+
+	learning sync.Mutex
+	tables   []table
 }
 
 const (
@@ -59,13 +65,17 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		file.Close()
 	}
-	db := &DB{
-		pool:    open(path, "query_only(1)"),
-		writer:  open(path, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)"),
-		durable: true,
-	}
+	db := &DB{durable: true}
+	writing := &sqlite.Driver{}
+	writing.MustRegisterScalarFunction(boundCommerce, 0, func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
+		return db.writingFor, nil
+	})
+	// Without recursive_triggers, REPLACE deletes a row unseen by the triggers that guard a commerce.
+	db.writer = open(writing, path, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)",
+		"recursive_triggers(1)", "temp_store(MEMORY)")
+	db.pool = open(&sqlite.Driver{}, path, "query_only(1)")
 	db.pool.SetMaxIdleConns(readers)
-	db.prepare = db.pool.PreparexContext
+	db.statements = &statements{prepare: db.pool.PreparexContext}
 	// Two processes that create the file at once are refused despite the busy timeout.
 	err := db.migrate(ctx)
 	for tries := 0; isBusy(err) && tries < 200; tries++ {
@@ -79,15 +89,24 @@ func Open(ctx context.Context, path string) (*DB, error) {
 	return db, nil
 }
 
-func open(path string, pragmas ...string) *sqlx.DB {
+func open(engine *sqlite.Driver, path string, pragmas ...string) *sqlx.DB {
 	pragmas = append([]string{fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds())}, pragmas...)
 	address := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
 		RawQuery: url.Values{"_pragma": pragmas}.Encode(),
 	}
-	return sqlx.MustOpen("sqlite", address.String()) // Only an unregistered driver fails here.
+	return sqlx.NewDb(sql.OpenDB(connector{engine, address.String()}), "sqlite")
 }
+
+// connector opens connections with a driver of their own, so that its functions can belong to one DB.
+type connector struct {
+	engine  *sqlite.Driver
+	address string
+}
+
+func (c connector) Connect(context.Context) (driver.Conn, error) { return c.engine.Open(c.address) }
+func (c connector) Driver() driver.Driver                        { return c.engine }
 
 func isBusy(err error) bool {
 	failure, ok := errors.AsType[*sqlite.Error](err)
@@ -135,7 +154,8 @@ func (db *DB) prepareWriter(ctx context.Context, durable bool) error {
 		if err != nil {
 			return err
 		}
-		db.conn, db.tx = conn, &Tx{queries{prepare: conn.PreparexContext}}
+		db.conn = conn
+		db.tx = &Tx{queries{statements: &statements{prepare: conn.PreparexContext}, writer: db}}
 	}
 	if durable == db.durable {
 		return nil
@@ -156,10 +176,10 @@ func (db *DB) prepareWriter(ctx context.Context, durable bool) error {
 func (db *DB) Close() error {
 	db.writing.Lock()
 	defer db.writing.Unlock()
-	db.closeStatements()
+	db.statements.close()
 	err := db.pool.Close()
 	if db.conn != nil {
-		db.tx.closeStatements()
+		db.tx.statements.close()
 		err = errors.Join(err, db.conn.Close())
 	}
 	return errors.Join(err, db.writer.Close())

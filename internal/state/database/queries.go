@@ -9,31 +9,72 @@ import (
 	"github.com/jmoiron/sqlx"
 )
 
-// queries compiles each statement once. Values therefore belong in arguments, never in the SQL text.
-type queries struct {
-	prepare    func(context.Context, string) (*sqlx.Stmt, error)
-	statements sync.Map
+// statements compiles each statement once. Values therefore belong in arguments, never in the SQL text.
+type statements struct {
+	prepare  func(context.Context, string) (*sqlx.Stmt, error)
+	compiled sync.Map
 }
 
-func (q *queries) statement(ctx context.Context, query string) (*sqlx.Stmt, error) {
-	if known, ok := q.statements.Load(query); ok {
+type statementKey struct {
+	bound           bool
+	commerce, query string
+}
+
+func (s *statements) get(ctx context.Context, query string, binding *binding) (*sqlx.Stmt, error) {
+	key := statementKey{query: query}
+	if binding != nil {
+		key.bound = true
+		key.commerce = binding.commerce
+	}
+	if known, ok := s.compiled.Load(key); ok {
 		return known.(*sqlx.Stmt), nil
 	}
-	statement, err := q.prepare(ctx, query)
+	if binding != nil {
+		confined, err := binding.confine(ctx, query)
+		if err != nil {
+			return nil, err
+		}
+		query = confined
+	}
+	statement, err := s.prepare(ctx, query)
 	if err != nil {
 		return nil, err
 	}
-	known, raced := q.statements.LoadOrStore(query, statement)
+	known, raced := s.compiled.LoadOrStore(key, statement)
 	if raced {
 		statement.Close()
 	}
 	return known.(*sqlx.Stmt), nil
 }
 
-func (q *queries) closeStatements() {
-	for _, statement := range q.statements.Range {
+func (s *statements) close() {
+	for _, statement := range s.compiled.Range {
 		statement.(*sqlx.Stmt).Close()
 	}
+}
+
+// queries is what a DB, a Tx and their bound forms have in common.
+type queries struct {
+	statements *statements
+	// writer is set in a transaction.
+	writer *DB
+	// binding is set when only one commerce's rows are in reach.
+	binding *binding
+}
+
+// statement readies a statement that is about to run.
+func (q *queries) statement(ctx context.Context, query string) (*sqlx.Stmt, error) {
+	switch {
+	case q.writer == nil:
+	case q.binding == nil:
+		q.writer.writingFor = ""
+	default:
+		q.writer.writingFor = q.binding.commerce
+		if err := q.binding.guard(ctx, query); err != nil {
+			return nil, err
+		}
+	}
+	return q.statements.get(ctx, query, q.binding)
 }
 
 // Get implements Reader.

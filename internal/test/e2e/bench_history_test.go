@@ -69,7 +69,7 @@ func addHistory(w *harness.World) {
 				Name: fmt.Sprint("Socio Número ", n), Phone: fmt.Sprint("+5067", 1_000_000+n), Email: fmt.Sprintf("member%d@example.com", n),
 			})
 		}
-		_, err := save.Apply(ctx, &tools.Tx{Tx: tx, Caller: tools.Caller{Now: now, Commerce: "default"}})
+		_, err := save.Apply(ctx, tools.NewTx(tx, tools.Caller{Now: now, Commerce: "default"}))
 		return err
 	}))
 	w.Check(in.Close(ctx))

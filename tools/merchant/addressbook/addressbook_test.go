@@ -46,9 +46,9 @@ func TestSavingTwiceChangesNothingAndLosesNothing(t *testing.T) {
 			Phone: pick("", "+50688887777", "+50670000000"), Email: pick("", "a@example.com", "b@example.com"),
 		})
 	}
-	env := &tools.Env{Caller: tools.Caller{Commerce: "shop"}, DB: db}
+	env := &tools.Env{Caller: tools.Caller{Commerce: "shop"}, DB: db.Of("shop")}
 	err = db.Write(t.Context(), func(ctx context.Context, tx *database.Tx) error {
-		_, err := save.Apply(ctx, &tools.Tx{Tx: tx, Caller: env.Caller})
+		_, err := save.Apply(ctx, tools.NewTx(tx, env.Caller))
 		return err
 	})
 	if again, countErr := save.Count(t.Context(), env); err != nil || countErr != nil || again != (addressbook.Saved{Unchanged: len(save.Contacts)}) {
