@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"tilopay-mcp/internal/cli"
-	_ "tilopay-mcp/internal/gcpause"
 )
 
 //go:generate go run ./tools/internal/gen

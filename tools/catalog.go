@@ -13,11 +13,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/sync/errgroup"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
@@ -114,26 +114,22 @@ func Parse(source []byte) (*Catalog, error) {
 	return catalog, nil
 }
 
-// decodeSections decodes the documents side by side, since this is most of the program's own work in starting.
+// decodeSections reads one YAML document for each toolset.
 func decodeSections(source []byte) ([]*Section, error) {
-	var (
-		sections []*Section
-		decoding errgroup.Group
-		line     = 1
-	)
-	for document := range bytes.SplitAfterSeq(source, []byte("\n---\n")) {
-		section, first := new(Section), line
-		sections, line = append(sections, section), line+bytes.Count(document, []byte("\n"))
-		decoding.Go(func() error {
-			decoder := yaml.NewDecoder(bytes.NewReader(document))
-			decoder.KnownFields(true)
-			if err := decoder.Decode(section); err != nil {
-				return fmt.Errorf("counting from line %d: %w", first, err)
-			}
-			return nil
-		})
+	decoder := yaml.NewDecoder(bytes.NewReader(source))
+	decoder.KnownFields(true)
+	var sections []*Section
+	for {
+		section := new(Section)
+		err := decoder.Decode(section)
+		if errors.Is(err, io.EOF) {
+			return sections, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		sections = append(sections, section)
 	}
-	return sections, decoding.Wait()
 }
 
 // Tool returns the named tool, or nil.

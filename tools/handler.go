@@ -55,8 +55,6 @@ type Toolset struct {
 	Effects []Outward
 	// Jobs list scheduled work that has fallen due.
 	Jobs []func(context.Context, *Env) ([]Job, error)
-	// Seed adds this toolset's records to a new sandbox.
-	Seed func(context.Context, *Tx) error
 }
 
 // Job is scheduled work. It was approved when it was scheduled, and runs only while its creator may still call Tool.

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/cli/seed"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
-	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 )
@@ -39,25 +39,8 @@ func prepareSandbox(ctx context.Context, session *installation.Session, registry
 		if err := operators.Link(ctx, tx, name); err != nil {
 			return err
 		}
-		return Seed(ctx, tx, session, registry, name)
+		return seed.Commerce(ctx, tx, session, name)
 	})
-}
-
-// Seed gives a commerce the records that go with the sandbox's business.
-func Seed(ctx context.Context, tx *database.Tx, session *installation.Session, registry *tools.Registry, commerce string) error {
-	for key, value := range map[string]string{"business_name": sandbox.BusinessName, "business_line": "Gimnasio y tienda deportiva"} {
-		if err := settings.Set(ctx, tx, commerce, key, value); err != nil {
-			return err
-		}
-	}
-	rules, err := settings.Load(ctx, tx, commerce)
-	caller := tools.Caller{Now: session.Now(), Operator: operators.FirstOwner(), Commerce: commerce, Settings: rules, Sealer: session.Vault.Keys}
-	for _, set := range registry.Sets {
-		if set.Seed != nil && err == nil {
-			err = set.Seed(ctx, tools.NewTx(tx, caller))
-		}
-	}
-	return err
 }
 
 func (a *app) sandboxCommand() *cobra.Command {

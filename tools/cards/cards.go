@@ -2,9 +2,6 @@
 package cards
 
 import (
-	"context"
-
-	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/wallet"
 )
@@ -29,21 +26,5 @@ func Toolset() tools.Toolset {
 		Effects: []tools.Outward{
 			wallet.Charge{}, removal{}, cardPage{}, signupPage{}, groupCreation{}, groupEdit{}, affiliateEdit{}, affiliateCharge{},
 		},
-		Seed: seed,
 	}
-}
-
-// seed imports the cards in the sandbox's vault.
-func seed(ctx context.Context, tx *tools.Tx) error {
-	for _, saved := range sandbox.SavedCards() {
-		card, err := wallet.New(tx.Caller, saved.Email, saved.Token)
-		if err != nil {
-			return err
-		}
-		card.Name, card.Brand, card.Last4 = saved.Name(), saved.Brand, saved.Last4
-		if err := wallet.Keep(ctx, tx, wallet.Key{Card: card, Token: saved.Token}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

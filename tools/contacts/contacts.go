@@ -4,9 +4,7 @@ package contacts
 import (
 	"context"
 
-	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/tools"
-	"tilopay-mcp/tools/merchant/addressbook"
 )
 
 // Toolset lists the handlers.
@@ -23,15 +21,5 @@ func Toolset() tools.Toolset {
 		},
 		Effects: []tools.Outward{reminding{}},
 		Jobs:    []func(context.Context, *tools.Env) ([]tools.Job, error){dueReminders},
-		Seed:    seed,
 	}
-}
-
-func seed(ctx context.Context, tx *tools.Tx) error {
-	var members addressbook.Save
-	for _, customer := range sandbox.Customers() {
-		members.Contacts = append(members.Contacts, addressbook.Contact{Name: customer.Name(), Phone: customer.Phone, Email: customer.Email})
-	}
-	_, err := members.Apply(ctx, tx)
-	return err
 }

@@ -2,12 +2,7 @@
 package recurring
 
 import (
-	"context"
-	"strconv"
-
-	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/tools"
-	"tilopay-mcp/tools/merchant/subscription"
 )
 
 // Toolset lists the handlers.
@@ -28,10 +23,5 @@ func Toolset() tools.Toolset {
 			tools.Planned(deletePlan),
 		},
 		Effects: []tools.Outward{planCreation{}, planEdit{}, planDeletion{}, subscriberChange{}},
-		Seed:    seed,
 	}
-}
-
-func seed(ctx context.Context, tx *tools.Tx) error {
-	return subscription.Remember(ctx, tx.Tx, tx.Commerce, strconv.Itoa(sandbox.MonthlyPlan), strconv.Itoa(sandbox.QuarterlyPlan), strconv.Itoa(sandbox.OnlinePlan))
 }

@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/shop"
 )
 
 // tracking is when purchases have counted as orders. Its periods may overlap.
@@ -58,11 +59,7 @@ func (trackingStart) Kind() string       { return "orders.enable" }
 func (trackingStart) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
 
 func (s trackingStart) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	open, err := tx.Change(ctx, "UPDATE order_periods SET since = min(since, ?) WHERE commerce = ? AND until = 0", s.Since, tx.Commerce)
-	if err == nil && !open {
-		err = tx.Exec(ctx, "INSERT INTO order_periods VALUES (?, ?, 0)", tx.Commerce, s.Since)
-	}
-	if err != nil {
+	if err := shop.TrackOrders(ctx, tx, s.Since); err != nil {
 		return nil, err
 	}
 	periods, err := loadTracking(ctx, tx.Tx, tx.Commerce)

@@ -17,13 +17,12 @@ import (
 
 	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/cli"
+	"tilopay-mcp/internal/cli/seed"
 	"tilopay-mcp/internal/gate"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/state/secrets"
-	"tilopay-mcp/tools"
-	"tilopay-mcp/tools/all"
 )
 
 // hook reads one of the files through which the test steers this process.
@@ -52,7 +51,7 @@ func main() {
 	host.DNS = resolver{}
 	host.Reach = killer()
 	if len(os.Args) == 2 && os.Args[1] == "seed" {
-		if err := seed(host); err != nil {
+		if err := addRecords(host); err != nil {
 			log.Fatal(err)
 		}
 		return
@@ -122,20 +121,16 @@ func (resolver) LookupHost(_ context.Context, host string) ([]string, error) {
 	return strings.Fields(answer), err
 }
 
-// seed gives the default commerce the sandbox business's local records.
-func seed(host cli.Host) error {
+// addRecords gives the default commerce the sandbox business's local records.
+func addRecords(host cli.Host) error {
 	ctx := context.Background()
-	registry, err := tools.Load(host.Catalog, all.Toolsets())
-	if err != nil {
-		return err
-	}
 	in := &installation.Installation{Dir: home.Dir(os.Getenv(home.Variable)), Keyring: host.Keyring, Now: host.Now}
 	session, err := in.Open(ctx)
 	if err != nil {
 		return err
 	}
 	err = session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
-		return cli.Seed(ctx, tx, session, registry, operators.DefaultCommerce)
+		return seed.Commerce(ctx, tx, session, operators.DefaultCommerce)
 	})
 	return errors.Join(err, in.Close(ctx))
 }
