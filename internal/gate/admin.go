@@ -37,113 +37,143 @@ type Change struct {
 // Administer checks who is asking, makes the change, and logs it or its refusal.
 // It creates the installation if there is none.
 func (g *Gate) Administer(ctx context.Context, change Change) error {
-	return g.administer(ctx, change, func(c *call) error {
+	return g.administer(ctx, change, func(t *trail, actor operators.Operator) error {
 		if change.Keyring != nil {
-			if err := change.Keyring(ctx, c.session); err != nil {
+			if err := change.Keyring(ctx, t.session); err != nil {
 				return err
 			}
 		}
-		err := c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
+		return t.record(ctx, allowed, func(ctx context.Context, tx *database.Tx) error {
 			if change.Apply != nil {
-				err = change.Apply(ctx, tx, c.operator)
+				if err := change.Apply(ctx, tx, actor); err != nil {
+					return err
+				}
 			}
-			if err == nil {
-				c.settings, err = settings.Load(ctx, tx, change.Commerce)
-			}
+			rules, err := settings.Load(ctx, tx, change.Commerce)
 			if err != nil {
 				return err
 			}
+			t.rules = rules
 			if change.Summary != nil {
-				c.entry.Observed = shaped(c.session, change.Summary(), phrase, 400)
+				t.entry.Observed = t.summary(change.Summary())
 			}
-			return c.append(ctx, tx, allowed)
+			return nil
 		})
-		c.logged = err == nil
-		return err
 	})
 }
 
-func (g *Gate) administer(ctx context.Context, change Change, work func(*call) error) (err error) {
-	c := g.newCall(Request{Operator: change.Operator, Client: CommandLine})
-	if c.session, err = g.Installation.Create(ctx); err != nil {
+// administer runs work for someone who may make the change, and logs what came of it.
+func (g *Gate) administer(ctx context.Context, change Change, work func(*trail, operators.Operator) error) error {
+	session, err := g.Installation.Create(ctx)
+	if err != nil {
 		return err
 	}
-	c.entry = audit.Entry{Event: audit.Admin, Tool: change.Action, Scope: string(change.Needs), Commerce: plain(c.session, change.Commerce), Resource: c.resource(change.Resource)}
-	c.settings, _ = settings.Load(ctx, c.session.DB, change.Commerce) // A bad setting must not keep anyone from correcting it.
-	c.operator, err = active(ctx, c.session.DB, change.Operator)
+	from := g.newOrigin(session, CommandLine)
+	t := from.newTrail(change.Operator, audit.Entry{
+		Event:    audit.Admin,
+		Tool:     change.Action,
+		Scope:    string(change.Needs),
+		Commerce: from.plain(change.Commerce),
+		Resource: from.resource(change.Resource),
+	})
+	t.rules, _ = settings.Load(ctx, session.DB, change.Commerce) // A bad setting must not keep anyone from correcting it.
+	actor, err := administrator(ctx, session.DB, change)
+	if err == nil {
+		err = work(t, actor)
+	}
+	return errors.Join(err, t.finish(ctx, err))
+}
+
+// administrator returns the operator who asks for a change, if they may make it.
+func administrator(ctx context.Context, db database.Reader, change Change) (operators.Operator, error) {
+	actor, err := active(ctx, db, change.Operator)
 	switch {
 	case errors.Is(err, installation.ErrNotSetUp):
-		c.operator, err = operators.FirstOwner(), nil
-	case fault.Is(err, fault.OperatorDisabled) && c.operator.Role == operators.Owner:
-		err = nil // The switch stops an owner's agent. The owner must still be able to turn it back on.
+		actor = operators.FirstOwner()
+	case fault.Is(err, fault.OperatorDisabled) && actor.Role == operators.Owner:
+		// The switch stops an owner's agent. The owner must still be able to turn it back on.
+	case err != nil:
+		return actor, err
 	}
-	if err == nil {
-		err = c.operator.Require(change.Needs)
-	}
-	if err == nil {
-		err = work(c)
-	}
-	return errors.Join(err, c.log(ctx, err))
+	return actor, actor.Require(change.Needs)
 }
 
 // Acknowledge lets writes resume after a break in the audit log, and voids the open approvals.
 func (g *Gate) Acknowledge(ctx context.Context, operator string) (found audit.Break, err error) {
-	err = g.administer(ctx, Change{Operator: operator, Action: "audit acknowledge", Needs: operators.AsOwner}, func(c *call) error {
-		found, err = c.session.Log.Acknowledge(ctx, c.now(), c.stamped(c.entry), confirm.CancelAll)
-		c.logged = err == nil
+	change := Change{Operator: operator, Action: "audit acknowledge", Needs: operators.AsOwner}
+	err = g.administer(ctx, change, func(t *trail, _ operators.Operator) (err error) {
+		found, err = t.session.Log.Acknowledge(ctx, t.now(), t.stamped(t.entry, t.rules), confirm.CancelAll)
+		t.logged = err == nil
 		return err
 	})
 	return found, err
 }
 
-// Resolve records the owner's word on an operation's unknown steps: all of them, or only step (from 1) if that is not 0.
+// Resolve records the owner's word on an operation's unknown steps:
+// all of them, or only step (from 1) if that is not 0.
 func (g *Gate) Resolve(ctx context.Context, operator, id string, step int, happened bool) (resolved int, err error) {
-	change := Change{Operator: operator, Action: "operations resolve", Needs: operators.AsOwner, Resource: tools.Resource{Kind: "operation", ID: id}}
-	learned := result{state: operations.Done, reason: "resolved_by_owner"}
-	if !happened {
-		learned.state, learned.failure = operations.Failed, fault.New(fault.ProviderError, "the owner checked, and it did not happen")
+	change := Change{
+		Operator: operator,
+		Action:   "operations resolve",
+		Needs:    operators.AsOwner,
+		Resource: tools.Resource{Kind: "operation", ID: id},
 	}
-	err = g.administer(ctx, change, func(c *call) error {
-		operation, err := c.unsettled(ctx, id)
+	learned := finding{state: operations.Done, reason: "resolved_by_owner"}
+	if !happened {
+		learned.state = operations.Failed
+		learned.failure = fault.New(fault.ProviderError, "the owner checked, and it did not happen")
+	}
+	err = g.administer(ctx, change, func(t *trail, owner operators.Operator) error {
+		operation, found, err := operations.Get(ctx, t.session.DB, id)
 		if err != nil {
 			return err
 		}
-		for i := range operation.Steps {
-			if operation.Steps[i].State != operations.Unknown || step != 0 && step != i+1 {
-				continue
-			}
-			effect, _, err := c.unseal(operation.Steps[i])
-			if err == nil {
-				err = c.conclude(ctx, &operation.Steps[i], effect, learned)
-			}
-			if err != nil {
-				return err
-			}
-			resolved++
+		if !found {
+			return fault.New(fault.NotFound,
+				"there is no operation %s; `tilopay-mcp operations list` shows them", lang.Quote(id))
 		}
-		if resolved == 0 {
-			return fault.New(fault.InvalidArguments, "%s has no such unknown step: Tilopay's own records settle it, or it is still being sent. Its status is %s", id, operation.Status())
+		t.entry.Operation = id
+		t.entry.Commerce = operation.Commerce
+		commerce, err := owner.Choose(ctx, t.session.DB, operation.Commerce)
+		if err != nil {
+			return err
 		}
-		return nil
+		c, err := t.newCaller(ctx, owner, commerce)
+		if err != nil {
+			return err
+		}
+		t.rules = c.settings
+		resolved, err = settler{c}.resolve(ctx, operation, step, learned)
+		return err
 	})
 	return resolved, err
 }
 
-// unsettled returns an operation after one more look at Tilopay, whose word comes before the owner's.
-func (c *call) unsettled(ctx context.Context, id string) (operations.Operation, error) {
-	operation, found, err := operations.Get(ctx, c.session.DB, id)
+// resolve gives unknown steps the owner's finding, after one more look at Tilopay, whose word comes first.
+func (s settler) resolve(ctx context.Context, operation operations.Operation, only int, learned finding) (int, error) {
+	operation, err := s.settle(ctx, operation)
 	if err != nil {
-		return operation, err
+		return 0, err
 	}
-	if !found {
-		return operation, fault.New(fault.NotFound, "there is no operation %s; `tilopay-mcp operations list` shows them", lang.Quote(id))
+	resolved := 0
+	for _, step := range operation.Steps {
+		chosen := only == 0 || only == step.N+1
+		if !chosen || step.State != operations.Unknown {
+			continue
+		}
+		effect, _, err := s.unseal(step)
+		if err != nil {
+			return resolved, err
+		}
+		if err := s.conclude(ctx, &step, effect, learned); err != nil {
+			return resolved, err
+		}
+		resolved++
 	}
-	c.entry.Operation, c.entry.Commerce = id, operation.Commerce
-	if c.commerce, err = c.operator.Choose(ctx, c.session.DB, operation.Commerce); err != nil {
-		return operation, err
+	if resolved == 0 {
+		return 0, fault.New(fault.InvalidArguments,
+			"%s has no such unknown step: Tilopay's own records settle it, or it is still being sent. Its status is %s",
+			operation.ID, operation.Status())
 	}
-	if c.settings, err = settings.Load(ctx, c.session.DB, operation.Commerce); err != nil {
-		return operation, err
-	}
-	return c.settle(ctx, operation)
+	return resolved, nil
 }

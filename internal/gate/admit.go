@@ -2,17 +2,13 @@ package gate
 
 import (
 	"context"
-	"math"
 	"slices"
-	"time"
 
-	"tilopay-mcp/audit"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
-	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/tools"
 )
 
@@ -29,7 +25,8 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 		return nil, err
 	}
 	// Before the first login everything is listed, so that the first call can say what to do.
-	operator, commerce := operators.FirstOwner(), operators.Commerce{}
+	operator := operators.FirstOwner()
+	var commerce operators.Commerce
 	if db != nil {
 		found, err := active(ctx, db, name)
 		switch {
@@ -48,7 +45,8 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 			continue
 		}
 		if commerce.Name != "" {
-			if tool, err = g.shaped(ctx, db, commerce.Name, tool); err != nil {
+			tool, err = g.withParams(ctx, db, commerce.Name, tool)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -57,8 +55,10 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 	return visible, nil
 }
 
-// shaped returns the tool with the parameters that are in force for a commerce.
-func (g *Gate) shaped(ctx context.Context, db database.Reader, commerce string, tool *tools.Tool) (*tools.Tool, error) {
+// withParams returns the tool with the parameters that are in force for a commerce.
+func (g *Gate) withParams(
+	ctx context.Context, db database.Reader, commerce string, tool *tools.Tool,
+) (*tools.Tool, error) {
 	reshape := g.Registry.Handler(tool).Params
 	if reshape == nil {
 		return tool, nil
@@ -76,15 +76,25 @@ func (g *Gate) shaped(ctx context.Context, db database.Reader, commerce string, 
 func active(ctx context.Context, db database.Reader, name string) (operators.Operator, error) {
 	operator, err := operators.Get(ctx, db, name)
 	if fault.Is(err, fault.NotFound) {
-		if all, err := operators.List(ctx, db); err == nil && len(all) == 0 {
-			return operator, installation.ErrNotSetUp
-		}
-		return operator, fault.New(fault.Forbidden, "there is no operator %s. The owner can add one with `tilopay-mcp operators add`", lang.Quote(name))
+		return operator, unknownOperator(ctx, db, name)
 	}
 	if err == nil && !operator.Enabled {
-		err = fault.New(fault.OperatorDisabled, "the operator %s is switched off. The owner can switch them on with `tilopay-mcp operators enable %[1]s`", name)
+		err = fault.New(fault.OperatorDisabled,
+			"the operator %s is switched off. The owner can switch them on with `tilopay-mcp operators enable %[1]s`", name)
 	}
 	return operator, err
+}
+
+func unknownOperator(ctx context.Context, db database.Reader, name string) error {
+	all, err := operators.List(ctx, db)
+	switch {
+	case err != nil:
+		return err
+	case len(all) == 0:
+		return installation.ErrNotSetUp
+	}
+	return fault.New(fault.Forbidden,
+		"there is no operator %s. The owner can add one with `tilopay-mcp operators add`", lang.Quote(name))
 }
 
 // permit decides whether an operator may call a tool in this process.
@@ -101,7 +111,8 @@ func (g *Gate) offers(tool *tools.Tool) error {
 	case g.ReadOnly && tool.Access != tools.ReadOnly:
 		return fault.New(fault.Forbidden, "this server was started with --read-only")
 	case len(g.Toolsets) > 0 && !slices.Contains(g.Toolsets, tool.Toolset):
-		return fault.New(fault.Forbidden, "this server was started without the toolset %s; add it to --toolsets", tool.Toolset)
+		return fault.New(fault.Forbidden,
+			"this server was started without the toolset %s; add it to --toolsets", tool.Toolset)
 	}
 	return nil
 }
@@ -118,72 +129,37 @@ func entitled(operator operators.Operator, tool *tools.Tool) error {
 	return operator.Require(tool.Scope)
 }
 
-// admit opens the installation and checks the operator, the rate limit, the tool and the commerce.
-func (c *call) admit(ctx context.Context, limitRate bool) (err error) {
-	if c.session, err = c.gate.Installation.Open(ctx); err != nil {
-		return err
-	}
-	db := c.session.DB
-	c.tool = c.gate.Registry.Tool(c.Tool)
-	c.operator, err = active(ctx, db, c.Operator)
-	if limitRate && !fault.Is(err, fault.Internal) {
-		// Refused calls count too, or a switched-off operator could fill the audit log.
-		if limited := c.limitRate(ctx); limited != nil {
-			return limited
-		}
-	}
+// admit checks the operator, the tool and the commerce.
+func (g *Gate) admit(ctx context.Context, request Request, t *trail) (*call, error) {
+	db := t.session.DB
+	operator, err := active(ctx, db, request.Operator)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if c.tool == nil {
-		return fault.New(fault.NotFound, "there is no tool %s", lang.Quote(lang.Clip(c.Tool, 80)))
+	tool := g.Registry.Tool(request.Tool)
+	if tool == nil {
+		return nil, fault.New(fault.NotFound, "there is no tool %s", lang.Quote(lang.Clip(request.Tool, 80)))
 	}
-	if err := c.gate.permit(c.operator, c.tool); err != nil {
-		return err
+	if err := g.permit(operator, tool); err != nil {
+		return nil, err
 	}
-	if c.commerce, err = c.operator.Choose(ctx, db, c.Commerce); err != nil {
-		return err
+	commerce, err := operator.Choose(ctx, db, request.Commerce)
+	if err != nil {
+		return nil, err
 	}
-	if c.settings, err = settings.Load(ctx, db, c.commerce.Name); err != nil {
-		return err
+	t.entry.Commerce = commerce.Name
+	admitted, err := t.newCaller(ctx, operator, commerce)
+	if err != nil {
+		return nil, err
 	}
-	c.tool, err = c.gate.shaped(ctx, db, c.commerce.Name, c.tool)
-	return err
-}
-
-func (c *call) limitRate(ctx context.Context) error {
-	operator := c.operator
-	if operator.Name == "" {
-		operator = operators.New(c.Operator)
+	t.rules = admitted.settings
+	tool, err = g.withParams(ctx, db, commerce.Name, tool)
+	if err != nil {
+		return nil, err
 	}
-	var wait time.Duration
-	err := c.session.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
-		wait, err = operator.CountCall(ctx, tx, c.now())
-		return err
-	})
-	if err != nil || wait == 0 {
-		return err
+	progress := request.Progress
+	if progress == nil {
+		progress = func(int, int) {}
 	}
-	c.gate.flooders.Store(operator.Name, true)
-	c.logged = true // The whole flood becomes one entry.
-	refusal := fault.New(fault.RateLimited, "the operator %s may make %d calls in a minute; wait, then try again", operator.Name, operator.Rate)
-	refusal.RetryAfter = int(math.Ceil(wait.Seconds()))
-	return refusal
-}
-
-func (g *Gate) logFlood(ctx context.Context, session *installation.Session, operator string) error {
-	return session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
-		return appendFlood(ctx, tx, session, operator)
-	})
-}
-
-// appendFlood logs the rate-limit refusals that the operator has had since their last entry.
-func appendFlood(ctx context.Context, tx *database.Tx, session *installation.Session, operator string) error {
-	count, err := operators.TakeRefusals(ctx, tx, operator)
-	if count == 0 || err != nil {
-		return err
-	}
-	return session.Log.Append(ctx, tx, session.Now(), audit.Entry{
-		Event: audit.Call, Operator: plain(session, operator), Decision: refused, Reason: string(fault.RateLimited), Count: int64(count),
-	})
+	return &call{caller: admitted, tool: tool, trail: t, progress: progress}, nil
 }

@@ -10,12 +10,13 @@ import (
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/gate/shape"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
 )
 
-// request is the result of a call that needs someone's yes.
-type request struct {
+// confirmation is the result of a call that needs someone's yes.
+type confirmation struct {
 	RequiresConfirmation bool            `json:"requires_confirmation"`
 	Message              string          `json:"message"`
 	Approval             confirm.Kind    `json:"approval"`
@@ -36,125 +37,177 @@ type request struct {
 
 const highRisk = "high"
 
+// asking is a write's request for a yes.
+type asking struct {
+	*write
+	preview confirm.Preview
+	facts   string
+	result  confirmation
+	// question is set if the client is to ask the person itself.
+	question *Question
+}
+
 // ask opens an approval, gets it to whoever must give it, and tells the agent what to do.
-func (c *call) ask(ctx context.Context, d *draft, kind confirm.Kind, preview confirm.Preview, facts string) (*jsontree.Node, error) {
-	asked := request{
-		RequiresConfirmation: true, Approval: kind, Channel: confirm.Chat, ExpiresIn: int(confirm.Lifetime.Seconds()),
-		Risk: "normal", Approver: c.operator.Name, Shown: preview.In(c.settings.Language),
+func (w *write) ask(ctx context.Context, d *draft, kind confirm.Kind) (reply, error) {
+	preview := w.preview(d)
+	facts, err := w.facts(d, preview)
+	if err != nil {
+		return reply{}, err
 	}
-	if c.settings.IsHighRisk(d.Money()) || d.Batch && len(d.Steps) > 1 || len(d.repeats) > 0 {
-		asked.Risk = highRisk
-	}
-	if d.resumes != "" {
-		asked.Status, asked.Operation = operations.Partial, d.resumes
-	}
-	c.entry.Decision = awaitingApproval
-	var err error
+	a := &asking{write: w, preview: preview, facts: facts, result: w.newConfirmation(d, kind, preview)}
+	w.trail.entry.Decision = awaitingApproval
 	switch kind {
 	case confirm.Code:
-		err = c.sendCode(ctx, &asked, preview, facts)
+		err = a.sendCode(ctx)
 	case confirm.Token, confirm.Fingerprint:
-		err = c.handOutProof(ctx, &asked, preview, facts)
+		err = a.handOutProof(ctx)
 	case confirm.Bank:
-		asked.Channel = confirm.Email
+		a.result.Channel = confirm.Email
 	}
 	if err != nil {
-		return nil, err
+		return reply{}, err
 	}
-	asked.Message = "Nothing has happened yet. Show the person this preview, " + nextStep(kind, asked.Channel) + ". Confirm one thing at a time."
-	return jsontree.From(asked)
+	a.result.Message = "Nothing has happened yet. Show the person this preview, " + a.nextStep() +
+		". Confirm one thing at a time."
+	body, err := jsontree.From(a.result)
+	if err != nil {
+		return reply{}, err
+	}
+	return reply{Result: shape.Result{Body: body}, question: a.question}, nil
 }
 
-func nextStep(kind confirm.Kind, channel confirm.Channel) string {
-	const onYes, withCode = "and only after their explicit yes repeat the same call with ", " Then repeat the same call with confirmation_code. Never guess it"
-	switch {
-	case kind == confirm.Flag:
+func (w *write) newConfirmation(d *draft, kind confirm.Kind, preview confirm.Preview) confirmation {
+	result := confirmation{
+		RequiresConfirmation: true,
+		Approval:             kind,
+		Channel:              confirm.Chat,
+		ExpiresIn:            int(confirm.Lifetime.Seconds()),
+		Risk:                 "normal",
+		Approver:             w.operator.Name,
+		Shown:                preview.In(w.settings.Language),
+	}
+	many := d.Batch && len(d.Steps) > 1
+	if many || len(d.repeats) > 0 || w.settings.IsHighRisk(d.Money()) {
+		result.Risk = highRisk
+	}
+	if d.resumes != "" {
+		result.Status = operations.Partial
+		result.Operation = d.resumes
+	}
+	return result
+}
+
+func (a *asking) nextStep() string {
+	const (
+		onYes    = "and only after their explicit yes repeat the same call with "
+		withCode = " Then repeat the same call with confirmation_code. Never guess it"
+	)
+	switch a.result.Approval {
+	case confirm.Flag:
 		return onYes + "confirm: true"
-	case kind == confirm.Fingerprint:
+	case confirm.Fingerprint:
 		return onYes + "confirm: true and this fingerprint"
-	case kind == confirm.Token:
+	case confirm.Token:
 		return onYes + "this confirmation_token"
-	case kind == confirm.Bank:
-		return "ask them for the code that the bank emailed, and repeat the same call with code. Never guess it"
-	case channel == confirm.Email:
+	case confirm.Bank:
+		return "ask them for the code that the bank emailed, and repeat the same call with " + secretParam(a.tool) +
+			". Never guess it"
+	}
+	switch a.result.Channel {
+	case confirm.Email:
 		return "and ask them for the six-digit code that was emailed to the owner." + withCode
-	case channel == confirm.Desktop:
+	case confirm.Desktop:
 		return "and ask them for the six-digit code in the window that opened on their desktop." + withCode
 	}
-	return "and ask them to run `tilopay-mcp codes` in a terminal of their own (with --sandbox if this is the sandbox) and tell you the six-digit code." + withCode
+	return "and ask them to run `tilopay-mcp codes` in a terminal of their own (with --sandbox if this is the sandbox) " +
+		"and tell you the six-digit code." + withCode
 }
 
-func (c *call) issue(ctx context.Context, asked *request, preview confirm.Preview, facts string) (confirm.Approval, error) {
-	approval, err := confirm.New(c.session.Vault.Keys, asked.Approval, asked.Channel, c.binding(), facts, preview, c.now())
+// issue stores a new approval, with the call's audit entry.
+func (a *asking) issue(ctx context.Context) (confirm.Approval, error) {
+	approval, err := confirm.New(a.keys(), a.result.Approval, a.result.Channel, a.binding(), a.facts, a.preview, a.now())
 	if err != nil {
 		return approval, err
 	}
-	asked.ApprovalID = approval.ID
-	err = c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
+	a.result.ApprovalID = approval.ID
+	err = a.trail.record(ctx, awaitingApproval, func(ctx context.Context, tx *database.Tx) error {
 		if err := confirm.Issue(ctx, tx, approval); err != nil {
 			return err
 		}
-		c.entry.Approval = approval.ID
-		return c.append(ctx, tx, awaitingApproval)
+		a.trail.entry.Approval = approval.ID
+		return nil
 	})
-	c.logged = err == nil
 	return approval, err
 }
 
-func (c *call) handOutProof(ctx context.Context, asked *request, preview confirm.Preview, facts string) error {
-	if asked.Approval == confirm.Token && c.CanElicit {
-		asked.Channel = confirm.Elicitation
+func (a *asking) handOutProof(ctx context.Context) error {
+	if a.result.Approval == confirm.Token && a.canElicit {
+		a.result.Channel = confirm.Elicitation
 	}
-	approval, err := c.issue(ctx, asked, preview, facts)
-	switch proof := approval.Proof(c.session.Vault.Keys); {
-	case err != nil:
-	case asked.Channel == confirm.Elicitation:
-		c.question = &Question{
-			State: proof, Message: redact.Accounts(c.session.Secrets.Scrub(asked.String())), Label: lang.T("I approve", "Lo apruebo").In(c.settings.Language),
+	approval, err := a.issue(ctx)
+	if err != nil {
+		return err
+	}
+	proof := approval.Proof(a.keys())
+	switch {
+	case a.result.Channel == confirm.Elicitation:
+		a.question = &Question{
+			State:   proof,
+			Message: redact.Accounts(a.session.Secrets.Scrub(a.result.String())),
+			Label:   lang.T("I approve", "Lo apruebo").In(a.settings.Language),
 		}
-	case asked.Approval == confirm.Token:
-		asked.Token = proof
+	case a.result.Approval == confirm.Token:
+		a.result.Token = proof
 	default:
-		asked.Fingerprint = proof
+		a.result.Fingerprint = proof
 	}
-	return err
+	return nil
 }
 
-func (c *call) sendCode(ctx context.Context, asked *request, preview confirm.Preview, facts string) error {
-	courier, err := c.courier(ctx)
+func (a *asking) sendCode(ctx context.Context) error {
+	courier, err := a.courier(ctx)
 	if err != nil {
 		return err
 	}
-	asked.Approver = "owner"
-	if asked.Channel, err = courier.Channel(c.ownerIsCalling()); err != nil {
-		return err
-	}
-	approval, err := c.issue(ctx, asked, preview, facts)
+	a.result.Approver = "owner"
+	a.result.Channel, err = courier.Channel(a.ownerIsCalling())
 	if err != nil {
 		return err
 	}
-	notice := confirm.Notice{Code: approval.Proof(c.session.Vault.Keys), Preview: preview, Language: c.settings.Language}
-	if asked.Channel, err = courier.Deliver(ctx, approval.Channel, notice); err != nil {
-		c.logged = false // The failure gets an entry of its own.
-		// A mail server's reply can quote the message, and the message holds the code.
-		failure := fault.New(fault.DeliveryFailed, "the code could not be emailed to the owner, so no approval is open: %s", strings.ReplaceAll(err.Error(), notice.Code, redact.Mark))
-		state := confirm.Undelivered
-		if fault.From(err).Fate == fault.InDoubt {
-			state = confirm.Cancelled // It may have arrived, so it counts as one of the operator's codes.
-		}
-		return errors.Join(failure, c.closeApproval(ctx, approval.ID, state))
+	approval, err := a.issue(ctx)
+	if err != nil {
+		return err
 	}
-	if asked.Risk == highRisk && courier.OwnerPhone != "" {
+	notice := confirm.Notice{Code: approval.Proof(a.keys()), Preview: a.preview, Language: a.settings.Language}
+	a.result.Channel, err = courier.Deliver(ctx, approval.Channel, notice)
+	if err != nil {
+		return a.withdraw(ctx, approval, notice.Code, err)
+	}
+	if a.result.Risk == highRisk && courier.OwnerPhone != "" {
 		if err := courier.Text(ctx, notice); err != nil {
-			asked.Warning = "The code could not be sent by SMS as well: " + err.Error()
+			a.result.Warning = "The code could not be sent by SMS as well: " + err.Error()
 		} else {
-			asked.SecondChannel = new("sms")
+			a.result.SecondChannel = new("sms")
 		}
 	}
-	if asked.Channel == approval.Channel {
+	if a.result.Channel == approval.Channel {
 		return nil
 	}
-	return c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
-		return confirm.Reroute(ctx, tx, approval.ID, asked.Channel)
+	return a.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
+		return confirm.Reroute(ctx, tx, approval.ID, a.result.Channel)
 	})
+}
+
+// withdraw closes an approval whose code could not be delivered.
+func (a *asking) withdraw(ctx context.Context, approval confirm.Approval, code string, cause error) error {
+	a.trail.logged = false // The failure gets an entry of its own.
+	// A mail server's reply can quote the message, and the message holds the code.
+	reason := strings.ReplaceAll(cause.Error(), code, redact.Mark)
+	failure := fault.New(fault.DeliveryFailed,
+		"the code could not be emailed to the owner, so no approval is open: %s", reason)
+	state := confirm.Undelivered
+	if fault.From(cause).Fate == fault.InDoubt {
+		state = confirm.Cancelled // It may have arrived, so it counts as one of the operator's codes.
+	}
+	return errors.Join(failure, a.closeApproval(ctx, approval.ID, state))
 }

@@ -2,142 +2,121 @@ package gate
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"runtime/debug"
 	"time"
 
-	"tilopay-mcp/audit"
-	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/gate/installation"
-	"tilopay-mcp/internal/state/operators"
-	"tilopay-mcp/internal/state/settings"
+	"tilopay-mcp/internal/gate/shape"
 	"tilopay-mcp/tools"
 )
 
-// call is one request on its way through the gate.
+// call is an admitted caller's use of one tool.
 type call struct {
-	Request
-	gate *Gate
-	id   string
-	// answerBy is when the caller stops waiting for a write. Zero means never.
-	answerBy time.Time
-
-	// Set by admit.
-	session  *installation.Session
+	*caller
 	tool     *tools.Tool
-	operator operators.Operator
-	commerce operators.Commerce
-	settings settings.Settings
+	trail    *trail
+	progress func(done, total int)
+}
 
-	args   tools.Arguments
+// input is what a call asks for.
+type input struct {
+	args tools.Arguments
+	// period is set for a tool that takes one.
 	period tools.Period
 	// digest stands for the commerce, the tool and the normalised arguments.
 	digest string
-	plan   func(context.Context, *tools.Env) (*tools.Plan, error)
-	// preapproved work was approved when it was scheduled, or is being run by a person at the terminal.
-	preapproved bool
-	// approval is the one that the call's proof belongs to, if it brought one.
-	approval confirm.Approval
-
-	// entry gathers what the audit log will say, and logged is set once it has.
-	entry  audit.Entry
-	logged bool
-
-	page     *page
-	png      []byte
-	question *Question
 }
 
-func (g *Gate) newCall(request Request) *call {
-	if request.Progress == nil {
-		request.Progress = func(int, int) {}
-	}
-	return &call{Request: request, gate: g, id: tools.NewID("rq_"), entry: audit.Entry{Event: audit.Call}}
-}
-
-func (c *call) now() time.Time { return c.gate.Installation.Now() }
-
-// respond runs work, logs the call, and renders the outcome. No result leaves unless it was logged.
-func (c *call) respond(ctx context.Context, work func(context.Context) (*jsontree.Node, error)) Response {
-	started := time.Now()
-	var body *jsontree.Node
-	err := c.gate.safely(func() (err error) {
-		body, err = work(ctx)
-		return err
-	})
-	if err != nil && c.entry.Operation == "" && ctx.Err() != nil && !fault.Is(err, fault.NotConfigured) {
-		err = interrupted(ctx, err)
-	}
-	if logErr := c.log(ctx, err); logErr != nil && c.entry.Operation == "" {
-		err = fmt.Errorf("the call could not be recorded in the audit log, so it was refused: %w", logErr)
-	}
-	response := c.render(body, err)
-	c.gate.Logger.Info("call", "request", c.id, "tool", c.entry.Tool, "decision", c.entry.Decision, "reason", c.entry.Reason, "took", time.Since(started))
-	return response
-}
-
-func interrupted(ctx context.Context, cause error) error {
-	switch code := fault.From(cause).Code; {
-	case code != fault.Internal && code != fault.ProviderError:
-		return cause
-	case errors.Is(ctx.Err(), context.Canceled):
-		return fault.New(fault.Cancelled, "the call was cancelled")
-	}
-	return fault.New(fault.ProviderError, "the work did not finish in time (%v). Try again, or ask for less", cause)
-}
-
-// safely turns a panic into an error. Its text could hold anything, so only the operator's log gets it.
-func (g *Gate) safely(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			g.Logger.Error("panic", "cause", g.Installation.Secrets.Scrub(fmt.Sprint(cause)), "stack", string(debug.Stack()))
-			err = errors.New("tilopay-mcp hit a bug; --verbose shows where")
-		}
-	}()
-	return work()
-}
-
-func (c *call) run(ctx context.Context) (*jsontree.Node, error) {
-	if err := c.admit(ctx, true); err != nil {
-		return nil, err
-	}
-	if err := c.decode(); err != nil {
-		return nil, err
+// run decodes a request's arguments and gives them to the tool's handler.
+func (c *call) run(ctx context.Context, request Request, answerBy time.Time) (reply, error) {
+	in, err := c.decode(request.Arguments)
+	if err != nil {
+		return reply{}, err
 	}
 	handler := c.gate.Registry.Handler(c.tool)
-	if handler.Plan != nil {
-		c.plan = func(ctx context.Context, env *tools.Env) (*tools.Plan, error) {
-			return handler.Plan(ctx, env, c.args.Own)
-		}
-		return c.write(ctx)
+	if handler.Plan == nil {
+		return c.read(ctx, handler, in)
 	}
-	result, err := handler.Read(ctx, c.env(), c.args.Own)
+	w := &write{
+		call:  c,
+		input: in,
+		plan: func(ctx context.Context, env *tools.Env) (*tools.Plan, error) {
+			return handler.Plan(ctx, env, in.args.Own)
+		},
+		canElicit: request.CanElicit,
+		answer:    request.Answer,
+		answerBy:  answerBy,
+	}
+	return w.run(ctx)
+}
+
+func (c *call) decode(raw []byte) (input, error) {
+	args, err := c.tool.Decode(raw, c.settings)
 	if err != nil {
-		return nil, err
+		return input{}, err
+	}
+	in := input{args: args}
+	if c.tool.Period != "" {
+		in.period, err = args.Resolve(c.tool.Period, c.now(), c.settings.Zone)
+		if err != nil {
+			return input{}, err
+		}
+	}
+	period, err := json.Marshal(args.PeriodArgs)
+	if err != nil {
+		return input{}, err
+	}
+	in.digest = c.keys().Digest("arguments", c.commerce.Name, c.tool.Name, string(args.Public.Bytes()), string(period))
+	return in, nil
+}
+
+func (c *call) read(ctx context.Context, handler tools.Handler, in input) (reply, error) {
+	result, err := handler.Read(ctx, c.envFor(in), in.args.Own)
+	if err != nil {
+		return reply{}, err
 	}
 	for _, param := range c.tool.Params {
-		if id := c.args.Public.Get(param.Name).Scalar(); param.Type == tools.ID && id != "" {
-			c.entry.Resource = c.resource(tools.Resource{Kind: param.Name, ID: id})
+		id := in.args.Public.Get(param.Name).Scalar()
+		if param.Type == tools.ID && id != "" {
+			c.trail.about(tools.Resource{Kind: param.Name, ID: id})
 			break
 		}
 	}
-	return c.body(ctx, result)
+	return c.replyWith(ctx, in, result)
 }
 
-func (c *call) decode() (err error) {
-	if c.args, err = c.tool.Decode(c.Arguments, c.settings); err != nil {
-		return err
+// envFor is what this call's own handler sees.
+func (c *call) envFor(in input) *tools.Env {
+	env := c.env()
+	env.Period = in.period
+	env.Progress = c.progress
+	return env
+}
+
+// replyWith converts a handler's result, filling its list with the page asked for.
+func (c *call) replyWith(ctx context.Context, in input, result any) (reply, error) {
+	out := reply{Result: shape.Empty(), revealsAccount: c.tool.RevealsAccount}
+	if result == nil {
+		return out, nil
 	}
 	if c.tool.Period != "" {
-		if c.period, err = c.args.Resolve(c.tool.Period, c.now(), c.settings.Zone); err != nil {
-			return err
+		period, err := jsontree.From(in.period)
+		if err != nil {
+			return reply{}, err
 		}
+		out.Body.Set("range", period)
 	}
-	period, err := json.Marshal(c.args.PeriodArgs)
-	c.digest = c.session.Vault.Keys.Digest("arguments", c.commerce.Name, c.tool.Name, string(c.args.Public.Bytes()), string(period))
-	return err
+	if pictured, ok := result.(tools.Pictured); ok {
+		out.png = pictured.PNG()
+	}
+	paging := shape.Paging{Cursor: in.args.Cursor, Limit: in.args.Limit, Search: in.digest, Mark: c.cursorMark}
+	if err := out.Add(ctx, result, paging); err != nil {
+		return reply{}, err
+	}
+	return out, nil
+}
+
+func (c *call) cursorMark(text []byte) uint32 {
+	return binary.BigEndian.Uint32(c.keys().Sum("cursor", string(text)))
 }

@@ -16,68 +16,98 @@ import (
 )
 
 // execute turns an approved draft into an operation, sends it, and answers from it.
-func (c *call) execute(ctx context.Context, d *draft) (*jsontree.Node, error) {
-	body, err := c.body(ctx, d.Result)
-	if err == nil {
-		err = ctx.Err() // A call that was cancelled while it waited must not spend its approval.
-	}
+func (w *write) execute(ctx context.Context, d *draft) (reply, error) {
+	known, err := w.replyWith(ctx, w.input, d.Result)
 	if err != nil {
-		return nil, err
+		return reply{}, err
 	}
-	if c.tool.Access == tools.ReadOnly {
-		if c.approval.ID == "" {
-			return body, nil
-		}
-		return body, c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
-			return confirm.Spend(ctx, tx, c.approval.ID, "", c.now())
-		})
+	// A call that was cancelled while it waited must not spend its approval.
+	if err := ctx.Err(); err != nil {
+		return reply{}, err
+	}
+	if w.tool.Access == tools.ReadOnly {
+		return known, w.spendOnRead(ctx)
 	}
 	if d.resumes != "" {
-		body.Set("finishes", jsontree.NewString(d.resumes))
-		body.Set("message", jsontree.NewString("This sent only the steps that the operation under finishes had left. Any total of what was requested covers both."))
+		known.Body.Set("finishes", jsontree.NewString(d.resumes))
+		known.Body.Set("message", jsontree.NewString(resumedNote))
 	}
-	s, err := c.newSender(d, body)
+	s, err := w.newSender(d, known.Body)
 	if err != nil {
-		return nil, err
+		return reply{}, err
 	}
-	if err := c.session.DB.Write(ctx, s.commit); err != nil {
+	if err := w.session.DB.Write(ctx, s.commit); err != nil {
 		s.release()
-		c.entry.Operation = ""
-		return nil, err
+		w.trail.entry.Operation = ""
+		return reply{}, err
 	}
-	c.logged = true
-	c.gate.Reach(Committed)
+	w.trail.logged = true
+	w.gate.Reach(Committed)
+
+	ctx = context.WithoutCancel(ctx)
 	finished := make(chan struct{})
-	c.gate.sending.Go(func() {
+	w.gate.sending.Go(func() {
 		defer close(finished)
 		defer s.release()
-		s.sendAll(context.WithoutCancel(ctx))
+		s.sendAll(ctx)
 	})
+	w.waitFor(finished)
+	out, err := w.answerNew(ctx, s.operation.ID)
+	out.png = known.png
+	return out, err
+}
+
+const resumedNote = "This sent only the steps that the operation under finishes had left. " +
+	"Any total of what was requested covers both."
+
+// spendOnRead uses up the approval of a read, which makes no operation.
+func (w *write) spendOnRead(ctx context.Context) error {
+	if w.approval.ID == "" {
+		return nil
+	}
+	return w.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
+		return confirm.Spend(ctx, tx, w.approval.ID, "", w.now())
+	})
+}
+
+// waitFor returns when the sending has finished, or the caller must be answered.
+func (w *write) waitFor(finished <-chan struct{}) {
 	var tooLate <-chan time.Time
-	if !c.answerBy.IsZero() {
-		tooLate = time.After(time.Until(c.answerBy))
+	if !w.answerBy.IsZero() {
+		tooLate = time.After(time.Until(w.answerBy))
 	}
 	select {
 	case <-finished:
 	case <-tooLate:
 	}
-	return c.answer(context.WithoutCancel(ctx), s.operation.ID)
 }
 
-func (c *call) newSender(d *draft, result *jsontree.Node) (*sender, error) {
-	sealed, err := c.session.Vault.Keys.Seal(result)
+func (w *write) newSender(d *draft, result *jsontree.Node) (*sender, error) {
+	sealed, err := w.keys().Seal(result)
 	if err != nil {
 		return nil, err
 	}
-	s := &sender{call: c, draft: d, release: func() {}, operation: operations.Operation{
-		ID: tools.NewID("op_"), Commerce: c.commerce.Name, Operator: c.operator.Name, Tool: c.tool.Name, Resource: c.entry.Resource,
-		Arguments: c.digest, Key: c.key(), Approval: c.approval.ID, Batch: d.Batch, Created: clock.At(c.now()), Result: sealed, Steps: d.rows,
-	}}
-	for i := range d.rows {
-		d.rows[i].Operation, d.rows[i].N = s.operation.ID, i
+	operation := operations.Operation{
+		ID:        tools.NewID("op_"),
+		Commerce:  w.commerce.Name,
+		Operator:  w.operator.Name,
+		Tool:      w.tool.Name,
+		Resource:  w.trail.entry.Resource,
+		Arguments: w.digest,
+		Key:       w.key(),
+		Approval:  w.approval.ID,
+		Batch:     d.Batch,
+		Created:   clock.At(w.now()),
+		Result:    sealed,
+		Steps:     d.rows,
 	}
+	for i := range operation.Steps {
+		operation.Steps[i].Operation = operation.ID
+		operation.Steps[i].N = i
+	}
+	s := &sender{write: w, settler: settler{w.caller}, draft: d, operation: operation, release: func() {}}
 	if slices.ContainsFunc(d.Steps, isOutward) {
-		release, claimed, err := operations.Claim(c.session.Dir, s.operation.ID)
+		release, claimed, err := operations.Claim(w.session.Dir, operation.ID)
 		if !claimed {
 			return nil, errors.Join(errors.New("the operation's lock file could not be made"), err)
 		}
@@ -86,14 +116,10 @@ func (c *call) newSender(d *draft, result *jsontree.Node) (*sender, error) {
 	return s, nil
 }
 
-func isOutward(step tools.Step) bool {
-	_, outward := step.Effect.(tools.Outward)
-	return outward
-}
-
 // commit is the one transaction between a yes and its consequences. It checks
 // everything again, spends the approval, and records the operation, which is
-// also what reserves the cap. Leading local steps run here, and the first outward one is marked as being sent.
+// also what reserves the cap. Leading local steps run here, and the first
+// outward one is marked as being sent.
 func (s *sender) commit(ctx context.Context, tx *database.Tx) error {
 	if err := s.recheck(ctx, tx); err != nil {
 		return err
@@ -110,8 +136,8 @@ func (s *sender) commit(ctx context.Context, tx *database.Tx) error {
 	if err := operations.Insert(ctx, tx, s.operation); err != nil {
 		return err
 	}
-	s.entry.Operation = s.operation.ID
-	if err := s.append(ctx, tx, allowed); err != nil {
+	s.trail.entry.Operation = s.operation.ID
+	if err := s.trail.append(ctx, tx, allowed); err != nil {
 		return err
 	}
 	for i := 0; i < len(s.draft.Steps) && i != first; i++ {
@@ -127,6 +153,17 @@ func (s *sender) recheck(ctx context.Context, tx *database.Tx) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkNotOvertaken(ctx, tx); err != nil {
+		return err
+	}
+	if err := s.checkLocks(ctx, tx); err != nil {
+		return err
+	}
+	return s.checkCaps(ctx, tx, operator, s.draft.Money())
+}
+
+// checkNotOvertaken finds a write that took this one's proof, key or place since they were last looked at.
+func (s *sender) checkNotOvertaken(ctx context.Context, tx *database.Tx) error {
 	var spent bool
 	if _, err := tx.Get(ctx, &spent, "SELECT state = 'spent' FROM approvals WHERE id = ?", s.approval.ID); err != nil {
 		return err
@@ -143,6 +180,11 @@ func (s *sender) recheck(ctx context.Context, tx *database.Tx) error {
 	if spent || keyTaken || len(found.blockers) > 0 || slices.ContainsFunc(found.matched(), unforeseen) {
 		return errOvertaken
 	}
+	return nil
+}
+
+// checkLocks refuses a plan that was made from a resource which has changed since.
+func (s *sender) checkLocks(ctx context.Context, tx *database.Tx) error {
 	for _, row := range s.draft.rows {
 		for _, lock := range row.Locks.V {
 			changed, err := operations.ChangedSince(ctx, tx, lock, s.draft.tick)
@@ -150,9 +192,10 @@ func (s *sender) recheck(ctx context.Context, tx *database.Tx) error {
 				return err
 			}
 			if changed {
-				return fault.New(fault.Stale, "another write changed the same thing while this one was being prepared. Look again, and call again without any proof")
+				return fault.New(fault.Stale, "another write changed the same thing while this one was being prepared. "+
+					"Look again, and call again without any proof")
 			}
 		}
 	}
-	return s.checkCaps(ctx, tx, operator, s.draft.Money())
+	return nil
 }

@@ -1,12 +1,12 @@
 package gate
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"maps"
 	"slices"
 
 	"tilopay-mcp/internal/base/fault"
-	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
@@ -20,36 +20,32 @@ type conflicts struct {
 	blockers []operations.Step
 }
 
+// matched lists the matches: open steps first, and then the newest.
 func (found conflicts) matched() []operations.Step {
-	var steps []operations.Step
-	for _, step := range found.matches {
-		steps = append(steps, step)
-	}
-	// Open steps first and then the newest, for whoever answers from the first.
-	slices.SortFunc(steps, func(a, b operations.Step) int {
+	return slices.SortedFunc(maps.Values(found.matches), func(a, b operations.Step) int {
 		switch {
-		case a.State.Open() != b.State.Open() && a.State.Open():
+		case a.State.Open() && !b.State.Open():
 			return -1
-		case a.State.Open() != b.State.Open():
+		case b.State.Open() && !a.State.Open():
 			return 1
-		case a.Created != b.Created:
-			return int(b.Created - a.Created)
 		}
-		return a.N - b.N
+		return cmp.Or(cmp.Compare(b.Created, a.Created), cmp.Compare(a.N, b.N))
 	})
-	return steps
 }
 
 // blocks reports whether an open step holds row back. Money waits for an unknown
 // outcome on its locks; anything else waits only while something is being sent.
 func blocks(open, row operations.Step) bool {
-	shared := slices.ContainsFunc(open.Locks.V, func(lock string) bool { return slices.Contains(row.Locks.V, lock) })
-	sameMoney := row.Amount > 0 && row.Identity != "" && open.Identity == row.Identity
-	return sameMoney || shared && (row.Amount > 0 || open.State != operations.Unknown)
+	movesMoney := row.Amount > 0
+	if movesMoney && row.Identity != "" && open.Identity == row.Identity {
+		return true
+	}
+	sharesLock := slices.ContainsFunc(open.Locks.V, func(lock string) bool { return slices.Contains(row.Locks.V, lock) })
+	return sharesLock && (movesMoney || open.State != operations.Unknown)
 }
 
 // findConflicts runs before approval, and again in the transaction that commits.
-func (c *call) findConflicts(ctx context.Context, db database.Reader, d *draft) (conflicts, error) {
+func (w *write) findConflicts(ctx context.Context, db database.Reader, d *draft) (conflicts, error) {
 	found := conflicts{matches: map[int]operations.Step{}}
 	open, err := operations.OpenSteps(ctx, db)
 	if err != nil {
@@ -67,7 +63,7 @@ func (c *call) findConflicts(ctx context.Context, db database.Reader, d *draft) 
 		if _, isOpen := found.matches[i]; isOpen || row.Identity == "" {
 			continue
 		}
-		step, done, err := operations.LastDone(ctx, db, row.Identity, c.now())
+		step, done, err := operations.LastDone(ctx, db, row.Identity, w.now())
 		if err != nil {
 			return found, err
 		}
@@ -78,57 +74,29 @@ func (c *call) findConflicts(ctx context.Context, db database.Reader, d *draft) 
 	return found, nil
 }
 
-// checkConflicts answers a write that has been made already, refuses one that
-// cannot go ahead, and returns neither for one that can.
-func (c *call) checkConflicts(ctx context.Context, d *draft) (*jsontree.Node, error) {
-	found, err := c.findConflicts(ctx, c.session.DB, d)
+// currentConflicts is findConflicts after asking Tilopay about each of them.
+func (w *write) currentConflicts(ctx context.Context, d *draft) (conflicts, error) {
+	found, err := w.findConflicts(ctx, w.session.DB, d)
 	if err != nil {
-		return nil, err
+		return found, err
 	}
-	// A settled outcome changes the facts, so the plan is made again.
-	settled, err := c.settleSteps(ctx, slices.Concat(found.matched(), found.blockers))
+	settled, err := settler{w.caller}.settleSteps(ctx, slices.Concat(found.matched(), found.blockers))
 	if err != nil {
-		return nil, err
+		return found, err
 	}
 	if settled {
-		return nil, errOvertaken
+		return found, errOvertaken // A settled outcome changes the facts, so the plan is made again.
 	}
-	if err := c.dropLapsed(ctx, d, found); err != nil {
-		return nil, err
-	}
-	if len(found.matches) > 0 {
-		if err := c.resume(ctx, d, found); err != nil {
-			return nil, err
-		}
-		if c.args.AllowDuplicate {
-			d.repeats = slices.DeleteFunc(found.matched(), func(step operations.Step) bool {
-				return !slices.ContainsFunc(d.rows, func(row operations.Step) bool { return row.Identity == step.Identity })
-			})
-		} else if d.resumes == "" {
-			return c.answerDuplicate(ctx, d, found)
-		}
-	}
-	if len(found.blockers) > 0 {
-		return nil, blocked(found.blockers[0])
-	}
-	return nil, d.Refusal
-}
-
-func blocked(by operations.Step) error {
-	if by.State != operations.Unknown {
-		return fault.New(fault.Blocked, "the operation %s is changing the same thing right now. Check it with tilopay_get_operation, then try again", by.Operation)
-	}
-	return fault.New(fault.Blocked, "the outcome of the operation %s, on the same thing, is still unknown. Check it with tilopay_get_operation; "+
-		"if it stays unknown, the owner settles it with `tilopay-mcp operations resolve %[1]s`", by.Operation)
+	return found, w.dropLapsed(ctx, d, found)
 }
 
 // dropLapsed forgets the matches whose work has been undone or used up, such as a link that was paid.
-func (c *call) dropLapsed(ctx context.Context, d *draft, found conflicts) error {
+func (w *write) dropLapsed(ctx context.Context, d *draft, found conflicts) error {
 	for i, step := range found.matches {
 		if step.State != operations.Done {
 			continue
 		}
-		effect, outcome, err := c.unseal(step)
+		effect, outcome, err := settler{w.caller}.unseal(step)
 		if err != nil {
 			return err
 		}
@@ -139,7 +107,8 @@ func (c *call) dropLapsed(ctx context.Context, d *draft, found conflicts) error 
 		if !ok {
 			continue
 		}
-		stands, err := perishable.Stands(ctx, c.env(), tools.Receipt{Result: outcome.Result, Evidence: step.Evidence})
+		receipt := tools.Receipt{Result: outcome.Result, Evidence: step.Evidence}
+		stands, err := perishable.Stands(ctx, w.envFor(w.input), receipt)
 		if err != nil {
 			return err
 		}
@@ -151,19 +120,48 @@ func (c *call) dropLapsed(ctx context.Context, d *draft, found conflicts) error 
 	return nil
 }
 
-func (c *call) answerDuplicate(ctx context.Context, d *draft, found conflicts) (*jsontree.Node, error) {
-	body, err := c.answerFrom(ctx, found.matched()[0].Operation, duplicate)
-	if err != nil || len(found.matches) == len(d.rows) || len(d.Steps) == 0 || !d.Batch {
-		return body, err
-	}
-	rest := &jsontree.Node{Kind: jsontree.Array}
-	for i, step := range d.Steps {
-		if _, matched := found.matches[i]; !matched {
-			rest.Children = append(rest.Children, jsontree.NewString(line(step).In(c.settings.Language)))
+// verdict is what earlier writes mean for a draft.
+type verdict int
+
+const (
+	// isClear lets it go on: it is new, or finishes an earlier write, or repeats one on purpose.
+	isClear verdict = iota
+	// isDuplicate answers it with an earlier write's result.
+	isDuplicate
+	// isBlocked makes it wait for an open step.
+	isBlocked
+)
+
+// weigh decides what the conflicts mean. It narrows a draft that finishes an
+// interrupted write, and notes what one with allow_duplicate repeats.
+func (w *write) weigh(ctx context.Context, d *draft, found conflicts) (verdict, error) {
+	if len(found.matches) > 0 {
+		if err := w.resume(ctx, d, found); err != nil {
+			return 0, err
+		}
+		if w.args.AllowDuplicate {
+			d.repeats = slices.DeleteFunc(found.matched(), func(step operations.Step) bool { return !d.does(step) })
+		} else if d.resumes == "" {
+			return isDuplicate, nil
 		}
 	}
-	body.Set("not_sent", rest)
-	body.Set("message", jsontree.NewString(fmt.Sprintf("Nothing was sent by this call: %d of its %d items repeat an earlier write, whose result this is. "+
-		"Ask for those under not_sent in a call of their own.", len(found.matches), len(d.rows))))
-	return body, nil
+	if len(found.blockers) > 0 {
+		return isBlocked, nil
+	}
+	return isClear, nil
+}
+
+// does reports whether the draft has the same effect as an earlier step.
+func (d *draft) does(earlier operations.Step) bool {
+	return slices.ContainsFunc(d.rows, func(row operations.Step) bool { return row.Identity == earlier.Identity })
+}
+
+func blocked(by operations.Step) error {
+	if by.State != operations.Unknown {
+		return fault.New(fault.Blocked, "the operation %s is changing the same thing right now. "+
+			"Check it with tilopay_get_operation, then try again", by.Operation)
+	}
+	return fault.New(fault.Blocked, "the outcome of the operation %s, on the same thing, is still unknown. "+
+		"Check it with tilopay_get_operation; "+
+		"if it stays unknown, the owner settles it with `tilopay-mcp operations resolve %[1]s`", by.Operation)
 }

@@ -1,15 +1,19 @@
 // Package gate is the one path that every call takes: it decides who may do
 // what, gets approval, makes sure that a write happens once, and records it all.
 //
-// A call goes through admit.go, then call.go. A write goes on through write.go,
-// conflicts.go, approve.go, commit.go and send.go. Every answer leaves through render.go.
+// A request is admitted as a [caller] (admit.go) and decoded into a [call] (call.go).
+// A call that plans a change becomes a [write]: write.go, conflicts.go, approve.go,
+// commit.go, and then a [sender]. A [trail] gathers its audit entry on the way,
+// and every answer leaves as a [reply], through respond.go.
 package gate
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -99,7 +103,7 @@ type Answer struct {
 
 // Response is the answer to a Request.
 type Response struct {
-	// JSON is an object of at most MaxResult bytes.
+	// JSON is an object of at most shape.MaxResult bytes.
 	JSON     []byte
 	IsError  bool
 	PNG      []byte
@@ -114,11 +118,32 @@ const (
 
 // Call runs a tool. A write that has begun goes on after ctx ends, and after Call returns; Close waits for it.
 func (g *Gate) Call(ctx context.Context, request Request) Response {
-	c := g.newCall(request)
-	c.answerBy = time.Now().Add(answerTime)
+	answerBy := time.Now().Add(answerTime)
 	ctx, cancel := context.WithTimeout(ctx, workTime)
 	defer cancel()
-	return c.respond(ctx, c.run)
+	ended := g.serve(ctx, request, func(ctx context.Context, t *trail) (reply, error) {
+		if err := g.limitRate(ctx, t); err != nil {
+			return reply{}, err
+		}
+		c, err := g.admit(ctx, request, t)
+		if err != nil {
+			return reply{}, err
+		}
+		return c.run(ctx, request, answerBy)
+	})
+	return g.respond(ended)
+}
+
+// safely turns a panic into an error. Its text could hold anything, so only the operator's log gets it.
+func (g *Gate) safely(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			scrubbed := g.Installation.Secrets.Scrub(fmt.Sprint(cause))
+			g.Logger.Error("panic", "cause", scrubbed, "stack", string(debug.Stack()))
+			err = errors.New("tilopay-mcp hit a bug; --verbose shows where")
+		}
+	}()
+	return work()
 }
 
 // Wait returns once no write is under way.
@@ -130,7 +155,7 @@ func (g *Gate) Close(ctx context.Context) (err error) {
 	ctx = context.WithoutCancel(ctx)
 	if session := g.Installation.Opened(); session != nil {
 		for operator := range g.flooders.Range {
-			err = errors.Join(err, g.logFlood(ctx, session, operator.(string)))
+			err = errors.Join(err, g.newOrigin(session, "").logFlood(ctx, operator.(string)))
 		}
 	}
 	return errors.Join(err, g.Installation.Close(ctx))

@@ -16,7 +16,7 @@ import (
 )
 
 // inspector implements tools.Inspector.
-type inspector struct{ *call }
+type inspector struct{ *caller }
 
 func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, error) {
 	operation, found, err := operations.Get(ctx, i.session.DB, id)
@@ -29,16 +29,22 @@ func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, er
 	if !found || operation.Commerce != i.commerce.Name || !mayLook {
 		return nil, fault.New(fault.NotFound, "there is no operation %s that this operator may see here; tilopay_list_operations lists them", lang.Quote(id))
 	}
-	if operation, err = i.settle(ctx, operation); err != nil {
+	operation, err = settler(i).settle(ctx, operation)
+	if err != nil {
 		return nil, err
 	}
-	body, _, err := i.describe(operation)
-	if err == nil {
-		body.Set("tool", jsontree.NewString(operation.Tool))
-		body.Set("operator", jsontree.NewString(operation.Operator))
-		body.Set("operation_created", jsontree.NewString(operation.Created.String()))
+	described, err := describe(i.keys(), operation)
+	if err != nil {
+		return nil, err
 	}
-	return body, err
+	body, err := described.node()
+	if err != nil {
+		return nil, err
+	}
+	body.Set("tool", jsontree.NewString(operation.Tool))
+	body.Set("operator", jsontree.NewString(operation.Operator))
+	body.Set("operation_created", jsontree.NewString(operation.Created.String()))
+	return body, nil
 }
 
 func (i inspector) WritesStopped(ctx context.Context) error { return i.session.Log.Guard(ctx) }
@@ -58,7 +64,7 @@ func (i inspector) Approvals(ctx context.Context) ([]tools.OpenApproval, error) 
 		if approval.Operator != i.operator.Name {
 			continue
 		}
-		preview, err := approval.Unseal(i.session.Vault.Keys)
+		preview, err := approval.Unseal(i.keys())
 		if err != nil {
 			return nil, err
 		}

@@ -7,11 +7,9 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/base/fault"
-	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/state/operators"
-	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/tools"
 )
 
@@ -28,29 +26,32 @@ type Task struct {
 
 // Perform takes a task through the gate, but for approval, the rate limit and the time limit.
 func (g *Gate) Perform(ctx context.Context, task Task) Response {
-	c := g.newCall(task.Request)
-	return c.respond(ctx, func(ctx context.Context) (*jsontree.Node, error) { return c.perform(ctx, task) })
+	return g.respond(g.perform(ctx, task))
 }
 
-func (c *call) perform(ctx context.Context, task Task) (*jsontree.Node, error) {
-	if err := c.admit(ctx, false); err != nil {
-		return nil, err
-	}
-	c.plan, c.preapproved, c.args.IdempotencyKey = task.Plan, true, task.Key
-	c.digest = c.taskDigest(cmp.Or(task.Key, c.id))
-	if !task.DryRun {
-		return c.write(ctx)
-	}
-	plan, err := task.Plan(ctx, c.env())
-	if err != nil {
-		return nil, err
-	}
-	c.entry.Reason = "dry_run"
-	return c.body(ctx, plan.Result)
+func (g *Gate) perform(ctx context.Context, task Task) ending {
+	return g.serve(ctx, task.Request, func(ctx context.Context, t *trail) (reply, error) {
+		c, err := g.admit(ctx, task.Request, t)
+		if err != nil {
+			return reply{}, err
+		}
+		in := input{digest: c.taskDigest(cmp.Or(task.Key, c.requestID))}
+		in.args.IdempotencyKey = task.Key
+		if !task.DryRun {
+			w := &write{call: c, input: in, plan: task.Plan, preapproved: true}
+			return w.run(ctx)
+		}
+		plan, err := task.Plan(ctx, c.envFor(in))
+		if err != nil {
+			return reply{}, err
+		}
+		t.entry.Reason = "dry_run"
+		return c.replyWith(ctx, in, plan.Result)
+	})
 }
 
-func (c *call) taskDigest(key string) string {
-	return c.session.Vault.Keys.Digest("task", c.commerce.Name, key)
+func (c *caller) taskDigest(key string) string {
+	return c.keys().Digest("task", c.commerce.Name, key)
 }
 
 // JobRun is the outcome of one job that fell due.
@@ -64,86 +65,86 @@ const retryPause = 10 * time.Minute
 
 // RunDue settles what it can of the unknown outcomes, and runs each job that has fallen due, once.
 func (g *Gate) RunDue(ctx context.Context) (runs []JobRun, err error) {
-	err = g.eachCommerce(ctx, func(c *call) error {
-		failures := c.settleAll(ctx)
-		for _, set := range g.Registry.Sets {
-			for _, due := range set.Jobs {
-				jobs, err := due(ctx, c.env())
-				failures = errors.Join(failures, err)
-				for _, job := range jobs {
-					run, err := c.runJob(ctx, job)
-					failures = errors.Join(failures, err)
-					if run != nil {
-						runs = append(runs, *run)
-					}
-				}
-			}
-		}
-		return failures
+	err = g.eachCommerce(ctx, func(s *scheduler) error {
+		settleErr := settler{s.caller}.settleAll(ctx)
+		runErr := s.runDue(ctx)
+		runs = append(runs, s.runs...)
+		return errors.Join(settleErr, runErr)
 	})
 	return runs, err
 }
 
 // Settle learns what it can of every unknown outcome.
 func (g *Gate) Settle(ctx context.Context) error {
-	return g.eachCommerce(ctx, func(c *call) error { return c.settleAll(ctx) })
+	return g.eachCommerce(ctx, func(s *scheduler) error { return settler{s.caller}.settleAll(ctx) })
 }
 
-func (c *call) settleAll(ctx context.Context) error {
-	if err := c.reap(ctx); err != nil {
-		return err
-	}
-	unknown, err := operations.OpenSteps(ctx, c.session.DB, operations.Unknown)
-	if err == nil {
-		_, err = c.settleSteps(ctx, unknown)
-	}
-	return err
+// schedulerClient is the client name of scheduled work.
+const schedulerClient = "scheduler"
+
+// scheduler finds one commerce's due work. It is no operator: each job is admitted as its creator's own task.
+type scheduler struct {
+	*caller
+	runs []JobRun
 }
 
-const scheduler = "scheduler"
-
-// eachCommerce gives visit a call that belongs to no operator, for each commerce.
-func (g *Gate) eachCommerce(ctx context.Context, visit func(*call) error) error {
+func (g *Gate) eachCommerce(ctx context.Context, visit func(*scheduler) error) error {
 	session, err := g.Installation.Open(ctx)
 	if err != nil {
 		return err
 	}
 	commerces, failures := operators.Commerces(ctx, session.DB)
 	for _, commerce := range commerces {
-		c := g.newCall(Request{Client: scheduler})
-		c.session, c.commerce = session, commerce
-		if c.settings, err = settings.Load(ctx, session.DB, commerce.Name); err == nil {
-			err = g.safely(func() error { return visit(c) })
+		c, err := g.newOrigin(session, schedulerClient).newCaller(ctx, operators.Operator{}, commerce)
+		if err == nil {
+			err = g.safely(func() error { return visit(&scheduler{caller: c}) })
 		}
 		failures = errors.Join(failures, err)
 	}
 	return failures
 }
 
-func (c *call) runJob(ctx context.Context, job tools.Job) (*JobRun, error) {
-	last, tried, err := operations.LastWith(ctx, c.session.DB, c.taskDigest(job.Key))
-	if err != nil || tried && (last.Key != "" || c.now().Sub(last.Created.Time()) < retryPause) {
-		return nil, err
+// runDue runs every job that has fallen due. One that fails does not hold up the rest.
+func (s *scheduler) runDue(ctx context.Context) error {
+	var failures []error
+	for _, set := range s.gate.Registry.Sets {
+		for _, listDue := range set.Jobs {
+			jobs, err := listDue(ctx, s.env())
+			failures = append(failures, err)
+			for _, job := range jobs {
+				failures = append(failures, s.runJob(ctx, job))
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s *scheduler) runJob(ctx context.Context, job tools.Job) error {
+	last, tried, err := operations.LastWith(ctx, s.session.DB, s.taskDigest(job.Key))
+	if err != nil {
+		return err
+	}
+	wasSent := last.Key != "" // An operation gives up its key only if nothing left this machine.
+	if tried && (wasSent || s.now().Sub(last.Created.Time()) < retryPause) {
+		return nil
 	}
 	// This process's flags are its own: they are no reason to drop a job that another may run.
-	if tool := c.gate.Registry.Tool(job.Tool); tool == nil || c.gate.offers(tool) != nil {
-		return nil, nil
+	tool := s.gate.Registry.Tool(job.Tool)
+	if tool == nil || s.gate.offers(tool) != nil {
+		return nil
 	}
-	worker := c.gate.newCall(Request{Operator: job.Operator, Client: scheduler, Commerce: c.commerce.Name, Tool: job.Tool})
-	var refusal error
-	response := worker.respond(ctx, func(ctx context.Context) (body *jsontree.Node, _ error) {
-		body, refusal = worker.perform(ctx, Task{Key: job.Key, Plan: job.Plan})
-		return body, refusal
+	request := Request{Operator: job.Operator, Client: schedulerClient, Commerce: s.commerce.Name, Tool: job.Tool}
+	ended := s.gate.perform(ctx, Task{Request: request, Key: job.Key, Plan: job.Plan})
+	if ended.entry.Decision == replayed {
+		return nil // Another process got there first.
+	}
+	s.runs = append(s.runs, JobRun{Key: job.Key, Response: s.gate.respond(ended)})
+	if !fault.Is(ended.err, fault.Forbidden) && !fault.Is(ended.err, fault.OperatorDisabled) {
+		return nil
+	}
+	return s.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
+		return job.Drop(ctx, s.tx(tx), ended.err.Error())
 	})
-	if worker.entry.Decision == replayed {
-		return nil, nil // Another process got there first.
-	}
-	if fault.Is(refusal, fault.Forbidden) || fault.Is(refusal, fault.OperatorDisabled) {
-		err = c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
-			return job.Drop(ctx, c.tx(tx), refusal.Error())
-		})
-	}
-	return &JobRun{job.Key, response}, err
 }
 
 // KeepRunningDue calls RunDue every minute until ctx ends, once a first call has opened the installation.

@@ -26,7 +26,8 @@ const (
 
 // sender carries out one operation, holding its lock. It outlives its call if need be.
 type sender struct {
-	*call
+	*write
+	settler   settler
 	draft     *draft
 	operation operations.Operation
 	release   func()
@@ -34,7 +35,7 @@ type sender struct {
 
 // stillAllowed reads the operator again, so that a change to their access bites at once.
 func (s *sender) stillAllowed(ctx context.Context, tx *database.Tx) (operators.Operator, error) {
-	operator, err := active(ctx, tx, s.Operator)
+	operator, err := active(ctx, tx, s.operator.Name)
 	if err != nil {
 		return operator, err
 	}
@@ -58,13 +59,13 @@ func (s *sender) sendAll(ctx context.Context) {
 			if step.State == operations.Done {
 				return nil
 			}
-			err := s.gate.safely(func() error { return s.run(ctx, i, stopped.Load()) })
+			err := s.gate.safely(func() error { return s.runStep(ctx, i, stopped.Load()) })
 			// After a failure of our own, nothing more is sent. The steps stay open until reap finds the lock free.
 			if err != nil || step.State != operations.Done && !s.draft.Batch {
 				stopped.Store(true)
 			}
 			if len(s.operation.Steps) > 1 {
-				s.Progress(int(finished.Add(1)), len(s.operation.Steps))
+				s.progress(int(finished.Add(1)), len(s.operation.Steps))
 			}
 			return err
 		})
@@ -91,10 +92,10 @@ func (s *sender) width() int {
 	return batchWidth
 }
 
-func (s *sender) run(ctx context.Context, i int, stopped bool) error {
+func (s *sender) runStep(ctx context.Context, i int, stopped bool) error {
 	step := &s.operation.Steps[i]
 	if stopped {
-		return s.conclude(ctx, step, nil, unsent(fault.New(fault.Blocked, "an earlier step did not finish")))
+		return s.settler.conclude(ctx, step, nil, unsent(fault.New(fault.Blocked, "an earlier step did not finish")))
 	}
 	effect, outward := s.draft.Steps[i].Effect.(tools.Outward)
 	var err error
@@ -108,12 +109,12 @@ func (s *sender) run(ctx context.Context, i int, stopped bool) error {
 		err = s.session.Log.Checkpoint(ctx)
 	}
 	if err != nil {
-		return s.conclude(ctx, step, nil, unsent(err))
+		return s.settler.conclude(ctx, step, nil, unsent(err))
 	}
 	s.gate.Reach(Checkpointed)
-	result := s.send(ctx, effect)
+	learned := s.send(ctx, effect)
 	s.gate.Reach(ReadBack)
-	if err := s.conclude(ctx, step, effect, result); err != nil {
+	if err := s.settler.conclude(ctx, step, effect, learned); err != nil {
 		return err
 	}
 	s.gate.Reach(Recorded)
@@ -138,7 +139,7 @@ func (s *sender) begin(ctx context.Context, i int, outward bool) error {
 		if at := slices.IndexFunc(open, func(other operations.Step) bool { return blocks(other, before) }); at >= 0 {
 			return blocked(open[at])
 		}
-		return s.move(ctx, tx, &s.operation.Steps[i], nil, result{state: operations.Sending})
+		return s.settler.move(ctx, tx, &s.operation.Steps[i], nil, finding{state: operations.Sending})
 	})
 	if err != nil {
 		s.operation.Steps[i] = before
@@ -151,38 +152,40 @@ func (s *sender) apply(ctx context.Context, tx *database.Tx, i int) error {
 	if err != nil {
 		return err
 	}
-	applied := result{state: operations.Done, observed: observed}
+	applied := finding{state: operations.Done, observed: observed}
 	if state, ok := observed.(tools.Summarised); ok {
 		applied.summary = state.AuditSummary()
 	}
-	return s.move(ctx, tx, &s.operation.Steps[i], nil, applied)
+	return s.settler.move(ctx, tx, &s.operation.Steps[i], nil, applied)
 }
 
 // send sends an effect, once, and looks at what became of it.
-func (s *sender) send(ctx context.Context, effect tools.Outward) result {
+func (s *sender) send(ctx context.Context, effect tools.Outward) finding {
 	sendCtx, cancel := context.WithTimeout(ctx, sendTime)
 	defer cancel()
 	var receipt tools.Receipt
 	err := s.gate.safely(func() (err error) {
-		receipt, err = effect.Send(sendCtx, s.wire())
+		receipt, err = effect.Send(sendCtx, s.wire(s.envFor(s.input)))
 		return err
 	})
 	s.gate.Reach(Sent)
 	if err == nil {
-		seen, err := s.observe(ctx, effect, &receipt)
+		seen, err := s.settler.observe(ctx, effect, &receipt)
 		if err != nil {
 			seen.State = json.RawMessage(`{"unavailable":"it was done, but could not be read back just now"}`)
 		}
-		return result{state: operations.Done, receipt: receipt, observed: seen.State, summary: seen.Summary}
+		return finding{state: operations.Done, receipt: receipt, observed: seen.State, summary: seen.Summary}
 	}
 	switch failure := fault.From(err); failure.Fate {
 	case fault.Unsent:
 		return unsent(failure)
 	case fault.Refused:
-		return result{state: operations.Failed, receipt: tools.Receipt{Evidence: receipt.Evidence}, failure: failure}
+		return finding{state: operations.Failed, receipt: tools.Receipt{Evidence: receipt.Evidence}, failure: failure}
 	default:
-		return s.judge(ctx, effect, failure)
+		return s.settler.judge(ctx, effect, failure)
 	}
 }
 
-func unsent(cause error) result { return result{state: operations.Unsent, failure: fault.From(cause)} }
+func unsent(cause error) finding {
+	return finding{state: operations.Unsent, failure: fault.From(cause)}
+}

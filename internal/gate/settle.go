@@ -15,27 +15,30 @@ import (
 	"tilopay-mcp/tools"
 )
 
+// settler learns what became of steps, and records it, on behalf of whichever caller came across them.
+type settler struct{ *caller }
+
 // observeTime bounds one look at the world, so that a slow read does not hold up a known outcome.
 const observeTime = 5 * time.Second
 
-func (c *call) observe(ctx context.Context, effect tools.Outward, sent *tools.Receipt) (seen tools.Observation, err error) {
+func (s settler) observe(ctx context.Context, effect tools.Outward, sent *tools.Receipt) (seen tools.Observation, err error) {
 	ctx, cancel := context.WithTimeout(ctx, observeTime)
 	defer cancel()
 	probe := tools.Probe{Sent: sent, Claimed: func(evidence string) bool {
-		claimed, err := operations.Claimed(ctx, c.session.DB, c.commerce.Name, evidence)
+		claimed, err := operations.Claimed(ctx, s.session.DB, s.commerce.Name, evidence)
 		return claimed || err != nil
 	}}
-	err = c.gate.safely(func() (err error) {
-		seen, err = effect.Observe(ctx, c.env(), probe)
+	err = s.gate.safely(func() (err error) {
+		seen, err = effect.Observe(ctx, s.env(), probe)
 		return err
 	})
 	return seen, err
 }
 
 // judge tries to settle a doubt by looking.
-func (c *call) judge(ctx context.Context, effect tools.Outward, doubt *fault.Error) result {
-	seen, err := c.observe(ctx, effect, nil)
-	learned := result{state: operations.Unknown, failure: doubt}
+func (s settler) judge(ctx context.Context, effect tools.Outward, doubt *fault.Error) finding {
+	seen, err := s.observe(ctx, effect, nil)
+	learned := finding{state: operations.Unknown, failure: doubt}
 	if err != nil {
 		return learned
 	}
@@ -50,17 +53,17 @@ func (c *call) judge(ctx context.Context, effect tools.Outward, doubt *fault.Err
 }
 
 // unseal reads a stored step back. The effect is nil for a local step.
-func (c *call) unseal(step operations.Step) (effect tools.Effect, outcome operations.Outcome, err error) {
-	keys := c.session.Vault.Keys
-	if outward, unlisted := c.gate.Registry.NewEffect(step.Kind); unlisted == nil {
+func (s settler) unseal(step operations.Step) (effect tools.Effect, outcome operations.Outcome, err error) {
+	keys := s.keys()
+	if outward, unlisted := s.gate.Registry.NewEffect(step.Kind); unlisted == nil {
 		effect, err = outward, keys.Open(step.Effect, outward)
 	}
 	return effect, outcome, errors.Join(err, keys.Open(step.Outcome, &outcome))
 }
 
 // reap finds the steps whose sender has died: one being sent becomes unknown, and those behind it unsent.
-func (c *call) reap(ctx context.Context) error {
-	steps, err := operations.OpenSteps(ctx, c.session.DB, operations.Pending, operations.Sending)
+func (s settler) reap(ctx context.Context) error {
+	steps, err := operations.OpenSteps(ctx, s.session.DB, operations.Pending, operations.Sending)
 	if err != nil {
 		return err
 	}
@@ -68,7 +71,7 @@ func (c *call) reap(ctx context.Context) error {
 	for _, step := range steps {
 		if !tried[step.Operation] {
 			tried[step.Operation] = true
-			if err := c.reapOperation(ctx, step.Operation); err != nil {
+			if err := s.reapOperation(ctx, step.Operation); err != nil {
 				return err
 			}
 		}
@@ -76,22 +79,22 @@ func (c *call) reap(ctx context.Context) error {
 	return nil
 }
 
-func (c *call) reapOperation(ctx context.Context, id string) error {
-	release, dead, err := operations.Claim(c.session.Dir, id)
+func (s settler) reapOperation(ctx context.Context, id string) error {
+	release, dead, err := operations.Claim(s.session.Dir, id)
 	if !dead {
 		return err
 	}
 	defer release()
-	return c.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
+	return s.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		operation, _, err := operations.Get(ctx, tx, id)
 		for i := 0; i < len(operation.Steps) && err == nil; i++ {
 			switch step := &operation.Steps[i]; step.State {
 			case operations.Sending:
-				err = c.move(ctx, tx, step, nil, result{
+				err = s.move(ctx, tx, step, nil, finding{
 					state: operations.Unknown, reason: "sender_died", failure: fault.New(fault.Internal, "the program stopped while it was sending this"),
 				})
 			case operations.Pending:
-				err = c.move(ctx, tx, step, nil, result{
+				err = s.move(ctx, tx, step, nil, finding{
 					state: operations.Unsent, reason: "sender_died", failure: fault.New(fault.Internal, "the program stopped before it sent this"),
 				})
 			}
@@ -101,26 +104,26 @@ func (c *call) reapOperation(ctx context.Context, id string) error {
 }
 
 // settleSteps observes the unknown ones among this commerce's steps, and reports whether any was settled.
-func (c *call) settleSteps(ctx context.Context, steps []operations.Step) (bool, error) {
+func (s settler) settleSteps(ctx context.Context, steps []operations.Step) (bool, error) {
 	var (
 		group   errgroup.Group
 		settled atomic.Bool
 	)
 	group.SetLimit(batchWidth)
 	for i, step := range steps {
-		if step.State != operations.Unknown || step.Commerce != c.commerce.Name || slices.ContainsFunc(steps[:i], step.Is) {
+		if step.State != operations.Unknown || step.Commerce != s.commerce.Name || slices.ContainsFunc(steps[:i], step.Is) {
 			continue
 		}
 		group.Go(func() error {
-			effect, _, err := c.unseal(step)
+			effect, _, err := s.unseal(step)
 			if err != nil || effect == nil {
 				return err
 			}
-			learned := c.judge(ctx, effect.(tools.Outward), nil)
+			learned := s.judge(ctx, effect.(tools.Outward), nil)
 			if learned.state == operations.Unknown {
 				return nil
 			}
-			err = c.conclude(ctx, &step, effect, learned)
+			err = s.conclude(ctx, &step, effect, learned)
 			if errors.Is(err, errMoved) || step.State != operations.Unknown {
 				settled.Store(true)
 				return nil
@@ -133,18 +136,31 @@ func (c *call) settleSteps(ctx context.Context, steps []operations.Step) (bool, 
 }
 
 // settle learns what can be learned about an operation, and returns it as it then stands.
-func (c *call) settle(ctx context.Context, operation operations.Operation) (_ operations.Operation, err error) {
+func (s settler) settle(ctx context.Context, operation operations.Operation) (_ operations.Operation, err error) {
 	if operation.Has(operations.Pending, operations.Sending) {
-		if err := c.reapOperation(ctx, operation.ID); err != nil {
+		if err := s.reapOperation(ctx, operation.ID); err != nil {
 			return operation, err
 		}
-		if operation, _, err = operations.Get(ctx, c.session.DB, operation.ID); err != nil {
+		if operation, _, err = operations.Get(ctx, s.session.DB, operation.ID); err != nil {
 			return operation, err
 		}
 	}
-	settled, err := c.settleSteps(ctx, operation.Steps)
+	settled, err := s.settleSteps(ctx, operation.Steps)
 	if settled && err == nil {
-		operation, _, err = operations.Get(ctx, c.session.DB, operation.ID)
+		operation, _, err = operations.Get(ctx, s.session.DB, operation.ID)
 	}
 	return operation, err
+}
+
+// settleAll learns what it can of every unknown outcome of the commerce.
+func (s settler) settleAll(ctx context.Context) error {
+	if err := s.reap(ctx); err != nil {
+		return err
+	}
+	unknown, err := operations.OpenSteps(ctx, s.session.DB, operations.Unknown)
+	if err != nil {
+		return err
+	}
+	_, err = s.settleSteps(ctx, unknown)
+	return err
 }

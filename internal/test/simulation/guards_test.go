@@ -23,7 +23,7 @@ var guards = map[string][]edit{
 	"conflicts are checked again at commit": {{"internal/gate/commit.go",
 		"len(found.blockers) > 0 || slices.ContainsFunc(found.matched(), unforeseen)", "false && slices.ContainsFunc(found.matched(), unforeseen)"}},
 	"a changed lock is stale":  {{"internal/gate/commit.go", "if changed {", "if false && changed {"}},
-	"changed facts are stale":  {{"internal/gate/approve.go", "c.approval.Facts == facts &&", ""}},
+	"changed facts are stale":  {{"internal/gate/approve.go", "w.approval.Facts == facts", "facts != \"\""}},
 	"caps":                     {{"internal/state/operators/operator.go", "if !o.Capped() {", "if true {"}},
 	"a doubt reserves its cap": {{"internal/state/operations/store.go", "state NOT IN ('failed', 'unsent')", "state = 'done'"}},
 	"the code is compared":     {{"confirm/approval.go", "[]byte(offer.Proof)) == 1", "[]byte(offer.Proof)) >= 0"}},
@@ -42,7 +42,7 @@ var guards = map[string][]edit{
 		{"tools/payments/modification.go", "slices.Contains(m.Before, movement.ID)", "slices.Contains(m.Before, \"\")"},
 		{"internal/state/operations/store.go", "AND evidence = ? AND evidence <> ''", "AND evidence = ? AND false"},
 	},
-	"every outcome is logged": {{"internal/gate/outcome.go", "\treturn c.appendStep(", "\tif learned.inferred {\n\t\treturn nil\n\t}\n\treturn c.appendStep("}},
+	"every outcome is logged": {{"internal/gate/outcome.go", "\treturn s.appendStep(", "\tif learned.inferred {\n\t\treturn nil\n\t}\n\treturn s.appendStep("}},
 }
 
 // TestGuards shows that the simulation can fail. Without -guards it only checks that each edit still applies.

@@ -1,0 +1,175 @@
+package gate
+
+import (
+	"slices"
+
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/secrets"
+)
+
+const (
+	unknownAdvice = "It is not known yet whether this happened. Do not repeat it and do not report it as done or failed. " +
+		"Check with tilopay_get_operation; " +
+		"if it stays unknown, the owner looks in Tilopay's panel and runs `tilopay-mcp operations resolve`."
+	partialAdvice = "Only part of this was done. Tell the person which. " +
+		"The same call with no proof or idempotency_key offers the steps that were not sent, and never one that was done."
+)
+
+// report is an operation as a result.
+type report struct {
+	// Status is the operation's, or "duplicate".
+	Status      string `json:"status"`
+	OperationID string `json:"operation_id"`
+	Message     string `json:"message,omitempty"`
+	Cause       string `json:"cause,omitempty"`
+	Replayed    bool   `json:"replayed,omitempty"`
+	// NotSent lists what a batch asked for beyond the earlier write that it repeats.
+	NotSent []string `json:"not_sent,omitempty"`
+
+	// fields are the handler's and the steps' own.
+	fields *jsontree.Node
+	// failure says why, if none of it was done.
+	failure *fault.Error
+}
+
+// stepReport is one step of several.
+type stepReport struct {
+	N      int              `json:"n"`
+	Line   string           `json:"line,omitempty"`
+	Status operations.State `json:"status"`
+	Error  *fault.Error     `json:"error,omitempty"`
+
+	result, observed *jsontree.Node
+}
+
+// describe reads an operation back as a result.
+func describe(keys *secrets.Keys, operation operations.Operation) (report, error) {
+	status := operation.Status()
+	r := report{Status: string(status), OperationID: operation.ID, fields: &jsontree.Node{Kind: jsontree.Object}}
+	if status != operations.NoneDone {
+		if err := keys.Open(operation.Result, r.fields); err != nil {
+			return report{}, err
+		}
+	}
+	steps, err := describeSteps(keys, operation)
+	if err != nil {
+		return report{}, err
+	}
+	if operation.Batch {
+		err = r.addItems(steps)
+	} else {
+		err = r.addSteps(steps)
+	}
+	failure := firstFailure(steps)
+	switch status {
+	case operations.OutcomeUnknown:
+		r.Message = unknownAdvice
+	case operations.Partial:
+		r.Message = partialAdvice
+	case operations.NoneDone:
+		r.failure = failure
+	}
+	if failure != nil && status != operations.Partial {
+		r.Cause = failure.Message
+	}
+	return r, err
+}
+
+func describeSteps(keys *secrets.Keys, operation operations.Operation) ([]stepReport, error) {
+	var steps []stepReport
+	for _, step := range operation.Steps {
+		var outcome operations.Outcome
+		if err := keys.Open(step.Outcome, &outcome); err != nil {
+			return nil, err
+		}
+		steps = append(steps, stepReport{
+			N:        step.N + 1,
+			Line:     outcome.Line,
+			Status:   step.State,
+			Error:    outcome.Error,
+			result:   parsed(outcome.Result),
+			observed: parsed(outcome.Observed),
+		})
+	}
+	return steps, nil
+}
+
+func firstFailure(steps []stepReport) *fault.Error {
+	for _, step := range steps {
+		if step.Error != nil {
+			return step.Error
+		}
+	}
+	return nil
+}
+
+// addSteps merges the results of steps that make one write.
+func (r *report) addSteps(steps []stepReport) error {
+	observed := &jsontree.Node{Kind: jsontree.Object}
+	for _, step := range steps {
+		r.fields.Merge(step.result)
+		observed.Merge(step.observed)
+	}
+	if len(steps) > 1 {
+		list, err := jsontree.From(steps)
+		if err != nil {
+			return err
+		}
+		r.fields.Set("steps", list)
+	}
+	r.fields.Set("observed", observed)
+	return nil
+}
+
+// addItems lists a batch's steps, each with its own result, and counts them by state.
+func (r *report) addItems(steps []stepReport) error {
+	var done, notDone []*jsontree.Node
+	counts := map[operations.State]int{}
+	for _, step := range steps {
+		counts[step.Status]++
+		item, err := jsontree.From(step)
+		if err != nil {
+			return err
+		}
+		step.result.Remove("status")
+		item.Merge(step.result)
+		item.Set("observed", step.observed)
+		if step.Status == operations.Done {
+			done = append(done, item)
+		} else {
+			notDone = append(notDone, item)
+		}
+	}
+	observed, err := jsontree.From(counts)
+	if err != nil {
+		return err
+	}
+	// If the result is cut short, what needs attention stays.
+	r.fields.Set("items", &jsontree.Node{Kind: jsontree.Array, Children: slices.Concat(notDone, done)})
+	r.fields.Set("observed", observed)
+	return nil
+}
+
+// node puts the status first, where a reader looks, and keeps a handler's fields from replacing it.
+func (r report) node() (*jsontree.Node, error) {
+	body, err := jsontree.From(r)
+	if err != nil {
+		return nil, err
+	}
+	for _, member := range body.Children {
+		r.fields.Remove(member.Key)
+	}
+	body.Merge(r.fields)
+	return body, nil
+}
+
+// parsed reads JSON that this program stored. Nothing stored is null.
+func parsed(stored []byte) *jsontree.Node {
+	node, err := jsontree.Parse(stored)
+	if err != nil {
+		return &jsontree.Node{Kind: jsontree.Null}
+	}
+	return node
+}

@@ -1,0 +1,76 @@
+package gate
+
+import (
+	"encoding/json"
+	"slices"
+
+	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/tools"
+)
+
+// preview adds to the handler's preview what the gate itself knows.
+func (w *write) preview(d *draft) confirm.Preview {
+	preview := d.Preview
+	details := []confirm.Detail{
+		confirm.Fact("Commerce", "Comercio", w.commerce.Name),
+		confirm.Fact("Asked by", "Solicitado por", w.operator.Name),
+	}
+	if w.session.Sandbox != nil {
+		pretend := lang.T("no real money moves", "no se mueve dinero real")
+		details = append(details, confirm.Fact("Sandbox", "Entorno de prueba", pretend))
+	}
+	if len(d.repeats) > 0 {
+		earlier := d.repeats[0]
+		preview.Summary = lang.T("REPEAT: %s", "REPETICIÓN: %s", preview.Summary)
+		warning := lang.T("this repeats the operation %s of %s", "esto repite la operación %s del %s",
+			earlier.Operation, w.localTime(earlier.Created))
+		details = append(details, confirm.Fact("Warning", "Advertencia", warning))
+	}
+	if d.resumes != "" {
+		preview.Summary = d.resumedSummary(preview.Summary)
+		partly := lang.T("by the operation %s; only the steps below will run",
+			"con la operación %s; solo se harán los pasos de abajo", d.resumes)
+		details = append(details, confirm.Fact("Already done in part", "Ya se hizo en parte", partly))
+	}
+	var steps []confirm.Detail
+	if d.Batch || len(d.Steps) > 1 || d.resumes != "" {
+		details = append(details, confirm.Fact("Total", "Total", d.Money().String()))
+		for i, step := range d.Steps {
+			steps = append(steps, confirm.Detail{Label: lang.Plain(i + 1), Value: line(step)})
+		}
+	}
+	preview.Details = slices.Concat(details, preview.Details, steps)
+	return preview
+}
+
+// resumedSummary adds what is left to move: a text message shows only the summary, which has the whole write's total.
+func (d *draft) resumedSummary(whole lang.Text) lang.Text {
+	summary := lang.T("Finish what was interrupted: %s", "Terminar lo que se interrumpió: %s", whole)
+	left := d.Money()
+	if len(left) == 0 {
+		return summary
+	}
+	return lang.T("%s. Only the remaining %s will move", "%s. Solo se moverá lo que falta: %s", summary, left)
+}
+
+// line describes one step of several.
+func line(step tools.Step) lang.Text {
+	if step.Who == "" {
+		return step.Line
+	}
+	return lang.T("%s, %s", "%s, %s", step.Line, lang.Quote(lang.Clip(step.Who, 100)))
+}
+
+// facts digests everything that a yes rests on.
+func (w *write) facts(d *draft, preview confirm.Preview) (string, error) {
+	basis := []any{preview.In(lang.English), d.Facts}
+	for _, row := range d.rows {
+		basis = append(basis, row.Kind, row.Identity, row.Money)
+	}
+	text, err := json.Marshal(basis)
+	if err != nil {
+		return "", err
+	}
+	return w.keys().Digest("facts", string(text)), nil
+}

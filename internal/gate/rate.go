@@ -1,0 +1,58 @@
+package gate
+
+import (
+	"context"
+	"math"
+	"time"
+
+	"tilopay-mcp/audit"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
+)
+
+// limitRate counts a call against its operator's rate. It comes before every
+// other check, or a switched-off or unknown operator could fill the audit log.
+func (g *Gate) limitRate(ctx context.Context, t *trail) error {
+	operator, err := operators.Get(ctx, t.session.DB, t.operatorName)
+	if fault.Is(err, fault.NotFound) {
+		operator = operators.New(t.operatorName)
+	} else if err != nil {
+		return err
+	}
+	var wait time.Duration
+	err = t.session.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
+		wait, err = operator.CountCall(ctx, tx, t.now())
+		return err
+	})
+	if err != nil || wait == 0 {
+		return err
+	}
+	g.flooders.Store(operator.Name, true)
+	t.logged = true // The whole flood becomes one entry.
+	refusal := fault.New(fault.RateLimited, "the operator %s may make %d calls in a minute; wait, then try again",
+		operator.Name, operator.Rate)
+	refusal.RetryAfter = int(math.Ceil(wait.Seconds()))
+	return refusal
+}
+
+func (o origin) logFlood(ctx context.Context, operator string) error {
+	return o.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
+		return o.appendFlood(ctx, tx, operator)
+	})
+}
+
+// appendFlood logs the rate-limit refusals that the operator has had since their last entry.
+func (o origin) appendFlood(ctx context.Context, tx *database.Tx, operator string) error {
+	count, err := operators.TakeRefusals(ctx, tx, operator)
+	if count == 0 || err != nil {
+		return err
+	}
+	return o.session.Log.Append(ctx, tx, o.now(), audit.Entry{
+		Event:    audit.Call,
+		Operator: o.plain(operator),
+		Decision: refused,
+		Reason:   string(fault.RateLimited),
+		Count:    int64(count),
+	})
+}

@@ -1,0 +1,143 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"tilopay-mcp/audit"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/gate/shape"
+	"tilopay-mcp/tools"
+)
+
+// Unchanged opens the error of a write that had no effect.
+// It speaks only of this call, since an earlier one may have had.
+const Unchanged = "Nothing was changed by this call: "
+
+// reply is what a call has to say, before it is redacted and cut to size.
+// Beside an error it is empty, or holds the operation that failed.
+type reply struct {
+	shape.Result
+	png      []byte
+	question *Question
+	// revealsAccount leaves bank accounts unmasked.
+	revealsAccount bool
+}
+
+// ending is how a request ended.
+type ending struct {
+	reply reply
+	err   error
+	// entry is what the audit log says of it. It is empty if the installation could not be opened.
+	entry audit.Entry
+}
+
+// serve opens the installation, runs work and logs the call. No result leaves unless it was logged.
+func (g *Gate) serve(ctx context.Context, request Request, work func(context.Context, *trail) (reply, error)) ending {
+	started := time.Now()
+	var (
+		ended ending
+		t     *trail
+	)
+	ended.err = g.safely(func() error {
+		session, err := g.Installation.Open(ctx)
+		if err != nil {
+			return err
+		}
+		t = g.newOrigin(session, request.Client).callTrail(request.Operator, request.Tool)
+		ended.reply, err = work(ctx, t)
+		return err
+	})
+	if t == nil { // Without the keyring nothing can be logged.
+		ended.err = explainInterruption(ctx, ended.err)
+		return ended
+	}
+	// A write that exists must be reported as it stands, whatever else went wrong.
+	hasOperation := t.entry.Operation != ""
+	if !hasOperation {
+		ended.err = explainInterruption(ctx, ended.err)
+	}
+	if err := t.finish(ctx, ended.err); err != nil && !hasOperation {
+		ended.err = fmt.Errorf("the call could not be recorded in the audit log, so it was refused: %w", err)
+	}
+	ended.entry = t.entry
+	g.Logger.Info("call", "request", t.requestID, "tool", t.entry.Tool,
+		"decision", t.entry.Decision, "reason", t.entry.Reason, "took", time.Since(started))
+	return ended
+}
+
+// explainInterruption rewords an error that came of the call's being cancelled or running out of time.
+func explainInterruption(ctx context.Context, cause error) error {
+	switch {
+	case ctx.Err() == nil:
+		return cause
+	case !fault.Is(cause, fault.Internal) && !fault.Is(cause, fault.ProviderError):
+		return cause
+	case errors.Is(ctx.Err(), context.Canceled):
+		return fault.New(fault.Cancelled, "the call was cancelled")
+	}
+	return fault.New(fault.ProviderError, "the work did not finish in time (%v). Try again, or ask for less", cause)
+}
+
+// respond redacts a result or an error, and makes it fit.
+func (g *Gate) respond(ended ending) Response {
+	out := ended.reply
+	if ended.err != nil {
+		out = reply{Result: shape.Result{Body: g.errorBody(ended)}}
+	}
+	if ended.entry.Commerce != "" && out.Body.Get("commerce") == nil {
+		out.Body.Set("commerce", jsontree.NewString(ended.entry.Commerce))
+	}
+	if g.Installation.Sandbox != nil {
+		out.Body.Set("sandbox", jsontree.NewBool(true))
+	}
+	g.redact(out)
+	return Response{JSON: out.Fit(), IsError: ended.err != nil, PNG: out.png, Question: out.question}
+}
+
+func (g *Gate) redact(out reply) {
+	secrets := &g.Installation.Secrets
+	out.Body.Walk(func(node *jsontree.Node) {
+		node.Key = secrets.Scrub(node.Key)
+		text := secrets.Scrub(node.Text)
+		if !out.revealsAccount {
+			text = redact.Accounts(text)
+		}
+		if text != node.Text {
+			node.Kind = jsontree.String
+			node.Text = text
+		}
+	})
+}
+
+// errorResult is the result of a call that failed. It keeps the fields of the operation, where there is one.
+type errorResult struct {
+	Error       fault.Error    `json:"error"`
+	OperationID *jsontree.Node `json:"operation_id,omitempty"`
+	Replayed    *jsontree.Node `json:"replayed,omitempty"`
+	Items       *jsontree.Node `json:"items,omitempty"`
+	RetryAfter  int            `json:"retry_after_seconds,omitempty"`
+}
+
+func (g *Gate) errorBody(ended ending) *jsontree.Node {
+	failure := *fault.From(ended.err)
+	operation := ended.reply.Body
+	tool := g.Registry.Tool(ended.entry.Tool)
+	isWrite := tool != nil && tool.Access != tools.ReadOnly
+	// An operation that exists but could not be described may have changed something.
+	if isWrite && (operation != nil || ended.entry.Operation == "") {
+		failure.Message = Unchanged + failure.Message
+	}
+	body, _ := jsontree.From(errorResult{ // It holds only strings, numbers and JSON that was parsed before.
+		Error:       failure,
+		OperationID: operation.Get("operation_id"),
+		Replayed:    operation.Get("replayed"),
+		Items:       operation.Get("items"),
+		RetryAfter:  failure.RetryAfter,
+	})
+	return body
+}
