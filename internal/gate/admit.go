@@ -56,14 +56,12 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 }
 
 // withParams returns the tool with the parameters that are in force for a commerce.
-func (g *Gate) withParams(
-	ctx context.Context, db database.Reader, commerce string, tool *tools.Tool,
-) (*tools.Tool, error) {
+func (g *Gate) withParams(ctx context.Context, db *database.DB, commerce string, tool *tools.Tool) (*tools.Tool, error) {
 	reshape := g.Registry.Handler(tool).Params
 	if reshape == nil {
 		return tool, nil
 	}
-	params, err := reshape(ctx, db, commerce)
+	params, err := reshape(ctx, db.Of(commerce), commerce)
 	if params == nil {
 		return tool, err
 	}

@@ -67,7 +67,7 @@ func (c *caller) env() *tools.Env {
 		Caller:   c.forHandler(),
 		Tilopay:  tilopay.NewReader(c.session.Tilopay(c.commerce), c.settings.APIZone),
 		Hosted:   c.session.Hosted(c.commerce.Name, c.gate.DNS).Reader(),
-		DB:       c.session.DB,
+		DB:       c.session.DB.Of(c.commerce.Name),
 		Memos:    tools.NewMemos(c.session.DB, c.commerce.Name),
 		Exports:  c.settings.Exports(c.session.Dir),
 		DNS:      c.gate.DNS,
@@ -90,7 +90,7 @@ func (c *caller) wire(env *tools.Env) *tools.Wire {
 
 // tx is what an effect sees of the gate's transaction.
 func (c *caller) tx(tx *database.Tx) *tools.Tx {
-	return &tools.Tx{Tx: tx, Caller: c.forHandler()}
+	return tools.NewTx(tx, c.forHandler())
 }
 
 func (c *caller) localTime(at clock.Stamp) string { return c.forHandler().LocalTime(at.Time()) }
