@@ -7,8 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
+	"tilopay-mcp/internal/base/desktop"
 	"tilopay-mcp/internal/base/lang"
 )
 
@@ -17,12 +19,14 @@ type Machine struct {
 	// OS is a GOOS, and Home the user's folder.
 	OS, Home string
 	Getenv   func(string) string
+	// Programs lists the files of the programs that are running.
+	Programs func() []string
 }
 
 // ThisMachine describes the machine that the program runs on.
 func ThisMachine() (Machine, error) {
 	user, err := os.UserHomeDir()
-	return Machine{OS: runtime.GOOS, Home: user, Getenv: os.Getenv}, err
+	return Machine{OS: runtime.GOOS, Home: user, Getenv: os.Getenv, Programs: desktop.Programs}, err
 }
 
 // Client is an AI client, as it is laid out on one machine.
@@ -44,15 +48,41 @@ type Client struct {
 
 // Clients lists the supported clients, whether they are installed or not.
 func (m Machine) Clients() []Client {
-	desktop, desktopTrace := m.claudeDesktop()
+	claude, claudeTrace := m.claudeDesktop()
 	code := filepath.Join(cmp.Or(m.Getenv("CLAUDE_CONFIG_DIR"), m.Home), ".claude.json")
-	cursor, vscode := filepath.Join(m.Home, ".cursor"), filepath.Join(m.settings(), "Code", "User")
+	cursor := filepath.Join(m.Home, ".cursor")
+	vscode := filepath.Join(m.settings(), "Code", "User")
 	return []Client{
-		{ID: "claude-desktop", Title: "Claude Desktop", Path: desktop, trace: desktopTrace, section: "mcpServers"},
+		{ID: ClaudeDesktop, Title: "Claude Desktop", Path: claude, trace: claudeTrace, section: "mcpServers"},
 		{ID: "claude-code", Title: "Claude Code", Path: code, trace: code, section: "mcpServers", transport: "stdio"},
-		{ID: "cursor", Title: "Cursor", Path: filepath.Join(cursor, "mcp.json"), trace: cursor, section: "mcpServers", transport: "stdio", lenient: true},
-		{ID: "vscode", Title: "VS Code", Path: filepath.Join(vscode, "mcp.json"), trace: vscode, section: "servers", transport: "stdio", lenient: true},
+		{
+			ID: "cursor", Title: "Cursor", Path: filepath.Join(cursor, "mcp.json"), trace: cursor,
+			section: "mcpServers", transport: "stdio", lenient: true,
+		},
+		{
+			ID: "vscode", Title: "VS Code", Path: filepath.Join(vscode, "mcp.json"), trace: vscode,
+			section: "servers", transport: "stdio", lenient: true,
+		},
 	}
+}
+
+// ClaudeDesktop is that client's ID.
+const ClaudeDesktop = "claude-desktop"
+
+// MustQuit reports whether the client is running, and would drop an entry when it next writes its file.
+func (m Machine) MustQuit(c Client) bool {
+	return c.ID == ClaudeDesktop && slices.ContainsFunc(m.Programs(), isClaudeDesktop)
+}
+
+// isClaudeDesktop goes by the folder too, since Claude Code's program has the same name.
+func isClaudeDesktop(program string) bool {
+	path := strings.ToLower(strings.ReplaceAll(program, `\`, "/"))
+	if strings.HasSuffix(path, "/claude.exe") {
+		return strings.Contains(path, "/anthropicclaude/") || strings.Contains(path, "/windowsapps/claude_")
+	}
+	return strings.HasSuffix(path, "/claude.app/contents/macos/claude") && !strings.Contains(path, "/claude-code/") ||
+		strings.HasSuffix(path, "/claude-desktop") ||
+		strings.Contains(path, "/claude-desktop/") && strings.HasSuffix(path, "/electron")
 }
 
 // IDs lists the clients' names.
@@ -70,8 +100,8 @@ func (m Machine) Client(id string) (Client, error) {
 			return client, nil
 		}
 	}
-	return Client{}, fmt.Errorf("there is no client %s; choose among %s. For any other, `tilopay-mcp install --print` shows the entry to paste",
-		lang.Quote(id), strings.Join(IDs(), ", "))
+	return Client{}, fmt.Errorf("there is no client %s; choose among %s. "+
+		"For any other, `tilopay-mcp install --print` shows the entry to paste", lang.Quote(id), strings.Join(IDs(), ", "))
 }
 
 // Present reports whether the client seems to be installed.

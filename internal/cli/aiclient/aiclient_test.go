@@ -134,3 +134,21 @@ func TestFleeting(t *testing.T) {
 		harness.Equal(t, path, aiclient.Fleeting(path), want)
 	}
 }
+
+func TestOnlyClaudeDesktopMustQuit(t *testing.T) {
+	for program, want := range map[string]bool{
+		`C:\Program Files\WindowsApps\Claude_1.1.0_x64__pzs8sxrjxfjjc\app\Claude.exe`: true,
+		`C:\Users\ana\AppData\Local\AnthropicClaude\app-1.0.0\claude.exe`:             true,
+		`C:\Users\ana\.local\bin\claude.exe`:                                          false,
+		"/Applications/Claude.app/Contents/MacOS/Claude":                              true,
+		"/Applications/Claude.app/Contents/Helpers/chrome-native-host":                false,
+		"/usr/lib/claude-desktop/claude-desktop":                                      true,
+		"/home/ana/.local/bin/claude":                                                 false,
+		"/home/ana/claude-desktop/tilopay-mcp":                                        false,
+	} {
+		m := machine(t, "linux", nil)
+		m.Programs = func() []string { return []string{"/bin/sh", program} }
+		harness.Equal(t, program, m.MustQuit(client(t, m, "claude-desktop")), want)
+		harness.Equal(t, "Cursor", m.MustQuit(client(t, m, "cursor")), false)
+	}
+}

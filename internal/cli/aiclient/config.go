@@ -16,17 +16,14 @@ import (
 )
 
 // read returns the client's configuration. A missing or blank file is an empty one.
-func (c Client) read() (document, error) {
+func (c Client) read() (*document, error) {
 	text, err := os.ReadFile(c.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return document{}, err
+		return nil, err
 	}
-	doc, err := parse(text, c.lenient)
-	if err == nil {
-		_, err = doc.find(c.section, Name)
-	}
+	doc, err := parse(text, c.section, c.lenient)
 	if err != nil {
-		return doc, fmt.Errorf("%s is not a configuration that %s can read (%w)", c.Path, c.Title, err)
+		return nil, fmt.Errorf("%s is not a configuration that %s can read (%w)", c.Path, c.Title, err)
 	}
 	return doc, nil
 }
@@ -37,12 +34,12 @@ func (c Client) Entry(name string) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	at, err := doc.find(c.section, name)
-	if err != nil || at.missing != nil {
-		return nil, err
+	text := doc.server(name)
+	if text == nil {
+		return nil, nil
 	}
 	var entry Entry
-	if json.Unmarshal(doc.plain[at.start:at.end], &entry) != nil {
+	if json.Unmarshal(text, &entry) != nil {
 		return &Entry{}, nil // It starts nothing, and installing replaces it.
 	}
 	return &entry, nil
@@ -61,46 +58,54 @@ type Installed struct {
 	Backup string `json:"backup,omitempty"`
 }
 
-// Install adds or updates one entry. Every byte of the file outside it stays, and a file that does not parse is left alone.
+// Install adds or updates one entry. Every byte outside it stays, and a file that does not parse is left alone.
 func (m Machine) Install(c Client, name string, entry Entry, now time.Time) (Installed, error) {
+	text, err := m.withEntry(c, name, entry)
+	if text == nil {
+		return Installed{}, err
+	}
+	backup, err := replace(c.Path, text, now)
+	return Installed{Changed: err == nil, Backup: backup}, err
+}
+
+// Has reports whether Install would find nothing to change.
+func (m Machine) Has(c Client, name string, entry Entry) (bool, error) {
+	text, err := m.withEntry(c, name, entry)
+	return text == nil && err == nil, err
+}
+
+// withEntry returns the client's file with the entry in it, or nil if it has it already.
+func (m Machine) withEntry(c Client, name string, entry Entry) ([]byte, error) {
 	doc, err := c.read()
 	if err != nil {
-		return Installed{}, fmt.Errorf("nothing was changed: %w. Repair it or move it aside, and try again", err)
-	}
-	at, err := doc.find(c.section, name)
-	if err != nil {
-		return Installed{}, err
+		return nil, fmt.Errorf("nothing was changed: %w. Repair it or move it aside, and try again", err)
 	}
 	entry.Type = c.transport
 	value, err := jsontree.From(entry)
 	if err != nil {
-		return Installed{}, err
+		return nil, err
 	}
-	if old, err := jsontree.Parse(doc.plain[at.start:at.end]); at.missing == nil && err == nil && old.Kind == jsontree.Object {
+	if old, err := jsontree.Parse(doc.server(name)); err == nil && old.Kind == jsontree.Object {
 		before := old.Bytes()
-		if value = m.update(old, value); bytes.Equal(value.Bytes(), before) {
-			return Installed{}, nil
+		value = m.update(old, value)
+		if bytes.Equal(value.Bytes(), before) {
+			return nil, nil
 		}
 	}
-	backup, err := replace(c.Path, doc.with(at, value), now)
-	return Installed{Changed: err == nil, Backup: backup}, err
+	if err := doc.setServer(name, value); err != nil {
+		return nil, err
+	}
+	return doc.tree.Pack(), nil
 }
 
 // Remove deletes one entry, if it is there, with the same care as Install.
 func (c Client) Remove(name string, now time.Time) error {
 	doc, err := c.read()
-	if err != nil {
+	if err != nil || doc.server(name) == nil {
 		return err
 	}
-	at, err := doc.find(c.section, name)
-	if err != nil || at.missing != nil {
-		return err
-	}
-	text := doc.without(at)
-	if _, err := parse(text, c.lenient); err != nil {
-		return fmt.Errorf("removing %s would break %s, so nothing was changed. Delete that entry by hand", name, c.Path)
-	}
-	_, err = replace(c.Path, text, now)
+	doc.removeServer(name)
+	_, err = replace(c.Path, doc.tree.Pack(), now)
 	return err
 }
 

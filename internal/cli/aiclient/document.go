@@ -5,124 +5,143 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"tilopay-mcp/internal/base/jsontree"
 )
 
 const indentation = "  "
 
-// document is a JSON file that is edited in place, so that its comments and layout survive.
+// document is a configuration file as a syntax tree, so that its comments and layout survive an edit.
 type document struct {
-	text []byte
-	// plain is text with spaces over whatever strict JSON lacks. Offsets in the two agree.
-	plain []byte
+	tree hujson.Value
+	root *hujson.Object
+	// section names the member that holds the servers. servers is its value, or nil if it is missing.
+	section string
+	servers *hujson.Object
+	newline string
 }
 
-func parse(text []byte, lenient bool) (document, error) {
+// parse reads a configuration. Only a lenient one may hold comments and trailing commas.
+func parse(text []byte, section string, lenient bool) (*document, error) {
 	// Notepad puts a byte order mark first, which the clients' JSON parsers refuse.
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	plain := text
-	if lenient {
-		plain = blank(blank(text, `//[^\n]*|/\*(?s:.*?)\*/`), `,\s*[\]}]`)
+	// An object can follow the text only if that is blank, or holds nothing but comments.
+	tree, err := hujson.Parse(bytes.TrimLeft(slices.Concat(text, []byte("\n{}\n")), " \t\r\n"))
+	if err != nil {
+		if tree, err = hujson.Parse(text); err != nil {
+			return nil, errors.New("the JSON breaks at " + strings.TrimPrefix(err.Error(), "hujson: "))
+		}
 	}
-	if len(bytes.TrimSpace(plain)) == 0 {
-		return parse(bytes.TrimLeft(append(text, "\n{}\n"...), " \t\r\n"), lenient)
+	if !lenient {
+		if err := checkStrict(tree.Pack()); err != nil {
+			return nil, err
+		}
 	}
-	err := json.Unmarshal(plain, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("the JSON breaks at line %d", 1+bytes.Count(text[:max(0, syntax.Offset-1)], []byte("\n")))
+	root, isObject := tree.Value.(*hujson.Object)
+	if !isObject {
+		return nil, errors.New("the whole is not an object")
 	}
-	return document{text, plain}, err
+	doc := &document{tree: tree, root: root, section: section, newline: "\n"}
+	if bytes.Contains(text, []byte("\r\n")) {
+		doc.newline = "\r\n"
+	}
+	if at := find(root, section); at >= 0 {
+		if doc.servers, isObject = root.Members[at].Value.Value.(*hujson.Object); !isObject {
+			return nil, fmt.Errorf("%s is not an object", section)
+		}
+	}
+	return doc, nil
 }
 
-// blank puts spaces over each match outside a string. Of a trailing comma's match, only the comma goes.
-func blank(text []byte, pattern string) []byte {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|`+pattern).ReplaceAllFunc(text, func(match []byte) []byte {
-		switch match[0] {
-		case '"':
-			return match
-		case ',':
-			return append([]byte(" "), match[1:]...)
+func checkStrict(text []byte) error {
+	err := json.Unmarshal(text, new(json.RawMessage))
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line := 1 + bytes.Count(text[:max(0, syntax.Offset-1)], []byte("\n"))
+		return fmt.Errorf("it allows no comment or trailing comma, and there is one at line %d", line)
+	}
+	return err
+}
+
+// find returns a member's index, or -1. Of a repeated name it takes the last, as JavaScript does.
+func find(object *hujson.Object, name string) int {
+	if object == nil {
+		return -1
+	}
+	for i, member := range slices.Backward(object.Members) {
+		if member.Name.Value.(hujson.Literal).String() == name {
+			return i
 		}
-		return bytes.Repeat([]byte(" "), len(match))
+	}
+	return -1
+}
+
+// server returns the entry of that name as plain JSON, or nil.
+func (d *document) server(name string) []byte {
+	at := find(d.servers, name)
+	if at < 0 {
+		return nil
+	}
+	entry := d.servers.Members[at].Value.Clone()
+	entry.Minimize()
+	return entry.Pack()
+}
+
+func (d *document) setServer(name string, entry *jsontree.Node) error {
+	var indented bytes.Buffer
+	if err := json.Indent(&indented, entry.Bytes(), strings.Repeat(indentation, 2), indentation); err != nil {
+		return err
+	}
+	value, err := hujson.Parse(bytes.ReplaceAll(indented.Bytes(), []byte("\n"), []byte(d.newline)))
+	if err != nil {
+		return err
+	}
+	if d.servers == nil {
+		d.servers = &hujson.Object{}
+		d.prepend(d.root, 0, d.section, d.servers)
+	}
+	if at := find(d.servers, name); at >= 0 {
+		d.servers.Members[at].Value.Value = value.Value
+	} else {
+		d.prepend(d.servers, 1, name, value.Value)
+	}
+	return nil
+}
+
+// prepend adds a member to an object at some depth. It goes first, where no comma or comment is in its way.
+func (d *document) prepend(object *hujson.Object, depth int, name string, value hujson.ValueTrimmed) {
+	margin := d.newline + strings.Repeat(indentation, depth)
+	if len(object.Members) == 0 {
+		object.AfterExtra = slices.Concat(hujson.Extra(margin), object.AfterExtra)
+	}
+	object.Members = slices.Insert(object.Members, 0, hujson.ObjectMember{
+		Name:  hujson.Value{BeforeExtra: hujson.Extra(margin + indentation), Value: hujson.String(name)},
+		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
 	})
 }
 
-// place is where a value is or, if some of its path is missing, the object that lacks it.
-type place struct {
-	start, end, depth int
-	// previous is where the member before it ends, or else where their object opens.
-	previous int
-	missing  []string
-}
-
-// find follows a path of members. Of a repeated name it takes the last, as JavaScript does.
-func (d document) find(path ...string) (place, error) {
-	at := place{start: len(d.plain) - len(bytes.TrimLeft(d.plain, " \t\r\n")), end: len(bytes.TrimRight(d.plain, " \t\r\n"))}
-	for i, wanted := range path {
-		decoder := json.NewDecoder(bytes.NewReader(d.plain[at.start:at.end]))
-		if opening, _ := decoder.Token(); opening != json.Delim('{') { // The document has been parsed once already.
-			return at, fmt.Errorf("%s is not an object", append([]string{"the whole"}, path...)[i])
-		}
-		next := place{start: at.start, end: at.end, depth: i, missing: path[i:]}
-		for previous := at.start + 1; decoder.More(); previous = at.start + int(decoder.InputOffset()) {
-			var value json.RawMessage
-			name, _ := decoder.Token()
-			if err := decoder.Decode(&value); err != nil {
-				return at, err
-			}
-			if end := at.start + int(decoder.InputOffset()); name == wanted {
-				next = place{start: end - len(value), end: end, depth: i + 1, previous: previous}
-			}
-		}
-		if at = next; at.missing != nil {
-			break
-		}
+// removeServer deletes an entry that is there. The comments around it stay, since they may be about its neighbours.
+func (d *document) removeServer(name string) {
+	at := find(d.servers, name)
+	removed := d.servers.Members[at]
+	members := slices.Delete(d.servers.Members, at, at+1)
+	d.servers.Members = members
+	following := &d.servers.AfterExtra
+	if at < len(members) {
+		following = &members[at].Name.BeforeExtra
 	}
-	return at, nil
-}
-
-// with returns the text with value at a place. A new member goes first, where no comma or comment is in its way.
-func (d document) with(at place, value *jsontree.Node) []byte {
-	if at.missing == nil {
-		return slices.Concat(d.text[:at.start], d.format("", value, at.depth, ""), d.text[at.end:])
+	around := slices.Concat(removed.Name.BeforeExtra, removed.Value.AfterExtra)
+	if around.IsStandard() {
+		around = removed.Value.AfterExtra
 	}
-	for _, name := range slices.Backward(at.missing[1:]) {
-		object := &jsontree.Node{Kind: jsontree.Object}
-		object.Set(name, value)
-		value = object
+	*following = slices.Concat(around, *following)
+	// hujson writes a trailing comma if anything follows the last value, and a strict client would refuse that.
+	if len(members) > 0 && at == len(members) {
+		last := &members[at-1].Value
+		*following = slices.Concat(last.AfterExtra, *following)
+		last.AfterExtra = nil
 	}
-	before := fmt.Sprintf("\n%s%q: ", strings.Repeat(indentation, at.depth+1), at.missing[0])
-	after := ","
-	if len(bytes.TrimSpace(d.plain[at.start+1:at.end-1])) == 0 {
-		after = "\n" + strings.Repeat(indentation, at.depth)
-	}
-	return slices.Concat(d.text[:at.start+1], d.format(before, value, at.depth+1, after), d.text[at.start+1:])
-}
-
-// without returns the text less the member at a place, and the comma that went with it.
-func (d document) without(at place) []byte {
-	name := at.previous + bytes.IndexByte(d.plain[at.previous:], '"')
-	before, after := slices.Clone(d.text[:name]), slices.Clone(d.text[at.end:])
-	if rest := bytes.TrimLeft(d.plain[at.end:], " \t\r\n"); rest[0] == ',' {
-		comma := len(after) - len(rest)
-		after = slices.Delete(after, comma, comma+1)
-	} else if comma := bytes.IndexByte(d.plain[at.previous:name], ','); comma >= 0 {
-		before = slices.Delete(before, at.previous+comma, at.previous+comma+1)
-	}
-	return append(bytes.TrimRight(before, " \t"), bytes.TrimLeft(after, " \t")...)
-}
-
-// format indents a value between two texts, with the document's line endings.
-func (d document) format(before string, value *jsontree.Node, depth int, after string) []byte {
-	out := bytes.NewBufferString(before)
-	_ = json.Indent(out, value.Bytes(), strings.Repeat(indentation, depth), indentation) // A tree is valid JSON.
-	out.WriteString(after)
-	if bytes.Contains(d.text, []byte("\r\n")) {
-		return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte("\r\n"))
-	}
-	return out.Bytes()
 }

@@ -21,7 +21,13 @@ func Program() (string, error) {
 	if listed, err := exec.LookPath(Name); err == nil && filepath.IsAbs(listed) && sameFile(listed, self) {
 		return listed, nil
 	}
-	return self, nil
+	return realPath(self), nil
+}
+
+// InBundle reports whether a program is the one of an unpacked .mcpb bundle.
+func InBundle(program string) bool {
+	folder := filepath.Dir(program)
+	return filepath.Base(folder) == "server" && exists(filepath.Join(filepath.Dir(folder), "manifest.json"))
 }
 
 // OnPath reports whether typing the program's name in a terminal runs this file.
