@@ -1,0 +1,69 @@
+// Package phone reads phone numbers, and accepts only those that a country's numbering plan allows.
+package phone
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nyaruka/phonenumbers"
+)
+
+// Number is a phone number that can exist.
+type Number struct {
+	// E164 is the form that is stored, such as +50688887777.
+	E164 string
+	// Mobile is also set where a plan does not tell mobiles from fixed lines, as in North America.
+	Mobile bool
+}
+
+// punctuation includes the direction marks that come along when a number is copied from a phone.
+const punctuation = " ().-\u00a0\u2011\u2013\u202a\u202c"
+
+// Parse reads one number. One without a country code is read as country's, which is two letters such as CR.
+// The error completes a sentence that starts with the field's name, and never repeats the text.
+func Parse(text, country string) (Number, error) {
+	dialled, ok := digits(text)
+	if !ok {
+		return Number{}, errors.New("must be one phone number, such as +50688887777")
+	}
+	if rest, ok := strings.CutPrefix(dialled, "00"); ok {
+		dialled = "+" + rest
+	}
+	// Mexico dropped this mobile prefix, which WhatsApp still shows.
+	if rest, ok := strings.CutPrefix(dialled, "+521"); ok && len(rest) == 10 {
+		dialled = "+52" + rest
+	}
+	number, err := phonenumbers.Parse(dialled, country)
+	if err != nil || !phonenumbers.IsValidNumber(number) {
+		return Number{}, impossible(dialled, country)
+	}
+	kind := phonenumbers.GetNumberType(number)
+	return Number{
+		E164:   phonenumbers.Format(number, phonenumbers.E164),
+		Mobile: kind == phonenumbers.MOBILE || kind == phonenumbers.FIXED_LINE_OR_MOBILE,
+	}, nil
+}
+
+func impossible(dialled, country string) error {
+	if strings.HasPrefix(dialled, "+") {
+		return errors.New("is not a number that exists under its country code; check its digits")
+	}
+	return fmt.Errorf("is not a local number in %s (the setting country); "+
+		"check its digits, or write it with + and its country code, such as +50688887777", country)
+}
+
+// digits drops a number's punctuation. It refuses anything else, since the library would
+// read letters as a keypad's digits, and pass over an extension or a second number.
+func digits(text string) (string, bool) {
+	var kept strings.Builder
+	for _, r := range text {
+		switch {
+		case r >= '0' && r <= '9', r == '+' && kept.Len() == 0:
+			kept.WriteRune(r)
+		case !strings.ContainsRune(punctuation, r):
+			return "", false
+		}
+	}
+	return kept.String(), kept.Len() > 0
+}
