@@ -22,15 +22,15 @@ type Item struct {
 
 func readItem(fields *jsontree.Node) Item {
 	return Item{
-		ID: Field(fields, "id"), Name: Field(fields, "reference", "name", "title", "description"),
-		URL: Field(fields, "short_link", "url", "link"), Money: moneyOf(fields), Fields: fields,
+		ID: fields.Field("id"), Name: fields.Field("reference", "name", "title", "description"),
+		URL: fields.Field("short_link", "url", "link"), Money: moneyOf(fields), Fields: fields,
 	}
 }
 
 // itemsIn finds the items in an envelope: the first list of objects with ids, or else an empty list.
 func itemsIn(node *jsontree.Node) (list *jsontree.Node) {
 	if node.Kind == jsontree.Array {
-		if len(node.Children) == 0 || Field(node.Children[0], "id") != "" {
+		if len(node.Children) == 0 || node.Children[0].Field("id") != "" {
 			return node
 		}
 		return nil
@@ -78,7 +78,7 @@ func (r *Reader) CatalogItem(ctx context.Context, id string) (item Item, found b
 		return Item{}, false, err
 	}
 	reply.Body.Walk(func(node *jsontree.Node) {
-		if !found && Field(node, "id") == id {
+		if !found && node.Field("id") == id {
 			item, found = readItem(node), true
 		}
 	})

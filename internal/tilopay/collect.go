@@ -105,7 +105,7 @@ func parseAffiliate(row *collectRow) Affiliate {
 			BaseAmount: row.amount("baseamount", "amount", "monto"),
 		},
 	}
-	if groups := row.field("groupid", "idgroup", "group", "groups", "grupo"); groups != nil {
+	if groups := row.node.Member("groupid", "idgroup", "group", "groups", "grupo"); groups != nil {
 		affiliate.Groups = []string{}
 		groups.Walk(func(node *jsontree.Node) {
 			if node.Text != "" && (node == groups || node.Key == "" || node.Key == "id" || node.Key == "name") {

@@ -80,12 +80,12 @@ func (r *Reader) Collection(ctx context.Context, code string) (CollectList[Colle
 		charge := Collected{
 			AffiliateID: row.text("affiliateid", "idaffiliate", "userid"), Email: strings.ToLower(row.text("email", "correo")),
 			Amount: row.amount("amount", "monto"), Currency: row.currency(), OrderNumber: row.text("ordernumber", "order"),
-			Code: row.text("responsecode", "code"), Test: startsWithAny(row.field("environment", "test").Scalar(), "test", "true", "1"),
+			Code: row.text("responsecode", "code"), Test: startsWithAny(row.node.Member("environment", "test").Scalar(), "test", "true", "1"),
 		}
 		if charge.Code == code { // The collection's own code, repeated on its rows.
 			charge.Code = ""
 		}
-		charge.Outcome, charge.Rest = chargeOutcome(charge.Code, row.field("status", "estado").Scalar()), row.rest()
+		charge.Outcome, charge.Rest = chargeOutcome(charge.Code, row.node.Member("status", "estado").Scalar()), row.rest()
 		if charge.Test && charge.Outcome == ChargeApproved {
 			charge.Outcome = ChargeInTestMode
 		}

@@ -84,25 +84,9 @@ type collectRow struct {
 	read []*jsontree.Node
 }
 
-// field returns the first of the named fields that has a value or, failing that, is present. Case and underscores do not count.
-func (r *collectRow) field(names ...string) (found *jsontree.Node) {
-	for _, name := range names {
-		for _, member := range r.node.Children {
-			if !jsontree.SameKey(member.Key, name) {
-				continue
-			}
-			if member.Text != "" || len(member.Children) > 0 {
-				return member
-			}
-			found = member
-		}
-	}
-	return found
-}
-
 // optional returns nil if the row does not have the field, and "" if it is empty or null.
 func (r *collectRow) optional(names ...string) *string {
-	member := r.field(names...)
+	member := r.node.Member(names...)
 	if member == nil || len(member.Children) > 0 {
 		return nil
 	}
@@ -119,7 +103,7 @@ func (r *collectRow) text(names ...string) string {
 
 // amount is nil unless the field is there and is exact: "25,000" and "25.000" are left for a person to read.
 func (r *collectRow) amount(names ...string) *money.Amount {
-	member := r.field(names...)
+	member := r.node.Member(names...)
 	_, decimals, _ := strings.Cut(member.Scalar(), ".")
 	amount, ok := money.Read(member.Scalar())
 	if !ok || amount < 0 || len(decimals) == 3 {
@@ -130,7 +114,7 @@ func (r *collectRow) amount(names ...string) *money.Amount {
 }
 
 func (r *collectRow) currency() string {
-	member := r.field("currency", "currencycode", "moneda")
+	member := r.node.Member("currency", "currencycode", "moneda")
 	code, err := money.ParseCurrency(member.Scalar())
 	if err == nil {
 		r.read = append(r.read, member)
@@ -150,7 +134,7 @@ func (r *collectRow) rest() *jsontree.Node {
 // nested returns the first of the named fields that has a value, in the reply or in its usual wrappers.
 func (r Reply) nested(names ...string) string {
 	for _, wrapper := range []string{"response", "data", "result", "group", "massive"} {
-		if text := Field(r.Body.Get(wrapper), names...); text != "" {
+		if text := r.Body.Get(wrapper).Field(names...); text != "" {
 			return text
 		}
 	}

@@ -91,15 +91,15 @@ func (r *Reader) Link(ctx context.Context, id string) (link Link, found bool, er
 	if detail == nil || detail.Kind != jsontree.Object || payments == nil || payments.Kind != jsontree.Array {
 		return link, false, reply.Unexpected("detail and list of payments")
 	}
-	kind := Field(detail, "type") // The label of a reusable link is unknown.
+	kind := detail.Field("type") // The label of a reusable link is unknown.
 	link.LinkTerms = LinkTerms{
-		Money: moneyOf(detail), Reference: Field(detail, "reference"), Description: Field(detail, "description"), Client: Field(detail, "client"),
+		Money: moneyOf(detail), Reference: detail.Field("reference"), Description: detail.Field("description"), Client: detail.Field("client"),
 		Reusable: kind != "1" && !strings.EqualFold(kind, "Just Once"),
 	}
 	for _, payment := range payments.Children {
 		link.Payments = append(link.Payments, LinkPayment{
-			ID: Field(payment, "id", "id_tilopay"), Money: moneyOf(payment), Code: Field(payment, "code"),
-			Email: strings.ToLower(strings.TrimSpace(Field(payment, "email"))), Date: ParseTime(Field(payment, "create", "date", "created_at"), r.Zone),
+			ID: payment.Field("id", "id_tilopay"), Money: moneyOf(payment), Code: payment.Field("code"),
+			Email: strings.ToLower(strings.TrimSpace(payment.Field("email"))), Date: ParseTime(payment.Field("create", "date", "created_at"), r.Zone),
 		})
 	}
 	return link, true, nil
@@ -112,8 +112,8 @@ func isAbsence(reply Reply, err error) bool {
 }
 
 func moneyOf(object *jsontree.Node) money.Money {
-	amount, _ := money.Read(Field(object, "amount")) // Zero, which no link or payment has, stands for unreadable.
-	return money.Money{Amount: amount, Currency: strings.ToUpper(Field(object, "currency"))}
+	amount, _ := money.Read(object.Field("amount")) // Zero, which no link or payment has, stands for unreadable.
+	return money.Money{Amount: amount, Currency: strings.ToUpper(object.Field("currency"))}
 }
 
 // DeleteLink removes a link. Only status 1 is success.

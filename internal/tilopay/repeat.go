@@ -63,12 +63,12 @@ func (r *Reader) Subscribers(ctx context.Context, planID string) ([]Subscriber, 
 	subscribers := make([]Subscriber, len(list.Children))
 	for i, row := range list.Children {
 		s := Subscriber{
-			ID: Field(row, "id", "id_suscriptor"), PlanID: planID, Name: strings.TrimSpace(Field(row, "name") + " " + Field(row, "lastname")),
-			Email: strings.ToLower(strings.TrimSpace(Field(row, "email"))), Tier: Field(row, "modality"), Coupon: Field(row, "coupon"),
-			StatusText: Field(row, "status"), Since: readDate(Field(row, "create")), Expire: readDate(Field(row, "expire")), Raw: row,
+			ID: row.Field("id", "id_suscriptor"), PlanID: planID, Name: strings.TrimSpace(row.Field("name") + " " + row.Field("lastname")),
+			Email: strings.ToLower(strings.TrimSpace(row.Field("email"))), Tier: row.Field("modality"), Coupon: row.Field("coupon"),
+			StatusText: row.Field("status"), Since: readDate(row.Field("create")), Expire: readDate(row.Field("expire")), Raw: row,
 		}
 		s.Status = subscriberStatus(s.StatusText)
-		s.Amount, s.HasAmount = money.Read(Field(row, "amount"))
+		s.Amount, s.HasAmount = money.Read(row.Field("amount"))
 		subscribers[i] = s
 	}
 	return subscribers, nil

@@ -95,8 +95,8 @@ func noSuchPlan(id string) error {
 // findPlan returns the object that describes the plan, however it is wrapped. Failing that, it returns another plan's, or nil.
 func findPlan(body *jsontree.Node, id string) (found *jsontree.Node) {
 	body.Walk(func(node *jsontree.Node) {
-		isTier := node.Get("amount") != nil && Field(node, "frecuency", "frequency") == ""
-		if !isTier && Field(node, "title", "frecuency", "frequency", "currency") != "" && (found == nil || !isPlan(found, id)) {
+		isTier := node.Get("amount") != nil && node.Field("frecuency", "frequency") == ""
+		if !isTier && node.Field("title", "frecuency", "frequency", "currency") != "" && (found == nil || !isPlan(found, id)) {
 			found = node
 		}
 	})
@@ -104,7 +104,7 @@ func findPlan(body *jsontree.Node, id string) (found *jsontree.Node) {
 }
 
 func isPlan(object *jsontree.Node, id string) bool {
-	own := Field(object, "id", "id_plan")
+	own := object.Field("id", "id_plan")
 	return own == "" || own == id
 }
 
@@ -124,11 +124,11 @@ func readTiers(plan *jsontree.Node) (tiers []Tier) {
 			continue
 		}
 		for _, item := range list.Children {
-			amount, ok := money.Read(Field(item, "amount"))
+			amount, ok := money.Read(item.Field("amount"))
 			if !ok {
 				return nil
 			}
-			tiers = append(tiers, Tier{Field(item, "title", "name"), amount})
+			tiers = append(tiers, Tier{item.Field("title", "name"), amount})
 		}
 		break
 	}

@@ -157,7 +157,7 @@ func readTerms(object *jsontree.Node) Terms {
 	if terms[TermTrial] == "no" && terms[TermTrialDays] == "" {
 		terms[TermTrialDays] = "0"
 	}
-	if url := Field(object, "url", "url_register", "link"); url != "" {
+	if url := object.Field("url", "url_register", "link"); url != "" {
 		terms[TermURL] = url
 	}
 	return terms

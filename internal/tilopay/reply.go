@@ -22,17 +22,7 @@ type Reply struct {
 }
 
 // Field returns the first of the named fields that has a value, as text.
-func (r Reply) Field(names ...string) string { return Field(r.Body, names...) }
-
-// Field returns the first of an object's named fields that has a value, as text.
-func Field(object *jsontree.Node, names ...string) string {
-	for _, name := range names {
-		if text := object.Get(name).Scalar(); text != "" {
-			return text
-		}
-	}
-	return ""
-}
+func (r Reply) Field(names ...string) string { return r.Body.Field(names...) }
 
 // Message returns Tilopay's explanation, from wherever this endpoint puts it, quoted.
 func (r Reply) Message() string {
@@ -40,8 +30,7 @@ func (r Reply) Message() string {
 		field := r.Body.Get(name)
 		text := field.Scalar()
 		if field != nil && len(field.Children) > 0 {
-			encoded, _ := redact.Foreign{Node: field}.MarshalJSON() // It has no failing path.
-			text = string(encoded)
+			text = string(redact.Foreign{Node: field}.Masked().Bytes())
 		}
 		if text != "" {
 			return lang.Quote(lang.Clip(r.secrets.Scrub(text), 300))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
@@ -85,11 +86,16 @@ const (
 // Approved reports whether a result code means approval.
 func Approved(code string) bool { return code == "1" || code == "1101" }
 
-// Rejected reports whether a result code is known to mean that nothing moved.
-// Any other could be a refund that is still pending.
+// Rejected reports whether a result code is known to mean that nothing moved. Any other could be a refund
+// that is still pending. A code joins this list on evidence alone: a label in DeclineOf decides no outcome.
 func Rejected(code string) bool {
-	_, known := DeclineOf(code)
-	return known
+	// A leading B marks the same reason from another acquirer.
+	switch strings.TrimPrefix(strings.ToUpper(code), "B") {
+	case "3", "03", "5", "05", "12", "13", "14", "25", "41", "43", "51", "54", "57", "58", "59", "61", "62", "63", "65",
+		"82", "91", "95", "96", "97", "99", "AP3", "DR", "E005", "N7", "NS", "TO":
+		return true
+	}
+	return false
 }
 
 // Modify captures, refunds or reverses, and returns the new movement's id and

@@ -2,40 +2,20 @@ package cards
 
 import (
 	"context"
-	"regexp"
-	"strings"
-	"sync"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
-	"tilopay-mcp/tools/merchant/wallet"
 )
 
 // other carries the fields of a row that were not understood.
 type other struct {
-	Other *redact.Foreign `json:"other,omitempty"`
+	Other redact.Foreign `json:"other,omitzero"`
 }
 
-var maskedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{4}[\d -]*[*xX•][*xX• -]+\d{4}$`) })
-
-// passOn leaves four digits of a card at most, whatever its field is called.
-func passOn(node *jsontree.Node) other {
-	if node == nil {
-		return other{}
-	}
-	node.Walk(func(field *jsontree.Node) {
-		switch {
-		case strings.EqualFold(field.Key, "bin"):
-			field.Kind, field.Text = jsontree.String, redact.Mark
-		case wallet.HasCardNumber(field.Text), maskedNumber().MatchString(field.Text):
-			field.Kind, field.Text = jsontree.String, redact.LastFour(field.Text)
-		}
-	})
-	return other{&redact.Foreign{Node: node}}
-}
+func passOn(node *jsontree.Node) other { return other{redact.Foreign{Node: node}} }
 
 // coverage says when a list is not the whole of it.
 type coverage struct {

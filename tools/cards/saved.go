@@ -8,6 +8,7 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/wallet"
@@ -28,7 +29,7 @@ func listSavedCards(_ context.Context, env *tools.Env, args listSavedCardsArgs) 
 
 // refuseCardNumber keeps a card number that was pasted into free text out of previews and records.
 func refuseCardNumber(texts ...string) error {
-	if slices.ContainsFunc(texts, wallet.HasCardNumber) {
+	if slices.ContainsFunc(texts, redact.HasCardNumber) {
 		return fault.New(fault.InvalidArguments, "an argument holds what %v", wallet.ErrCardNumber)
 	}
 	return nil

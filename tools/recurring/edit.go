@@ -7,6 +7,7 @@ import (
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/subscription"
@@ -58,7 +59,7 @@ func (e planEdit) preview(plan *subscription.Plan, heads headcount) confirm.Prev
 	before := tilopay.Terms{}
 	for term, value := range e.Before {
 		if value != "" && slices.Contains(callbacks, term) { // The rest of a webhook's address can be a secret.
-			value = hostOf(value) + "/…"
+			value = redact.Host(value) + "/…"
 		}
 		before[term] = lang.Clip(value, 200)
 	}

@@ -3,7 +3,6 @@ package recurring
 import (
 	"context"
 	"encoding/json"
-	"net/url"
 	"slices"
 
 	"tilopay-mcp/internal/base/fault"
@@ -52,17 +51,10 @@ func viewPlan(plan *subscription.Plan) planView {
 	}
 	for _, term := range callbacks {
 		if address := plan.Term(term); address != "" {
-			view.Callbacks[term] = hostOf(address)
+			view.Callbacks[term] = redact.Host(address)
 		}
 	}
 	return view
-}
-
-func hostOf(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
-		return parsed.Host
-	}
-	return redact.Mark
 }
 
 type listedPlan struct {

@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
@@ -72,7 +73,6 @@ type seenTransfer struct {
 	ID string
 	// Money has no amount if either part is missing.
 	money.Money
-	// Account is masked.
 	Account, Beneficiary string
 	Stage                stage
 }
@@ -81,17 +81,16 @@ func transferIDFields() []string {
 	return []string{"transfer_id", "id_transfer", "pending_transfer_id", "transfer.id"}
 }
 
-func transferRecord(body *jsontree.Node) *jsontree.Node { return hosted.Record(body, "transfer") }
+func transferRecord(body *jsontree.Node) *jsontree.Node { return body.Record("transfer") }
 
 // readTransfer takes the record's own id for the transfer's only if it is known to be a transfer.
 func readTransfer(record *jsontree.Node, isTransfer bool) seenTransfer {
-	record = hosted.Shown(record)
-	inner := hosted.Record(record, "transfer", "operation", "details")
+	inner := record.Record("transfer", "operation", "details")
 	text := func(names ...string) string {
-		return cmp.Or(hosted.Text(inner, names...), hosted.Text(record, names...))
+		return cmp.Or(inner.Field(names...), record.Field(names...))
 	}
 	seen := seenTransfer{
-		ID:          cmp.Or(hosted.Text(record, transferIDFields()...), hosted.Text(inner, transferIDFields()...)),
+		ID:          cmp.Or(record.Field(transferIDFields()...), inner.Field(transferIDFields()...)),
 		Account:     text("destination_iban", "to_iban", "beneficiary_iban", "beneficiary.iban", "destination.iban", "destination_account", "destination", "iban"),
 		Beneficiary: text("beneficiary_name", "beneficiary.name", "beneficiary", "recipient_name", "destination.name", "destination_name"),
 		Stage:       stageOf(text("status", "state", "estado")),
@@ -146,7 +145,7 @@ func (t seenTransfer) details() []confirm.Detail {
 	}
 	return []confirm.Detail{
 		confirm.Fact("Amount", "Monto", amount),
-		confirm.Quoted("To the account", "A la cuenta", t.Account),
+		confirm.Quoted("To the account", "A la cuenta", redact.Account(t.Account)),
 		confirm.Quoted("Beneficiary", "Beneficiario", lang.Clip(t.Beneficiary, 200)),
 	}
 }
@@ -156,5 +155,5 @@ type moved struct {
 	ID     string         `json:"transfer_id,omitempty"`
 	Stage  stage          `json:"transfer_status"`
 	Next   string         `json:"next_step,omitempty"`
-	Remote *jsontree.Node `json:"remote,omitempty"`
+	Remote redact.Foreign `json:"remote,omitzero"`
 }

@@ -6,6 +6,7 @@ import (
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
@@ -56,7 +57,7 @@ func (c call) send(ctx context.Context, wire *tools.Wire) (hosted.Reply, error) 
 		return reply, err
 	}
 	// A pending transfer may use the same words for the bank's code, which another tool takes.
-	pending := hosted.Text(transferRecord(reply.Body), transferIDFields()...) != ""
+	pending := transferRecord(reply.Body).Field(transferIDFields()...) != ""
 	if c.Pin.Arg(hosted.RemoteToken) != nil && reply.Token() != "" || c.Pin.Arg(hosted.RemoteCode) != nil && !pending {
 		return reply, reply.Confirmation(c.Pin)
 	}
@@ -84,7 +85,7 @@ func (r *request) details(shown ...hosted.Role) (details []confirm.Detail) {
 		if value.Kind.IsContainer() {
 			text = string(value.Bytes())
 		}
-		details = append(details, confirm.Quoted(label[0], label[1], hosted.MaskAccounts(text)))
+		details = append(details, confirm.Quoted(label[0], label[1], redact.Accounts(text)))
 	}
 	return append(details, confirm.Quoted("Business at Tilopay", "Negocio en Tilopay", r.session.Business().Name))
 }

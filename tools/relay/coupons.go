@@ -10,6 +10,7 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
@@ -37,8 +38,8 @@ func (r *request) planCouponRemoval(ctx context.Context) (*tools.Plan, error) {
 		Summary: lang.T("Delete the coupon %s", "Eliminar el cupón %s", lang.Quote(effect.Coupon)),
 		Details: append([]confirm.Detail{
 			confirm.Quoted("Code", "Código", lang.Clip(couponCode(existing), 100)),
-			confirm.Quoted("Discount", "Descuento", lang.Clip(hosted.Text(existing, "discount"), 100)),
-			confirm.Quoted("Kind of discount", "Tipo de descuento", lang.Clip(hosted.Text(existing, "discount_type"), 100)),
+			confirm.Quoted("Discount", "Descuento", lang.Clip(existing.Field("discount"), 100)),
+			confirm.Quoted("Kind of discount", "Tipo de descuento", lang.Clip(existing.Field("discount_type"), 100)),
 		}, r.details(hosted.ID)...),
 		Consequence: lang.T("No one can use the coupon again. It cannot be undone.", "Nadie podrá volver a usar el cupón. No se puede deshacer."),
 	})
@@ -48,7 +49,7 @@ func (r *request) planCouponRemoval(ctx context.Context) (*tools.Plan, error) {
 	return plan, nil
 }
 
-func couponCode(row *jsontree.Node) string { return hosted.Text(row, "code", "coupon_code", "coupon") }
+func couponCode(row *jsontree.Node) string { return row.Field("code", "coupon_code", "coupon") }
 
 // couponChange is the effect of creating or deleting a coupon.
 type couponChange struct {
@@ -61,7 +62,7 @@ type couponChange struct {
 }
 
 type couponChanged struct {
-	Remote *jsontree.Node `json:"remote,omitempty"`
+	Remote redact.Foreign `json:"remote,omitzero"`
 }
 
 func (c couponChange) plan(match tools.Match, preview confirm.Preview) *tools.Plan {
@@ -89,7 +90,7 @@ func (c couponChange) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt
 	case reply.AsksConfirmation():
 		return tools.Receipt{}, reply.Confirmation(c.Call.Pin)
 	}
-	return tools.Receipt{Result: couponChanged{reply.Shown()}}, nil
+	return tools.Receipt{Result: couponChanged{reply.Foreign()}}, nil
 }
 
 // find looks for the coupon in the list, whose tool the server may not have. It reports whether its answer is sure.
@@ -103,13 +104,13 @@ func (c couponChange) find(ctx context.Context, session *hosted.Session) (row *j
 	byID := c.Removes && strings.Contains(strings.ToLower(c.Call.Pin.Name(hosted.ID)), "id")
 	name := func(row *jsontree.Node) string {
 		if byID {
-			return hosted.Text(row, "coupon_id", "id")
+			return row.Field("coupon_id", "id")
 		}
 		return couponCode(row)
 	}
 	for _, row := range listing.Rows {
-		if strings.EqualFold(name(row), c.Coupon) && (plan == "" || cmp.Or(hosted.Text(row, "plan_id"), plan) == plan) {
-			return hosted.Shown(row), true
+		if strings.EqualFold(name(row), c.Coupon) && (plan == "" || cmp.Or(row.Field("plan_id"), plan) == plan) {
+			return row, true
 		}
 	}
 	return nil, err == nil && listing.Complete && !slices.ContainsFunc(listing.Rows, func(row *jsontree.Node) bool { return name(row) == "" })
@@ -132,8 +133,8 @@ func (c couponChange) Observe(ctx context.Context, env *tools.Env, _ tools.Probe
 	}
 	observation := tools.Observation{Summary: "coupon absent", State: struct {
 		Exists bool           `json:"exists"`
-		Coupon *jsontree.Node `json:"coupon,omitempty"`
-	}{row != nil, row}}
+		Coupon redact.Foreign `json:"coupon,omitzero"`
+	}{row != nil, redact.Foreign{Node: row}}}
 	if row != nil {
 		observation.Summary = "coupon listed"
 	}

@@ -9,6 +9,7 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
@@ -25,14 +26,14 @@ type passed struct {
 	png    []byte
 }
 
-func (p passed) MarshalJSON() ([]byte, error) { return p.fields.Bytes(), nil }
+func (p passed) MarshalJSON() ([]byte, error) { return redact.Foreign{Node: p.fields}.MarshalJSON() }
 
 func (p passed) PNG() []byte { return p.png }
 
 // listed is passed with a list, which the gate pages.
 type listed struct {
 	passed
-	Items tools.List[*jsontree.Node] `json:"items"`
+	Items tools.List[redact.Foreign] `json:"items"`
 }
 
 // setAside renames the server's fields that would read as the gate's own words.
@@ -53,7 +54,7 @@ func (r *request) read(ctx context.Context) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return passed{setAside(reply.Shown()), reply.PNG}, nil
+		return passed{setAside(reply.Body), reply.PNG}, nil
 	}
 	started := time.Now()
 	listing, err := r.session.List(ctx, r.tool.Name, r.args, func(rows []*jsontree.Node) bool {
@@ -63,7 +64,7 @@ func (r *request) read(ctx context.Context) (any, error) {
 	if err != nil && !unlisted {
 		return nil, err
 	}
-	fields := setAside(listing.First.Shown(), "items", "total")
+	fields := setAside(listing.First.Body, "items", "total")
 	if unlisted {
 		fields.Set("coverage", jsontree.NewString("The hosted server's answer holds no list that could be paged. This is its answer as it came, and may be only a first page."))
 		return passed{fields: fields}, nil
@@ -75,7 +76,8 @@ func (r *request) read(ctx context.Context) (any, error) {
 	if !listing.Complete {
 		fields.Set("coverage", jsontree.NewString("The hosted server may have more than total counts. Narrow the call if it takes filters, or use Tilopay's portal."))
 	}
-	return listed{passed{fields: fields}, tools.Map(tools.ListOf(listing.Rows), hosted.Shown)}, nil
+	rows := tools.Map(tools.ListOf(listing.Rows), func(row *jsontree.Node) redact.Foreign { return redact.Foreign{Node: row} })
+	return listed{passed{fields: fields}, rows}, nil
 }
 
 // deferred is a result that is not worked out until the gate encodes it, which is after approval.
@@ -104,7 +106,7 @@ func (r *request) planReveal(ctx context.Context) (*tools.Plan, error) {
 				if err != nil {
 					return nil, err
 				}
-				return setAside(hosted.Revealed(reply.Body)), nil
+				return redact.Foreign{Node: setAside(reply.Body), WholeAccounts: true}.Masked(), nil
 			})
 		}),
 	}, nil

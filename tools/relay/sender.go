@@ -7,7 +7,6 @@ import (
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
-	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay/hosted"
 )
 
@@ -44,7 +43,7 @@ func (s *sent) matches(shown money.Money) bool {
 // complete fills in what the bank left out with what was ordered.
 func (s *sent) complete(seen seenTransfer) seenTransfer {
 	seen.Money = s.Money
-	seen.Account = cmp.Or(seen.Account, redact.IBAN(s.IBAN))
+	seen.Account = cmp.Or(seen.Account, s.IBAN)
 	seen.Beneficiary = cmp.Or(seen.Beneficiary, s.Call.text(hosted.Beneficiary))
 	return seen
 }

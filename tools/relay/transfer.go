@@ -7,6 +7,7 @@ import (
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/iban"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
@@ -18,12 +19,12 @@ import (
 
 func (r *request) planTransfer(ctx context.Context) (*tools.Plan, error) {
 	destination := r.pin.Name(hosted.IBAN)
-	iban, err := hosted.ParseIBAN(r.text(hosted.IBAN))
+	account, err := iban.Parse(r.text(hosted.IBAN))
 	if err != nil {
 		return nil, fault.New(fault.InvalidArguments, "%s %v. Ask the person for it again; never correct it yourself", destination, err)
 	}
-	r.args.Set(destination, jsontree.NewString(iban))
-	effect := transfer{Call: r.call(), IBAN: iban}
+	r.args.Set(destination, jsontree.NewString(account))
+	effect := transfer{Call: r.call(), IBAN: account}
 	effect.Amount, _ = money.Read(r.text(hosted.Amount) + r.text(hosted.Cents)) // It has one of the two, which the gate has checked.
 	if effect.Currency, err = money.ParseCurrency(r.text(hosted.CurrencyArg)); err != nil || effect.Amount <= 0 {
 		return nil, fault.New(fault.InvalidArguments, "a transfer needs an amount and a three-letter currency code")
@@ -39,9 +40,9 @@ func (r *request) planTransfer(ctx context.Context) (*tools.Plan, error) {
 			}
 		}
 	}
-	masked := redact.IBAN(iban)
+	masked := redact.Account(account)
 	return &tools.Plan{
-		Resource: tools.Resource{Kind: "beneficiary", ID: iban, Personal: true},
+		Resource: tools.Resource{Kind: "beneficiary", ID: account, Personal: true},
 		Facts:    r.pin.Version,
 		Preview: confirm.Preview{
 			Summary: lang.T("Transfer %s to the account %s", "Transferir %s a la cuenta %s", effect.Money, masked),
@@ -57,7 +58,7 @@ func (r *request) planTransfer(ctx context.Context) (*tools.Plan, error) {
 			Consequence: lang.T("The bank gets this order and should email a code to confirm it. Once the money has left, it cannot be called back.",
 				"El banco recibe esta orden y debería enviar por correo un código para confirmarla. Una vez que el dinero sale, no se puede recuperar."),
 		},
-		Steps: []tools.Step{{Effect: effect, Money: effect.Money, Match: tools.SameDay("transfer", iban, effect.Money), Locks: []string{"beneficiary " + iban}}},
+		Steps: []tools.Step{{Effect: effect, Money: effect.Money, Match: tools.SameDay("transfer", account, effect.Money), Locks: []string{"beneficiary " + account}}},
 	}, nil
 }
 
@@ -83,7 +84,7 @@ func (transfer) receipt(seen seenTransfer, remote *jsontree.Node) tools.Receipt 
 	if seen.Stage == pending {
 		seen.Stage = awaitingCode
 	}
-	receipt := tools.Receipt{Result: moved{seen.ID, seen.Stage, seen.Stage.next(), remote}}
+	receipt := tools.Receipt{Result: moved{seen.ID, seen.Stage, seen.Stage.next(), redact.Foreign{Node: remote}}}
 	if seen.ID != "" {
 		receipt.Evidence = transferEvidence + seen.ID
 	}
@@ -108,7 +109,7 @@ func (t transfer) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, er
 	case seen.Stage == unclear && reply.AsksConfirmation():
 		seen.Stage = awaitingCode
 	}
-	return t.receipt(seen, reply.Shown()), nil
+	return t.receipt(seen, reply.Body), nil
 }
 
 func (t transfer) Observe(ctx context.Context, env *tools.Env, probe tools.Probe) (tools.Observation, error) {

@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
@@ -66,7 +67,7 @@ func (r *request) planDecision(ctx context.Context) (*tools.Plan, error) {
 		return nil, err
 	}
 	at := slices.IndexFunc(listing.Rows, func(row *jsontree.Node) bool {
-		return hosted.Text(row, r.pin.Arg(hosted.ID).Remote, "approval_id", "id") == effect.Subject
+		return row.Field(r.pin.Arg(hosted.ID).Remote, "approval_id", "id") == effect.Subject
 	})
 	switch {
 	case at < 0 && !listing.Complete:
@@ -133,7 +134,7 @@ func (verdict) Needs() tools.Needs {
 }
 
 func (v verdict) receipt(now stage, remote *jsontree.Node) tools.Receipt {
-	return tools.Receipt{Result: moved{v.Transfer, now, now.next(), remote}, Evidence: v.evidence()}
+	return tools.Receipt{Result: moved{v.Transfer, now, now.next(), redact.Foreign{Node: remote}}, Evidence: v.evidence()}
 }
 
 func (v verdict) evidence() string { return v.Action + ":" + v.Subject }
@@ -147,10 +148,10 @@ func (v verdict) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, err
 	switch {
 	case v.Action != rejecting && now.in(rejected, dead), v.Action == confirming && now == awaitingCode:
 		return tools.Receipt{}, reply.Declined()
-	case now == unclear && (reply.AsksConfirmation() || hosted.Text(reply.Body, "ok", "success") != "true"):
+	case now == unclear && (reply.AsksConfirmation() || reply.Body.Field("ok", "success") != "true"):
 		return tools.Receipt{}, reply.Lacks("a status that this program knows")
 	}
-	return v.receipt(now, reply.Shown()), nil
+	return v.receipt(now, reply.Body), nil
 }
 
 func (v verdict) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {

@@ -10,7 +10,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -117,11 +116,6 @@ func parse(decoder *jsontext.Decoder) (*Node, error) {
 	}
 	_, err = decoder.ReadToken()
 	return node, err
-}
-
-// SameKey compares field names, whether they are in snake case or camel case.
-func SameKey(a, b string) bool {
-	return strings.EqualFold(strings.ReplaceAll(a, "_", ""), strings.ReplaceAll(b, "_", ""))
 }
 
 // Get returns an object's member, or nil. It is safe on a nil node, so calls can be chained.

@@ -8,6 +8,7 @@ import (
 
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/mail"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/cli/importer/tabular"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
@@ -60,7 +61,7 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 }
 
 func (r *row) card(env *tools.Env) (key wallet.Key) {
-	if at := slices.IndexFunc(r.Cells(), func(cell tabular.Cell) bool { return wallet.HasCardNumber(cell.Text) }); at >= 0 {
+	if at := slices.IndexFunc(r.Cells(), func(cell tabular.Cell) bool { return redact.HasCardNumber(cell.Text) }); at >= 0 {
 		r.problem("the value in column %d %v", at+1, wallet.ErrCardNumber)
 		return key
 	}

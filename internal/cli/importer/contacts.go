@@ -6,6 +6,7 @@ import (
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/mail"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/cli/importer/tabular"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/addressbook"
@@ -62,7 +63,7 @@ func checkContacts(ctx context.Context, env *tools.Env, im *Import) (err error) 
 			continue
 		}
 		contact := addressbook.Contact{Name: r.person(true), Phone: r.parsed("phone", false, phone), Email: r.parsed("email", false, mail.Address)}
-		if wallet.HasCardNumber(contact.Name) {
+		if redact.HasCardNumber(contact.Name) {
 			r.problem("the name %v", wallet.ErrCardNumber)
 		}
 		save.Contacts = append(save.Contacts, contact)

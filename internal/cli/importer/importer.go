@@ -12,10 +12,10 @@ import (
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/cli/importer/tabular"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/addressbook"
-	"tilopay-mcp/tools/merchant/wallet"
 )
 
 // Kind is one of the things that can be imported.
@@ -87,7 +87,7 @@ func (im *Import) Check(ctx context.Context, env *tools.Env) (_ *tools.Plan, err
 			im.Report.Columns[column.Name] = title
 		}
 	}
-	im.Report.Ignored = slices.DeleteFunc(im.table.Ignored(), wallet.HasCardNumber)
+	im.Report.Ignored = slices.DeleteFunc(im.table.Ignored(), redact.HasCardNumber)
 	if err := im.Kind.check(ctx, env, im); err != nil {
 		return nil, err
 	}
@@ -144,7 +144,7 @@ func (r *row) refuse(column string, cause error) {
 	switch text := r.text(column); {
 	case text == "":
 		r.problem("the %s is missing", column)
-	case r.im.Kind.secret || wallet.HasCardNumber(text):
+	case r.im.Kind.secret || redact.HasCardNumber(text):
 		r.problem("the %s %v", column, cause)
 	default:
 		r.problem("the %s %s %v", column, lang.Quote(lang.Clip(text, 60)), cause)

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"tilopay-mcp/internal/base/iban"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/test/harness"
-	"tilopay-mcp/internal/tilopay/hosted"
 )
 
 const supplierIBAN = "CR32099900000098765432"
@@ -121,7 +121,7 @@ func bankCases() []walkCase {
 	}, {
 		tool: "baas_get_account_number", args: given(args{"account_id": "ACC-USD"}), record: true,
 		check: func(c client, r result) {
-			_, err := hosted.ParseIBAN(r.Get("iban"))
+			_, err := iban.Parse(r.Get("iban"))
 			c.Check(err)
 		},
 	}, {

@@ -28,8 +28,15 @@ type guard struct {
 	dns    Resolver
 	// bearer, if set, goes with each request.
 	bearer string
-	// status is that of the first POST since it was cleared, which mcp-go's errors do not always tell.
-	status atomic.Int64
+}
+
+type statusKey struct{}
+
+// watchStatus notes the HTTP status of the first POST made under the returned
+// context, which mcp-go's errors do not always tell. Calls that share a session each get their own.
+func watchStatus(ctx context.Context) (context.Context, *atomic.Int64) {
+	status := new(atomic.Int64)
+	return context.WithValue(ctx, statusKey{}, status), status
 }
 
 func (l *Link) guard(server string) *guard {
@@ -61,8 +68,9 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set("Authorization", "Bearer "+g.bearer)
 	}
 	response, err := g.next.RoundTrip(request)
-	if err == nil && request.Method == http.MethodPost {
-		g.status.CompareAndSwap(0, int64(response.StatusCode))
+	status, watched := request.Context().Value(statusKey{}).(*atomic.Int64)
+	if watched && err == nil && request.Method == http.MethodPost {
+		status.CompareAndSwap(0, int64(response.StatusCode))
 	}
 	return response, err
 }

@@ -120,7 +120,7 @@ func (p *pager) advance(body *jsontree.Node, seen int) bool {
 func (p *pager) looksWhole(body *jsontree.Node, onPage, seen int) bool {
 	total, _ := strconv.Atoi(pagingField(body, "total_count", "total")) // It may be missing, or be money.
 	filled := p.size > 0 && onPage >= p.size && p.pin.Arg(cursorRole) == nil
-	return !filled && pagingField(body, "next_cursor") == "" && (total <= seen || Field(body, "subtotal", "currency") != nil)
+	return !filled && pagingField(body, "next_cursor") == "" && (total <= seen || body.Find("subtotal", "currency") != nil)
 }
 
 func hasMore(body *jsontree.Node) (more, known bool) {
@@ -130,17 +130,17 @@ func hasMore(body *jsontree.Node) (more, known bool) {
 }
 
 func pagingField(body *jsontree.Node, names ...string) string {
-	return cmp.Or(Text(body, names...), Text(Record(body), names...), Text(Field(body, "pagination", "paging", "meta"), names...))
+	return cmp.Or(body.Field(names...), body.Record().Field(names...), body.Find("pagination", "paging", "meta").Field(names...))
 }
 
 // takeRows removes a reply's list and returns it: the only one, or else one with a usual name.
 func takeRows(body *jsontree.Node) (rows []*jsontree.Node, found bool) {
-	for _, holder := range []*jsontree.Node{body, Record(body)} {
+	for _, holder := range []*jsontree.Node{body, body.Record()} {
 		lists := &jsontree.Node{Kind: jsontree.Object, Children: slices.DeleteFunc(slices.Clone(holder.Children), func(member *jsontree.Node) bool {
 			return member.Kind != jsontree.Array || jsontree.SameKey(member.Key, "warnings") || jsontree.SameKey(member.Key, "errors") ||
 				len(member.Children) > 0 && member.Children[0].Kind != jsontree.Object
 		})}
-		list := Field(lists, "items", "data", "rows", "results", "transactions", "settlements", "liquidations", "movements")
+		list := lists.Find("items", "data", "rows", "results", "transactions", "settlements", "liquidations", "movements")
 		if len(lists.Children) == 1 {
 			list = lists.Children[0]
 		}

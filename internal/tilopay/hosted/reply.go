@@ -33,6 +33,9 @@ type Reply struct {
 	link *Link
 }
 
+// Foreign is the body, for a result.
+func (r Reply) Foreign() redact.Foreign { return redact.Foreign{Node: r.Body} }
+
 func (l *Link) reply(name string, result *mcp.CallToolResult, secrets []string) (Reply, error) {
 	if result.NeedsInput() {
 		return Reply{}, fault.New(NeedsConfirmation, "the hosted server wants a form filled in before %s, which this program did not offer to do. Use Tilopay's portal", name).With(fault.Refused)
@@ -48,13 +51,13 @@ func (l *Link) reply(name string, result *mcp.CallToolResult, secrets []string) 
 	}
 	reply.Body = readBody(result.RawStructuredContent, texts)
 	reply.Body.Walk(func(node *jsontree.Node) {
-		if text := without(node.Text, secrets); text != node.Text && !isIdentifier(node, secrets) {
+		if text := redact.Without(node.Text, secrets...); text != node.Text && !isIdentifier(node, secrets) {
 			node.Kind, node.Text = jsontree.String, text
 		}
 	})
 	switch complaint := reply.Body.Get("error"); {
 	case reply.AsksConfirmation(): // Some servers mark the request as an error, so that a model stops.
-	case result.IsError, Text(reply.Body, "ok", "success") == "false",
+	case result.IsError, reply.Body.Field("ok", "success") == "false",
 		complaint != nil && (len(complaint.Children) > 0 || complaint.Kind == jsontree.String && complaint.Text != "" || complaint.Text == "true"):
 		return reply, reply.failure()
 	case len(reply.Body.Children) == 0 && reply.PNG == nil:
@@ -66,15 +69,7 @@ func (l *Link) reply(name string, result *mcp.CallToolResult, secrets []string) 
 // isIdentifier spares an id or an amount that merely contains a code's digits.
 func isIdentifier(node *jsontree.Node, secrets []string) bool {
 	key := strings.ToLower(node.Key)
-	return (strings.HasSuffix(key, "id") || key == "amount") && without(node.Text, secrets) != redact.Mark
-}
-
-// without removes the codes that went with a call, should the server repeat them.
-func without(text string, secrets []string) string {
-	for _, secret := range secrets {
-		text = strings.ReplaceAll(text, secret, redact.Mark)
-	}
-	return text
+	return (strings.HasSuffix(key, "id") || key == "amount") && redact.Without(node.Text, secrets...) != redact.Mark
 }
 
 // readBody prefers structured content, then a text that is JSON, then the prose.
@@ -121,7 +116,7 @@ func pattern(expression string) func() *regexp.Regexp {
 // said is the reply's texts, for an error to quote.
 func (r Reply) said() string {
 	var words []string
-	r.Shown().Walk(func(node *jsontree.Node) {
+	r.Foreign().Masked().Walk(func(node *jsontree.Node) {
 		if node.Kind == jsontree.String && node.Text != "" {
 			words = append(words, node.Text)
 		}
@@ -161,7 +156,7 @@ func (r Reply) AsksConfirmation() bool {
 func (r Reply) Token() string { return r.text("confirmation_token") }
 
 func (r Reply) text(names ...string) string {
-	return cmp.Or(Text(r.Body, names...), Text(Record(r.Body), names...))
+	return cmp.Or(r.Body.Field(names...), r.Body.Record().Field(names...))
 }
 
 // Confirmation is the error that passes the server's request on, and says how to complete it.

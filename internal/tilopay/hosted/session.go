@@ -15,6 +15,7 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 )
 
 const (
@@ -181,12 +182,12 @@ func (s *Session) read(ctx context.Context, name string, args *jsontree.Node) (r
 
 // call sends one request. What was turned away at the door is Refused, and any other failure is in doubt.
 func (s *Session) call(ctx context.Context, name string, args *jsontree.Node, secrets ...string) (Reply, error) {
-	s.guard.status.Store(0)
+	ctx, status := watchStatus(ctx)
 	result, err := s.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: args}})
 	if err == nil {
 		return s.link.reply(name, result, secrets)
 	}
-	cause := s.link.quote(without(err.Error(), secrets))
+	cause := s.link.quote(redact.Without(err.Error(), secrets...))
 	turnedAway := []int64{http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests}
 	// Some SDKs say "invalid params" of a result too, by which time the tool has run.
 	badRequest := errors.Is(err, mcp.ErrMethodNotFound) || errors.Is(err, mcp.ErrInvalidParams) && !soundsBroken().MatchString(err.Error())
@@ -195,7 +196,7 @@ func (s *Session) call(ctx context.Context, name string, args *jsontree.Node, se
 		return Reply{}, fault.New(fault.ProviderError, "the sign-in to the hosted server ran out just as %s was called; call again", name).With(fault.Refused)
 	case errors.Is(err, transport.ErrMessageTooLarge):
 		return Reply{}, fault.New(fault.UnexpectedResponse, "the hosted server's answer to %s is over the limit of 8 MiB; ask for less", name)
-	case badRequest, slices.Contains(turnedAway, s.guard.status.Load()):
+	case badRequest, slices.Contains(turnedAway, status.Load()):
 		return Reply{}, fault.New(fault.ProviderError, "the hosted server refused %s: %s", name, cause).With(fault.Refused)
 	}
 	return Reply{}, fault.New(fault.ProviderError, "the hosted server did not answer %s (%s)", name, cause)
@@ -203,5 +204,5 @@ func (s *Session) call(ctx context.Context, name string, args *jsontree.Node, se
 
 // quote makes the server's text fit for one of our messages. It is clipped last, so that no half of a secret is left.
 func (l *Link) quote(text string) string {
-	return lang.Quote(lang.Clip(MaskAccounts(l.Secrets.Scrub(text)), 300))
+	return lang.Quote(lang.Clip(redact.Accounts(l.Secrets.Scrub(text)), 300))
 }

@@ -36,10 +36,10 @@ func (s *Session) profile(ctx context.Context) (Business, *jsontree.Node, error)
 	if err != nil {
 		return Business{}, nil, err
 	}
-	profile := Record(reply.Shown(), "profile", "business", "commerce")
+	profile := reply.Foreign().Masked().Record("profile", "business", "commerce")
 	return Business{
-		ID:   lang.Clip(Text(profile, "commerce_id", "merchant_id", "id"), 100),
-		Name: lang.Clip(lang.OneLine(Text(profile, "business_name", "commerce_name", "name", "nombre")), 100),
+		ID:   lang.Clip(profile.Field("commerce_id", "merchant_id", "id"), 100),
+		Name: lang.Clip(lang.OneLine(profile.Field("business_name", "commerce_name", "name", "nombre")), 100),
 	}, profile, nil
 }
 

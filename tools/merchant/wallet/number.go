@@ -2,11 +2,11 @@ package wallet
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"tilopay-mcp/internal/base/redact"
 )
 
 // The lengths of a card number, and of a token.
@@ -24,7 +24,7 @@ var ErrCardNumber = errors.New("looks like a full card number, which this progra
 func checkToken(token string) error {
 	digits := withoutSeparators(token)
 	switch {
-	case HasCardNumber(token), allDigits(digits) && len(digits) >= shortestNumber && len(digits) <= longestNumber:
+	case redact.HasCardNumber(token), allDigits(digits) && len(digits) >= shortestNumber && len(digits) <= longestNumber:
 		return ErrCardNumber
 	case lastFourIn(token) != "", slices.Contains([]string{"visa", "amex", "mastercard", "master", "discover", "diners"}, strings.ToLower(token)):
 		return errors.New("describes the card and is not its token, which Tilopay gave to the merchant's site when the card was saved")
@@ -43,33 +43,6 @@ func lastFourIn(text string) string {
 		return digits
 	}
 	return ""
-}
-
-// numberShapes are the ways that a card number is written: whole, in fours, or as American Express and Diners group it.
-var numberShapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b[2-6]\d{3}(?:\d{9,15}|(?:[\pZ.-]+\d{4}){3}|[\pZ.-]+\d{6}[\pZ.-]+\d{4,5})\b`)
-})
-
-// HasCardNumber reports whether free text holds a card number with a valid check digit.
-func HasCardNumber(text string) bool {
-	if len(text) < shortestNumber {
-		return false
-	}
-	for _, match := range numberShapes().FindAllString(text, -1) {
-		if passesLuhn(withoutSeparators(match)) {
-			return true
-		}
-	}
-	return false
-}
-
-func passesLuhn(digits string) bool {
-	sum := 0
-	for i := range len(digits) {
-		digit := int(digits[len(digits)-1-i]-'0') << (i % 2)
-		sum += digit/10 + digit%10
-	}
-	return sum%10 == 0
 }
 
 func withoutSeparators(text string) string {

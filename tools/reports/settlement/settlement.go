@@ -73,7 +73,7 @@ type figures struct {
 }
 
 func (f *figures) read(names ...string) money.Amount {
-	amount, ok := money.Read(hosted.Text(f.record, names...))
+	amount, ok := money.Read(f.record.Field(names...))
 	if !ok {
 		f.missing = append(f.missing, names[0])
 	}
@@ -90,14 +90,14 @@ func (f *figures) fees() tilopay.Fees {
 func readSettlement(record *jsontree.Node, zone *time.Location) Settlement {
 	f := figures{record: record}
 	s := Settlement{
-		ID: hosted.Text(record, "id", "settlement_id"), Currency: hosted.Currency(record),
+		ID: record.Field("id", "settlement_id"), Currency: hosted.Currency(record),
 		Subtotal: f.read("subtotal"), Fees: f.fees(), Transfer: f.read("transfer"), TransferVAT: f.read("transfer_iva"), Total: f.read("total"),
 	}
 	s.Missing = f.missing
-	if deposited := daysIn(hosted.Field(record, "date_to_report", "deposit_date", "date"), zone); len(deposited) > 0 {
+	if deposited := daysIn(record.Find("date_to_report", "deposit_date", "date"), zone); len(deposited) > 0 {
 		s.Date = deposited[0]
 	}
-	if covered := daysIn(hosted.Field(record, "period"), zone); len(covered) > 0 && !covered[len(covered)-1].Before(covered[0]) {
+	if covered := daysIn(record.Find("period"), zone); len(covered) > 0 && !covered[len(covered)-1].Before(covered[0]) {
 		s.Period = clock.Span{Start: covered[0], End: covered[len(covered)-1].AddDate(0, 0, 1)}
 	}
 	return s
@@ -125,13 +125,13 @@ func daysIn(value *jsontree.Node, zone *time.Location) (days []time.Time) {
 func readTransaction(record *jsontree.Node) ledger.Movement {
 	f := figures{record: record}
 	row := tilopay.Row{
-		ID: hosted.Text(record, "transaction_id", "id"), OrderNumber: hosted.Text(record, "orderNumber"), Currency: hosted.Currency(record),
-		Code: hosted.Text(record, "code", "responseCode"), Email: hosted.Text(record, "email"), Fees: f.fees(),
-		Held: hosted.Text(record, "capture") == "0", Test: hosted.Text(record, "test") == "1",
-		Date: tilopay.ParseTime(hosted.Text(record, "date", "created_at"), time.UTC),
+		ID: record.Field("transaction_id", "id"), OrderNumber: record.Field("orderNumber"), Currency: hosted.Currency(record),
+		Code: record.Field("code", "responseCode"), Email: record.Field("email"), Fees: f.fees(),
+		Held: record.Field("capture") == "0", Test: record.Field("test") == "1",
+		Date: tilopay.ParseTime(record.Field("date", "created_at"), time.UTC),
 	}
 	row.HasFees = len(f.missing) == 0
-	row.Amount, row.HasAmount = money.Read(hosted.Text(record, "amount"))
+	row.Amount, row.HasAmount = money.Read(record.Field("amount"))
 	if row.Code == "" { // Only what was approved is settled.
 		row.Code = "1"
 		if prefix, _, _ := strings.Cut(row.OrderNumber, "-"); prefix == "R" || prefix == "Re" || prefix == "C" {
