@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/cli/seed"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/sandbox"
@@ -57,7 +60,25 @@ func (a *app) sandboxCommand() *cobra.Command {
 			return err
 		},
 	}
-	return group("sandbox", "Play the customer in the sandbox, or start it over", a.payCommand(), reset)
+	return group("sandbox", "Play the customer in the sandbox, make it far, or start it over",
+		a.payCommand(), a.farCommand(), a.trafficCommand(), reset)
+}
+
+// sandboxAccount opens the sandbox and returns a commerce's Tilopay.
+func (a *app) sandboxAccount(ctx context.Context, commerce string) (*sandbox.Server, error) {
+	a.sandbox = true
+	_, session, err := a.session(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commerces, err := operators.Commerces(ctx, session.DB)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(commerces, func(known operators.Commerce) bool { return known.Name == commerce }) {
+		return nil, fmt.Errorf("the sandbox has no commerce %s; leave --commerce out for its own", lang.Quote(commerce))
+	}
+	return a.world.Account(commerce), nil
 }
 
 func (a *app) payCommand() *cobra.Command {
@@ -69,11 +90,11 @@ func (a *app) payCommand() *cobra.Command {
 		Use: "pay LINK", Short: "Pay a link or page that was made in the sandbox", Args: cobra.ExactArgs(1),
 		Example: "  tilopay-mcp sandbox pay https://tp.cr/l/EXAMPLE --email ana@example.com",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			a.sandbox = true
-			if _, _, err := a.session(cmd.Context()); err != nil {
+			account, err := a.sandboxAccount(cmd.Context(), commerce)
+			if err != nil {
 				return err
 			}
-			paid, err := a.world.Account(commerce).Pay(args[0], payer)
+			paid, err := account.Pay(args[0], payer)
 			if err != nil {
 				return err
 			}

@@ -83,6 +83,14 @@ func (s *Server) serveHosted(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusAccepted)
 		return
 	}
+	if message.Get("method").Scalar() == "tools/call" {
+		s.fromAfar(w, r, true, func(Far) { s.answerHosted(w, message) })
+		return
+	}
+	s.answerHosted(w, message)
+}
+
+func (s *Server) answerHosted(w http.ResponseWriter, message *jsontree.Node) {
 	response := object{"jsonrpc": "2.0", "id": message.Get("id")}
 	tools, params := hostedTools(), message.Get("params")
 	called := slices.IndexFunc(tools, func(tool hostedTool) bool { return tool.name == params.Get("name").Scalar() })

@@ -31,6 +31,8 @@ type Row struct {
 	Code  string
 	Text  string `json:",omitempty"`
 	Email string
+	// Type, if set, is a kind of row that Tilopay does not document, such as "Chargeback". It moves no balance.
+	Type string `json:",omitempty"`
 	// Hold marks a payment that is only authorised.
 	Hold bool `json:",omitempty"`
 	Test bool `json:",omitempty"`
@@ -53,7 +55,7 @@ func (d Deductions) Total() money.Amount {
 
 // Deductions applies Costa Rican rates. A refund costs the fixed fee, and a hold nothing until it is captured.
 func (r Row) Deductions() (d Deductions) {
-	if !r.Approved() || r.Hold || r.Prefix == ReversalPrefix {
+	if !r.Approved() || r.Hold || r.Prefix == ReversalPrefix || r.Type != "" {
 		return d
 	}
 	share := func(amount money.Amount, basisPoints money.Amount) money.Amount {
@@ -111,7 +113,7 @@ func (r Row) appendWire(out []byte, consult, fees bool) []byte {
 	quoted("card", "4000")
 	quoted("last", strconv.Itoa(1000+len(r.Email)*331%9000))
 	quoted("capture", pick(r.Hold, "Authorize", "Capture"))
-	quoted("type", pick(r.Prefix == RefundPrefix || r.Prefix == ReversalPrefix, "Refund", "Payment"))
+	quoted("type", cmp.Or(r.Type, pick(r.Prefix == RefundPrefix || r.Prefix == ReversalPrefix, "Refund", "Payment")))
 	quoted("environment", pick(r.Test, "Test", "Production"))
 	quoted("date", timestamp(r.Date))
 	if fees {

@@ -49,6 +49,7 @@ type Server struct {
 	// stored is the state file as it was last read or written.
 	stored []byte
 	faults
+	distance distance
 }
 
 // route serves one endpoint.
@@ -94,6 +95,7 @@ type request struct {
 	server *Server
 	now    time.Time
 	fields *jsontree.Node
+	far    Far
 }
 
 func (r *request) text(name string) string { return r.fields.Get(name).Scalar() }
@@ -135,13 +137,17 @@ func oops() reply {
 
 // ServeHTTP implements http.Handler. The API is under any path that ends in /api/v1.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body) // A short body fails to parse.
+	s.fromAfar(w, r, false, func(far Far) { s.serveAPI(w, r, body, far) })
+}
+
+func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, body []byte, far Far) {
 	_, path, _ := strings.Cut(r.URL.Path, "/api/v1/")
 	name, segments := path, []string(nil)
 	if r.Method == http.MethodGet {
 		segments = strings.Split(path, "/")
 		name, segments = segments[0], segments[1:]
 	}
-	body, _ := io.ReadAll(r.Body) // A short body fails to parse.
 	fields, err := jsontree.Parse(body)
 	if err != nil {
 		fields = &jsontree.Node{Kind: jsontree.Object}
@@ -149,7 +155,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	fault := s.take(name)
 	var answer reply
 	if !fault.Skip {
-		answer = s.answer(name, segments, fields, r.Header.Get("Authorization"))
+		answer = s.answer(name, segments, fields, r.Header.Get("Authorization"), far)
 	}
 	if fault.strike(w) {
 		return
@@ -165,7 +171,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) token() string { return "token." + s.User + ".signature" }
 
-func (s *Server) answer(name string, segments []string, fields *jsontree.Node, authorization string) (answer reply) {
+func (s *Server) answer(name string, segments []string, fields *jsontree.Node, authorization string, far Far) (answer reply) {
 	if name == "login" {
 		if fields.Get("apiuser").Scalar() != s.User || fields.Get("password").Scalar() != s.Password {
 			return reply{http.StatusUnauthorized, object{"error": "Unauthorized"}}
@@ -191,6 +197,7 @@ func (s *Server) answer(name string, segments []string, fields *jsontree.Node, a
 	}
 	err := s.with(route.write, func(r *request) {
 		r.fields = fields
+		r.far = far
 		answer = route.serve(r)
 		if _, streams := answer.body.(func(io.Writer)); !streams { // The body may point into the state.
 			encoded, _ := json.Marshal(answer.body) // Wire types always encode.

@@ -32,11 +32,11 @@ func consult(r *request) reply {
 			rows = append(rows, row)
 		}
 	}
-	return rowList(pick(len(rows) > 0, "success", "Does not exist"), true, true, func(visit func(Row)) {
+	return r.rowList(pick(len(rows) > 0, "success", "Does not exist"), true, true, r.far.withOddRows(func(visit func(Row)) {
 		for _, row := range slices.Backward(rows) { // Their order is not documented.
 			visit(row)
 		}
-	})
+	}))
 }
 
 func consultTransactions(r *request) reply {
@@ -51,7 +51,10 @@ func consultTransactions(r *request) reply {
 	}
 	history, test, onlyApproved := r.history(), r.text("environment") == "1", r.text("onlyAproved") == "1"
 	email, order := r.text("email"), r.text("orderNumber")
-	return rowList("success", false, r.server.ListFees, func(visit func(Row)) {
+	if listedUpTo := r.now.Add(-r.far.Lag); r.far.Lag > 0 && end.After(listedUpTo) {
+		end = listedUpTo
+	}
+	rows := r.far.withOddRows(func(visit func(Row)) {
 		history.listed(start, end, test, func(row Row) {
 			inCurrency := len(currencies) == 0 || slices.ContainsFunc(currencies, func(c *jsontree.Node) bool { return c.Text == row.Currency })
 			if row.Test == test && inCurrency && (!onlyApproved || row.Approved()) && (email == "" || email == row.Email) && (order == "" || order == row.Order) {
@@ -59,16 +62,18 @@ func consultTransactions(r *request) reply {
 			}
 		})
 	})
+	return r.rowList("success", false, r.server.ListFees && !r.far.NoListFees, r.far.cut(rows))
 }
 
-func rowList(message string, consult, fees bool, each func(visit func(Row))) reply {
+func (r *request) rowList(message string, consult, fees bool, each rowSource) reply {
 	return ok(func(w io.Writer) {
 		out := bufio.NewWriterSize(w, 32<<10)
 		wire, separator := []byte(`{"type":"200","message":"`+message+`","response":[`), ""
 		var gone error
 		each(func(row Row) {
 			if gone == nil {
-				_, gone = out.Write(row.appendWire(append(wire, separator...), consult, fees))
+				priced := r.far.FeeLag == 0 || r.now.Sub(row.Date) >= r.far.FeeLag
+				_, gone = out.Write(row.appendWire(append(wire, separator...), consult, fees && priced))
 				wire, separator = out.AvailableBuffer(), ","
 			}
 		})
@@ -88,7 +93,7 @@ func processModification(r *request) reply {
 		return badRequest("The amount is not valid")
 	}
 	rows := r.history().order(r.text("orderNumber"))
-	at := slices.IndexFunc(rows, func(row Row) bool { return row.Prefix == "" && row.Approved() })
+	at := slices.IndexFunc(rows, func(row Row) bool { return row.Prefix == "" && row.Type == "" && row.Approved() })
 	if at < 0 {
 		return badRequest("Order number does not exist")
 	}
@@ -113,7 +118,7 @@ func processModification(r *request) reply {
 func balance(rows []Row, now time.Time) (held, remaining money.Amount) {
 	for _, row := range rows {
 		switch {
-		case !row.Approved():
+		case !row.Approved() || row.Type != "":
 		case row.Hold && now.Sub(row.Date) < 7*day:
 			held = row.Amount
 		case row.Hold:

@@ -4,7 +4,10 @@ package harness
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"net"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -14,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/sandbox"
 )
@@ -34,6 +38,8 @@ var Start = time.Date(2027, time.March, 17, 21, 0, 0, 0, time.UTC)
 type Options struct {
 	// Tilopay describes the account. Its clock and credentials are filled in.
 	Tilopay sandbox.Options
+	// Far is how Tilopay behaves once the World is set up.
+	Far sandbox.Far
 	// NoMail leaves the mail server out of the login, and NoLogin skips the login.
 	NoMail, NoLogin bool
 	// RealKeyring runs the released binary, on the real clock and the system's keyring.
@@ -56,7 +62,9 @@ type World struct {
 	// flags go before every command's arguments.
 	flags []string
 	hooks string
-	clock atomic.Int64 // Zero means the real one.
+	// clock is the time, less what timer has waited. Zero means the real one.
+	clock atomic.Int64
+	timer *timer
 
 	mu sync.Mutex
 	// said is everything that the program has printed or answered.
@@ -67,6 +75,7 @@ func newWorld(t testing.TB, binary string) *World {
 	dir := t.TempDir()
 	w := &World{T: t, Home: filepath.Join(dir, "home"), binary: binary, hooks: filepath.Join(dir, "hooks")}
 	w.Check(os.Mkdir(w.hooks, 0o700))
+	w.timer = newTimer(filepath.Join(w.hooks, "waited"))
 	// No PATH and no display, so that no dialog opens on a developer's screen.
 	w.Env = []string{home.Variable + "=" + w.Home, "HOME=" + dir, "USERPROFILE=" + dir, "LANG=en_US.UTF-8", "SystemRoot=" + os.Getenv("SystemRoot")}
 	if Race {
@@ -94,12 +103,14 @@ func New(t testing.TB, options ...Options) *World {
 	} else {
 		w = newWorld(t, must(t, hooked))
 		w.Env = append(w.Env, "HOOKS="+w.hooks, "CATALOG="+filepath.Join(Root(), "catalog.yaml"))
+		w.Env = append(w.Env, "TIMER="+w.serve(w.timer))
 		w.SetClock(Start)
 	}
 	o.Tilopay.Now, o.Tilopay.User, o.Tilopay.Password, o.Tilopay.Key = w.Now, APIUser, APIPassword, APIKey
 	w.Tilopay, w.Mail = sandbox.New(o.Tilopay), newMailbox(t)
 	w.API = w.Serve(w.Tilopay)
 	t.Cleanup(func() { w.AssertNowhere("MARKED") })
+	defer w.SetFar(o.Far)
 	if o.NoLogin {
 		return w
 	}
@@ -156,10 +167,16 @@ func (w *World) Check(err error) {
 }
 
 // Serve puts an account on loopback and returns its API address.
-func (w *World) Serve(account *sandbox.Server) string {
-	server := httptest.NewServer(account)
+func (w *World) Serve(account *sandbox.Server) string { return w.serve(account) + "/api/v1" }
+
+func (w *World) serve(handler http.Handler) string {
+	server := httptest.NewUnstartedServer(handler)
+	server.Config.BaseContext = func(net.Listener) context.Context {
+		return clock.WithTimer(context.Background(), w.timer)
+	}
+	server.Start()
 	w.T.Cleanup(server.Close)
-	return server.URL + "/api/v1"
+	return server.URL
 }
 
 // Credentials are those of the World's Tilopay, as `login --stdin` takes them.
@@ -192,15 +209,16 @@ func (w *World) AddCommerce(name string) *sandbox.Server {
 // Now is the time on the World's clock.
 func (w *World) Now() time.Time {
 	if millis := w.clock.Load(); millis != 0 {
-		return time.UnixMilli(millis)
+		return time.UnixMilli(millis).Add(w.Waited())
 	}
 	return time.Now()
 }
 
 // SetClock sets the time for Tilopay and for every process, running or not.
 func (w *World) SetClock(t time.Time) {
-	w.clock.Store(t.UnixMilli())
-	w.Hook("clock", strconv.FormatInt(t.UnixMilli(), 10))
+	millis := t.Add(-w.Waited()).UnixMilli()
+	w.clock.Store(millis)
+	w.Hook("clock", strconv.FormatInt(millis, 10))
 }
 
 // Advance moves the clock.

@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/cli"
 	"tilopay-mcp/internal/cli/seed"
@@ -37,10 +37,7 @@ func main() {
 		log.Fatal(err)
 	}
 	host := cli.ThisMachine(catalog, "test")
-	host.Now = func() time.Time {
-		millis, _ := strconv.ParseInt(hook("clock"), 10, 64) // The harness always writes it.
-		return time.UnixMilli(millis)
-	}
+	host.Now = now
 	host.Keyring = keyring{secrets.Folder(filepath.Join(os.Getenv("HOOKS"), "keyring"))}
 	host.Dialog = func(_, body string) error {
 		if hook("desktop") == "" {
@@ -56,7 +53,7 @@ func main() {
 		}
 		return
 	}
-	os.Exit(cli.Run(context.Background(), host, os.Args[1:]))
+	os.Exit(cli.Run(clock.WithTimer(context.Background(), timer{}), host, os.Args[1:]))
 }
 
 // killer dies at the point in $KILL_AT, written "point" or, to let it pass n times first, "point+n".

@@ -1,0 +1,32 @@
+package harness
+
+import (
+	"testing"
+	"time"
+
+	"tilopay-mcp/internal/sandbox"
+)
+
+// FarGym is Gym with a Tilopay that is slow, limited or odd. Waiting for it moves the World's clock.
+func FarGym(t *testing.T, far sandbox.Far) *Client {
+	t.Helper()
+	t.Parallel()
+	return New(t, Options{Far: far}).Connect()
+}
+
+// SetFar changes how Tilopay behaves from now on.
+func (w *World) SetFar(far sandbox.Far) {
+	w.T.Helper()
+	w.Check(w.Tilopay.SetFar(far))
+}
+
+// Traffic counts what has reached Tilopay since the last call of Traffic or SetFar.
+func (w *World) Traffic() sandbox.Traffic {
+	w.T.Helper()
+	traffic, err := w.Tilopay.Traffic()
+	w.Check(err)
+	return traffic
+}
+
+// Waited is how far waiting has moved the World's clock.
+func (w *World) Waited() time.Duration { return w.timer.elapsed() }
