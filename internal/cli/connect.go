@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"strings"
 
 	"github.com/pkg/browser"
@@ -24,9 +26,13 @@ type connecting struct {
 	url, commerce, business string
 	noBrowser, yes          bool
 	choices                 hosted.Choices
+	clientID                string
+	newClient, askSecret    bool
+	port                    int
 
-	link  *hosted.Link
-	wants []hosted.Want
+	signIn hosted.SignInOptions
+	link   *hosted.Link
+	wants  []hosted.Want
 }
 
 func (a *app) connectCommand() *cobra.Command {
@@ -44,6 +50,7 @@ about names that it cannot find; --map and --argument answer beforehand, and are
   tilopay-mcp connect --map baas_list_accounts=baas_accounts --argument baas_send_transfer.amount=valor`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			c.newClient = cmd.Flags().Changed("client-id")
 			return a.changeConnection(cmd.Context(), "connect", operators.AsOwner, c.commerce, func(link *hosted.Link, commerce operators.Commerce) error {
 				if !commerce.Linked() {
 					return fmt.Errorf("the commerce %s has no credentials; run `tilopay-mcp login --commerce %[1]s` first", commerce.Name)
@@ -56,6 +63,9 @@ about names that it cannot find; --map and --argument answer beforehand, and are
 	flags := cmd.Flags()
 	flags.StringVar(&c.url, "url", "", "the server (default: the one last connected to, or "+hosted.DefaultURL+")")
 	flags.StringVar(&c.commerce, "commerce", "", "the commerce, if not the default")
+	flags.StringVar(&c.clientID, "client-id", "", "the OAuth client to sign in as, if the server registers none")
+	flags.BoolVar(&c.askSecret, "client-secret", false, "ask for that client's secret")
+	flags.IntVar(&c.port, "callback-port", 0, "the port that the browser returns to, if the client has a fixed one")
 	flags.BoolVar(&c.noBrowser, "no-browser", false, "only print the address to open")
 	flags.StringVar(&c.business, "business", "", "do not ask: go on only if the server's business has this name")
 	flags.BoolVar(&c.yes, "yes", false, "do not ask: accept whichever business the server shows")
@@ -71,7 +81,7 @@ func (c *connecting) run(ctx context.Context) error {
 	grant := sandboxGrant(c.link.Commerce)
 	if !c.sandbox {
 		var err error
-		if grant, err = c.link.SignIn(ctx, c.url, c.visit); err != nil {
+		if grant, err = c.link.SignIn(ctx, c.signIn, c.visit); err != nil {
 			return fmt.Errorf("nothing was stored: %w", err)
 		}
 	}
@@ -103,6 +113,7 @@ func (c *connecting) prepare(ctx context.Context) error {
 	c.choices = hosted.Choices{Names: map[string]string{}, Arguments: map[string]string{}}
 	if grant, pinned, err := c.link.Stored(ctx); err == nil && (c.url == "" || c.url == grant.URL) {
 		c.url = grant.URL
+		c.signIn = grant.Again()
 		maps.Copy(c.choices.Names, pinned.Choices.Names)
 		maps.Copy(c.choices.Arguments, pinned.Choices.Arguments)
 	}
@@ -114,7 +125,28 @@ func (c *connecting) prepare(ctx context.Context) error {
 	}
 	override(c.choices.Names, given.Names)
 	override(c.choices.Arguments, given.Arguments)
-	return c.choices.Check(c.wants)
+	if err := c.choices.Check(c.wants); err != nil {
+		return err
+	}
+	return c.chooseClient(ctx)
+}
+
+// chooseClient applies the flags to the client of the last sign-in.
+func (c *connecting) chooseClient(ctx context.Context) (err error) {
+	if c.newClient {
+		c.signIn = hosted.SignInOptions{ClientID: c.clientID, Scopes: c.signIn.Scopes}
+	}
+	c.signIn.URL = c.url
+	c.signIn.Port = cmp.Or(c.port, c.signIn.Port)
+	switch {
+	case c.port < 0 || c.port > math.MaxUint16:
+		return errors.New("--callback-port must be from 1 to 65535")
+	case c.askSecret && c.signIn.ClientID == "":
+		return errors.New("--client-secret needs --client-id")
+	case c.askSecret:
+		c.signIn.ClientSecret, err = c.ask(ctx, "The client's secret: ", true)
+	}
+	return err
 }
 
 // override applies new answers to remembered ones. An empty answer forgets.

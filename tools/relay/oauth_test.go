@@ -1,7 +1,6 @@
 package relay_test
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -12,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 )
 
@@ -34,7 +32,19 @@ type authority struct {
 	issued          int
 	refreshes       int
 	scope           string
+
+	// pages holds the metadata by path, and challenge is the header of a 401.
+	pages               map[string]object
+	challenge, resource string
+	// iss, if set, goes with the browser's answer. needs is a scope that a transfer needs.
+	iss, needs string
 }
+
+const (
+	authorityPage = "/.well-known/oauth-authorization-server/auth"
+	// anyPort registers a client for a loopback callback, whatever its port.
+	anyPort = "http://127.0.0.1/callback"
+)
 
 func (a *authority) with(change func()) {
 	a.mu.Lock()
@@ -62,12 +72,21 @@ func (a *authority) live() (tokens int) {
 // protect puts the authority's endpoints on mux, and server behind them at /mcp.
 func (a *authority) protect(mux *http.ServeMux, server http.Handler) {
 	a.clients, a.codes, a.access, a.refresh = map[string]string{}, map[string]url.Values{}, map[string]time.Time{}, map[string]bool{}
-	mux.Handle("/metadata", auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{
-		Resource: a.url + "/mcp", AuthorizationServers: []string{a.url + "/auth"}, ScopesSupported: []string{"merchant"},
-	}))
-	mux.Handle("/mcp", auth.RequireBearerToken(a.verify, &auth.RequireBearerTokenOptions{ResourceMetadataURL: a.url + "/metadata"})(server))
+	a.challenge = `Bearer resource_metadata="` + a.url + `/metadata"`
+	a.resource = a.url + "/mcp"
+	a.pages = map[string]object{
+		authorityPage: a.metadata(),
+		"/metadata": {
+			"resource": a.resource, "authorization_servers": []string{a.url + "/auth"}, "scopes_supported": []string{"merchant"},
+		},
+	}
+	mux.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
+		if a.admit(w, r) {
+			server.ServeHTTP(w, r)
+		}
+	})
 	for pattern, serve := range map[string]func(*http.Request) (int, object){
-		"GET /.well-known/oauth-authorization-server/auth": a.metadata, "POST /auth/register": a.register, "POST /auth/token": a.token, "POST /auth/revoke": a.revoke,
+		"/": a.page, "POST /auth/register": a.register, "POST /auth/token": a.token, "POST /auth/revoke": a.revoke,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			a.with(func() {
@@ -81,18 +100,33 @@ func (a *authority) protect(mux *http.ServeMux, server http.Handler) {
 	mux.HandleFunc("GET /auth/authorize", a.authorize)
 }
 
-func (a *authority) verify(_ context.Context, token string, _ *http.Request) (*auth.TokenInfo, error) {
+func (a *authority) admit(w http.ResponseWriter, r *http.Request) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !a.now().Before(a.access[token]) {
-		return nil, auth.ErrInvalidToken
+	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	switch {
+	case !a.now().Before(a.access[token]):
+		w.Header().Set("WWW-Authenticate", a.challenge)
+		w.WriteHeader(http.StatusUnauthorized)
+	case r.Header.Get("Mcp-Name") == send && !strings.Contains(a.scope, a.needs):
+		w.Header().Set("WWW-Authenticate", `Bearer error="insufficient_scope", scope="`+a.needs+`"`)
+		w.WriteHeader(http.StatusForbidden)
+	default:
+		return true
 	}
-	return &auth.TokenInfo{Expiration: time.Now().Add(time.Hour)}, nil
+	return false
 }
 
-func (a *authority) metadata(*http.Request) (int, object) {
+func (a *authority) page(r *http.Request) (int, object) {
+	if page, found := a.pages[r.URL.Path]; found {
+		return http.StatusOK, page
+	}
+	return http.StatusNotFound, nil
+}
+
+func (a *authority) metadata() object {
 	base := a.url + "/auth"
-	return http.StatusOK, object{
+	return object{
 		"issuer": base, "authorization_endpoint": base + "/authorize", "token_endpoint": base + "/token", "registration_endpoint": base + "/register",
 		"revocation_endpoint": base + "/revoke", "response_types_supported": []string{"code"}, "code_challenge_methods_supported": []string{"S256"},
 		"scopes_supported": []string{"merchant", "offline_access"},
@@ -101,7 +135,8 @@ func (a *authority) metadata(*http.Request) (int, object) {
 
 func (a *authority) register(r *http.Request) (int, object) {
 	var client oauthex.ClientRegistrationMetadata
-	if json.NewDecoder(r.Body).Decode(&client) != nil || len(client.RedirectURIs) != 1 || !strings.HasPrefix(client.RedirectURIs[0], "http://127.0.0.1:") {
+	if json.NewDecoder(r.Body).Decode(&client) != nil || client.ApplicationType != "native" ||
+		len(client.RedirectURIs) != 1 || !strings.HasPrefix(client.RedirectURIs[0], "http://127.0.0.1:") {
 		return http.StatusBadRequest, object{"error": "invalid_redirect_uri"}
 	}
 	id := fmt.Sprint("client-", len(a.clients))
@@ -116,7 +151,9 @@ func (a *authority) authorize(w http.ResponseWriter, r *http.Request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	asked := r.URL.Query()
-	if a.clients[asked.Get("client_id")] != asked.Get("redirect_uri") || asked.Get("code_challenge_method") != "S256" {
+	registered := a.clients[asked.Get("client_id")]
+	returns := registered == asked.Get("redirect_uri") || registered == anyPort
+	if !returns || asked.Get("code_challenge_method") != "S256" || asked.Get("resource") != a.resource {
 		http.Error(w, "bad request", http.StatusBadRequest)
 		return
 	}
@@ -124,6 +161,9 @@ func (a *authority) authorize(w http.ResponseWriter, r *http.Request) {
 	if !a.denies {
 		code := "MARKED-code-" + asked.Get("client_id")
 		a.codes[code], a.scope, answer = asked, asked.Get("scope"), url.Values{"state": {asked.Get("state")}, "code": {code}}
+	}
+	if a.iss != "" {
+		answer.Set("iss", a.iss)
 	}
 	http.Redirect(w, r, asked.Get("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
 }
@@ -141,7 +181,7 @@ func (a *authority) token(r *http.Request) (int, object) {
 		return http.StatusServiceUnavailable, nil
 	case a.clients[client] == "" || secret != a.secret:
 		return http.StatusUnauthorized, object{"error": "invalid_client"}
-	case r.FormValue("resource") != a.url+"/mcp":
+	case r.FormValue("resource") != a.resource:
 		return http.StatusBadRequest, object{"error": "invalid_target"}
 	case a.refresh[old]:
 		a.refresh[old] = false

@@ -18,6 +18,13 @@ type Grant struct {
 	Resource      string `json:"resource,omitempty"`
 	ClientID      string `json:"client_id,omitempty"`
 	ClientSecret  string `json:"client_secret,omitempty"`
+	// Issuer is the authorization server that the client belongs to.
+	Issuer string `json:"issuer,omitempty"`
+	// Preregistered marks a client that the owner gave, with its callback's Port, if that is fixed.
+	Preregistered bool `json:"preregistered,omitempty"`
+	Port          int  `json:"port,omitempty"`
+	// Scopes were asked for, or have been found lacking since.
+	Scopes []string `json:"scopes,omitempty"`
 	// BasicAuth sends the client's secret in a header, not in the form.
 	BasicAuth bool   `json:"basic_auth,omitempty"`
 	Access    string `json:"access"`

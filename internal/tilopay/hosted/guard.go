@@ -72,7 +72,14 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	if watched && err == nil && request.Method == http.MethodPost {
 		status.CompareAndSwap(0, int64(response.StatusCode))
 	}
-	return response, err
+	if err != nil || g.bearer == "" {
+		return response, err
+	}
+	if err := checkScopes(response); err != nil {
+		response.Body.Close()
+		return nil, err
+	}
+	return response, nil
 }
 
 // check refuses plain HTTP, and a private address that a public server points to.

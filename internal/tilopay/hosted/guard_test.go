@@ -37,7 +37,7 @@ func (n *internet) RoundTrip(r *http.Request) (*http.Response, error) {
 	case strings.Contains(path, "oauth-protected-resource"):
 		fmt.Fprintf(w, `{"resource":"https://mcp.test/mcp","authorization_servers":[%q]}`, n.issuer)
 	case strings.Contains(path, "oauth-authorization-server"):
-		fmt.Fprintf(w, `{"issuer":%q,"authorization_endpoint":"%[1]s/authorize","registration_endpoint":"%[1]s/register","token_endpoint":%q}`, n.issuer, n.token)
+		fmt.Fprintf(w, `{"issuer":%q,"authorization_endpoint":"%[1]s/authorize","registration_endpoint":"%[1]s/register","token_endpoint":%q,"code_challenge_methods_supported":["S256"]}`, n.issuer, n.token)
 	case path == "/register":
 		fmt.Fprint(w, `{"client_id":"1"}`)
 	case path == "/moved":
@@ -57,7 +57,7 @@ func (n *internet) link() *hosted.Link {
 func (n *internet) signIn(t *testing.T) (page string, err error) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	_, err = n.link().SignIn(ctx, "https://mcp.test/mcp", func(address string) {
+	_, err = n.link().SignIn(ctx, hosted.SignInOptions{URL: "https://mcp.test/mcp"}, func(address string) {
 		page = address
 		cancel()
 	})

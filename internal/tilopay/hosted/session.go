@@ -44,7 +44,10 @@ func (l *Link) dial(ctx context.Context, grant Grant) (*Session, error) {
 	var cause error
 	for _, version := range []string{mcp.LATEST_PROTOCOL_VERSION, mcp.LATEST_LEGACY_PROTOCOL_VERSION} {
 		s, err := l.handshake(ctx, grant, version)
+		needed, lacking := errors.AsType[lacksScopes](err)
 		switch {
+		case lacking:
+			return nil, l.stepUp(ctx, needed)
 		case err == nil:
 			return s, nil
 		case errors.Is(err, transport.ErrAuthorizationRequired):
@@ -186,6 +189,9 @@ func (s *Session) call(ctx context.Context, name string, args *jsontree.Node, se
 	result, err := s.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: args}})
 	if err == nil {
 		return s.link.reply(name, result, secrets)
+	}
+	if needed, lacking := errors.AsType[lacksScopes](err); lacking {
+		return Reply{}, s.link.stepUp(ctx, needed).With(fault.Refused)
 	}
 	cause := s.link.quote(redact.Without(err.Error(), secrets...))
 	turnedAway := []int64{http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests}

@@ -9,12 +9,14 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
-	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
+
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/loopback"
 )
 
 const (
@@ -23,125 +25,121 @@ const (
 	signInTime = 10 * time.Minute
 )
 
-// SignIn takes the owner through MCP's OAuth flow: discovery, dynamic registration, and a code
-// with PKCE that comes back to a loopback port. visit gets the page to open. Nothing is stored.
-func (l *Link) SignIn(ctx context.Context, server string, visit func(page string)) (Grant, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+// SignInOptions say where to sign in, and as which client.
+type SignInOptions struct {
+	URL string
+	// ClientID is one that the server gave out beforehand, or the address of a client metadata document.
+	// Without one, this program registers itself.
+	ClientID, ClientSecret string
+	// Issuer, if known, is the authorization server that ClientID belongs to.
+	Issuer string
+	// Port takes the browser's answer. Zero means any.
+	Port int
+	// Scopes are asked for beside those that the server names.
+	Scopes []string
+}
+
+// Again returns the options of a new sign-in that keeps this one's client and permissions.
+func (g Grant) Again() SignInOptions {
+	options := SignInOptions{URL: g.URL, Scopes: g.Scopes}
+	if g.Preregistered {
+		options.ClientID, options.ClientSecret = g.ClientID, g.ClientSecret
+		options.Issuer, options.Port = g.Issuer, g.Port
+	}
+	return options
+}
+
+// SignIn takes the owner through MCP's OAuth flow: discovery, registration, and a code with
+// PKCE that comes back to a loopback port. visit gets the page to open. Nothing is stored.
+func (l *Link) SignIn(ctx context.Context, options SignInOptions, visit func(page string)) (Grant, error) {
+	server, err := loopback.SecureURL(options.URL)
+	if err != nil {
+		return Grant{}, fmt.Errorf("the server's address %w", err)
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(options.Port))
 	if err != nil {
 		return Grant{}, fmt.Errorf("no port on this machine can take the browser's answer: %w", err)
 	}
 	defer listener.Close()
-	guard, tokens := l.guard(server), transport.NewMemoryTokenStore()
-	flow, metadata, err := discover(ctx, guard, server, transport.OAuthConfig{
-		RedirectURI: "http://" + listener.Addr().String() + "/callback", PKCEEnabled: true, TokenStore: tokens, HTTPClient: guard.client(tokenTimeout),
-	})
+	callback := "http://" + listener.Addr().String() + "/callback"
+
+	resource, issuer, err := discover(ctx, l.guard(options.URL), server)
 	if err != nil {
-		return Grant{}, fmt.Errorf("the server's way to sign in could not be found: %w", err)
+		return Grant{}, fmt.Errorf("the server's way to sign in cannot be used: %w", err)
 	}
-	if err := flow.RegisterClient(ctx, clientName); err != nil {
-		return Grant{}, fmt.Errorf("the server did not register this program: %w", err)
+	grant := Grant{
+		URL: options.URL, Resource: resource.Resource, Scopes: union(resource.Scopes, options.Scopes),
+		Issuer: issuer.Issuer, TokenURL: issuer.TokenURL, RevocationURL: issuer.RevocationURL,
 	}
-	l.Secrets.Add(flow.GetClientSecret())
-	state, verifier := rand.Text(), rand.Text()+rand.Text()
-	page, err := flow.GetAuthorizationURL(ctx, state, transport.GenerateCodeChallenge(verifier))
+	if options.ClientID != "" {
+		grant, err = asKnownClient(grant, issuer, options)
+	} else {
+		grant, err = l.register(ctx, grant, issuer, callback)
+	}
 	if err != nil {
 		return Grant{}, err
 	}
+	l.remember(grant)
+
+	state, verifier := rand.Text(), rand.Text()+rand.Text()
+	page := issuer.page(grant, callback, state, verifier)
 	answer, err := awaitBrowser(ctx, listener, state, func() { visit(page) })
 	if err != nil {
 		return Grant{}, err
 	}
-	if err := flow.ProcessAuthorizationCallback(ctx, answer, verifier); err != nil {
+	code, err := l.authorizationCode(issuer, answer)
+	if err != nil {
+		return Grant{}, err
+	}
+	return l.exchange(ctx, grant, url.Values{
+		"grant_type": {"authorization_code"}, "code": {code}, "code_verifier": {verifier}, "redirect_uri": {callback},
+	})
+}
+
+// page is where the owner signs in.
+func (a authority) page(grant Grant, callback, state, verifier string) string {
+	query := url.Values{
+		"response_type": {"code"}, "client_id": {grant.ClientID}, "redirect_uri": {callback},
+		"state": {state}, "resource": {grant.Resource},
+		"code_challenge": {transport.GenerateCodeChallenge(verifier)}, "code_challenge_method": {"S256"},
+	}
+	if scope := a.scope(grant); scope != "" {
+		query.Set("scope", scope)
+	}
+	if strings.Contains(a.AuthorizeURL, "?") {
+		return a.AuthorizeURL + "&" + query.Encode()
+	}
+	return a.AuthorizeURL + "?" + query.Encode()
+}
+
+// authorizationCode reads the browser's answer. One from another issuer is not even shown (RFC 9207).
+func (l *Link) authorizationCode(issuer authority, answer url.Values) (string, error) {
+	switch {
+	case (issuer.NamesItself || answer.Has("iss")) && answer.Get("iss") != issuer.Issuer:
+		return "", fmt.Errorf("the browser's answer does not come from %q, so it was not used", issuer.Issuer)
+	case answer.Has("error") || answer.Get("code") == "":
+		reason := strings.TrimSpace(answer.Get("error") + " " + answer.Get("error_description"))
+		return "", fmt.Errorf("the sign-in did not succeed: %s", l.quote(cmp.Or(reason, "no code came back")))
+	}
+	l.Secrets.Add(answer.Get("code"))
+	return answer.Get("code"), nil
+}
+
+func (l *Link) exchange(ctx context.Context, grant Grant, form url.Values) (Grant, error) {
+	status, body, err := l.askForTokens(ctx, grant, form)
+	if err != nil {
 		return Grant{}, fmt.Errorf("the sign-in did not succeed: %w", err)
 	}
-	token, err := tokens.GetToken(ctx)
-	if err != nil || token.AccessToken == "" {
-		return Grant{}, errors.New("the sign-in gave no access token")
+	if !hasTokens(status, body) {
+		return Grant{}, fmt.Errorf("the sign-in gave no access token (%s)", l.refusal(status, body))
 	}
-	_, query, _ := strings.Cut(page, "?")
-	asked, _ := url.ParseQuery(query) // The library has just encoded it.
-	grant := Grant{
-		URL: server, TokenURL: metadata.TokenEndpoint, RevocationURL: metadata.RevocationEndpoint, Resource: asked.Get("resource"),
-		ClientID: flow.GetClientID(),
-	}
-	if method := authMethod(flow, metadata); method != "none" {
-		grant.ClientSecret, grant.BasicAuth = flow.GetClientSecret(), method == "client_secret_basic"
-	}
-	return l.withTokens(grant, token.AccessToken, token.RefreshToken, token.ExpiresIn), nil
+	return l.withTokens(grant, body), nil
 }
 
-// authMethod is the way in which mcp-go has just authenticated the client.
-func authMethod(flow *transport.OAuthHandler, metadata *transport.AuthServerMetadata) string {
-	method, supported := "client_secret_post", metadata.TokenEndpointAuthMethodsSupported
-	switch {
-	case flow.GetClientSecret() == "":
-		return "none"
-	case slices.Contains(supported, "client_secret_basic") && !slices.Contains(supported, method):
-		method = "client_secret_basic"
-	}
-	return cmp.Or(flow.GetTokenEndpointAuthMethod(), method)
-}
-
-// discover finds the authorization server, starting from the challenge that a request with no token gets.
-func discover(ctx context.Context, guard *guard, server string, config transport.OAuthConfig) (*transport.OAuthHandler, *transport.AuthServerMetadata, error) {
-	probe, err := http.NewRequestWithContext(ctx, http.MethodPost, server, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"ping"}`))
-	if err != nil {
-		return nil, nil, err
-	}
-	probe.Header.Set("Content-Type", "application/json")
-	probe.Header.Set("Accept", "application/json, text/event-stream")
-	challenge, err := config.HTTPClient.Do(probe)
-	if err != nil {
-		return nil, nil, err
-	}
-	challenge.Body.Close()
-	start := func() (*transport.OAuthHandler, *transport.AuthServerMetadata, error) {
-		flow := transport.NewOAuthHandler(config)
-		base, _, _ := strings.Cut(server, "?")
-		flow.SetBaseURL(base)
-		flow.HandleUnauthorizedResponse(challenge)
-		metadata, err := flow.GetServerMetadata(ctx)
-		return flow, metadata, err
-	}
-	config.Scopes = scopes(ctx, config.HTTPClient, probe.URL, challenge)
-	flow, metadata, err := start()
-	// Some servers give a refresh token only for this scope. Alone, it would replace their default ones.
-	const offline = "offline_access"
-	if err == nil && len(config.Scopes) > 0 && !slices.Contains(config.Scopes, offline) && slices.Contains(metadata.ScopesSupported, offline) {
-		config.Scopes = append(config.Scopes, offline)
-		flow, metadata, err = start()
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	if methods := metadata.CodeChallengeMethodsSupported; len(methods) > 0 && !slices.Contains(methods, "S256") {
-		return nil, nil, errors.New("it does not support PKCE with S256")
-	}
-	// The browser does not pass through the guard.
-	return flow, metadata, errors.Join(guard.check(ctx, metadata.AuthorizationEndpoint), guard.check(ctx, metadata.TokenEndpoint))
-}
-
-// scopes are those that the challenge asks for, or else all that the resource's metadata lists.
-func scopes(ctx context.Context, client *http.Client, server *url.URL, challenge *http.Response) (all []string) {
-	parameter := func(name string) string {
-		match := regexp.MustCompile(`\b` + name + `="([^"]*)"`).FindStringSubmatch(strings.Join(challenge.Header.Values("WWW-Authenticate"), ","))
-		return append(match, "", "")[1]
-	}
-	if asked := parameter("scope"); asked != "" {
-		return strings.Fields(asked)
-	}
-	address := cmp.Or(parameter("resource_metadata"), server.Scheme+"://"+server.Host+"/.well-known/oauth-protected-resource"+server.Path)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil
-	}
-	_, metadata, _ := fetchJSON(client, request) // With no scopes, the server applies its defaults.
-	if listed := metadata.Get("scopes_supported"); listed != nil {
-		for _, scope := range listed.Children {
-			all = append(all, scope.Text)
-		}
-	}
-	return all
+// refusal gives the reason in an authorization server's error.
+func (l *Link) refusal(status int, body *jsontree.Node) string {
+	reason := body.Get("error").Scalar() + " " + body.Get("error_description").Scalar()
+	return l.quote(fmt.Sprintf("HTTP %d %s", status, strings.TrimSpace(reason)))
 }
 
 // awaitBrowser returns the query of the first callback that carries this sign-in's state.

@@ -51,26 +51,36 @@ func (l *Link) renew(ctx context.Context, grant Grant) (Grant, error) {
 		return grant, l.signedOut()
 	}
 	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {grant.Refresh}}
-	if grant.Resource != "" {
-		form.Set("resource", grant.Resource)
-	}
-	status, body, err := l.postForm(ctx, grant, grant.TokenURL, form)
-	access := body.Get("access_token").Scalar()
+	status, body, err := l.askForTokens(ctx, grant, form)
 	switch {
-	case err == nil && status == http.StatusOK && access != "":
+	case err == nil && hasTokens(status, body):
 	case status == http.StatusBadRequest, status == http.StatusUnauthorized, body.Get("error").Scalar() == "invalid_grant":
 		return grant, l.signedOut()
 	default: // An outage is no reason to sign in again.
 		return grant, fault.New(fault.ProviderError, "the sign-in to Tilopay's hosted server could not be renewed (%s). Try again in a moment",
 			l.quote(cmp.Or(err, fmt.Errorf("HTTP %d", status)).Error()))
 	}
-	seconds, _ := strconv.ParseInt(body.Get("expires_in").Scalar(), 10, 32) // It is optional.
-	return l.withTokens(grant, access, body.Get("refresh_token").Scalar(), seconds), nil
+	return l.withTokens(grant, body), nil
+}
+
+// askForTokens names the resource that the tokens are for (RFC 8707).
+func (l *Link) askForTokens(ctx context.Context, grant Grant, form url.Values) (int, *jsontree.Node, error) {
+	if grant.Resource != "" {
+		form.Set("resource", grant.Resource)
+	}
+	return l.postForm(ctx, grant, grant.TokenURL, form)
+}
+
+func hasTokens(status int, body *jsontree.Node) bool {
+	return status == http.StatusOK && body.Get("access_token").Scalar() != ""
 }
 
 // withTokens plans the renewal early, since a write that meets an expired token is not sent again.
-func (l *Link) withTokens(grant Grant, access, refresh string, seconds int64) Grant {
-	grant.Access, grant.Refresh, grant.Renew = access, cmp.Or(refresh, grant.Refresh), time.Time{}
+func (l *Link) withTokens(grant Grant, tokens *jsontree.Node) Grant {
+	grant.Access = tokens.Get("access_token").Scalar()
+	grant.Refresh = cmp.Or(tokens.Get("refresh_token").Scalar(), grant.Refresh)
+	grant.Renew = time.Time{}
+	seconds, _ := strconv.ParseInt(tokens.Get("expires_in").Scalar(), 10, 32) // It is optional.
 	if seconds > 0 {
 		grant.Renew = l.Now().Add(time.Duration(seconds) * time.Second / 10 * 9)
 	}
