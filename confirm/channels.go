@@ -17,9 +17,23 @@ const DestinationsEntry = "destinations"
 type Destinations struct {
 	OwnerEmail string `json:"owner_email,omitempty"`
 	SMTPURL    string `json:"smtp_url,omitempty"`
+	// Codes is where the owner's own codes go. Left empty, they go by email if there is a mail server.
+	Codes      Route  `json:"codes,omitempty"`
 	OwnerPhone string `json:"owner_phone,omitempty"`
 	Twilio
 }
+
+// Route is the owner's choice of where their own codes go.
+type Route string
+
+// The routes.
+const (
+	OnScreen Route = "screen"
+	ByEmail  Route = "email"
+)
+
+// MailsEveryCode reports whether no code may be shown on this machine.
+func (d Destinations) MailsEveryCode() bool { return d.SMTPURL != "" && d.Codes != OnScreen }
 
 var e164 = regexp.MustCompile(`^\+[1-9]\d{6,14}$`)
 
@@ -30,6 +44,12 @@ func (d Destinations) Check() error {
 	}
 	if _, err := d.MailServer(); err != nil {
 		return err
+	}
+	if d.Codes != "" && d.Codes != OnScreen && d.Codes != ByEmail {
+		return errors.New(`codes must be "screen" or "email"`)
+	}
+	if d.Codes == ByEmail && d.SMTPURL == "" {
+		return errors.New("codes by email need owner_email and smtp_url too")
 	}
 	if d.OwnerPhone == "" {
 		return nil
@@ -71,14 +91,15 @@ type Courier struct {
 	Dialog Dialog
 }
 
-// Channel picks the way to the owner. Without mail a code stays on this
-// machine, which is safe only when the owner is the one sitting at it.
+// Channel picks the way to the owner. A code stays on this machine
+// only when the owner is the one sitting at it, and has not asked for mail.
 func (c Courier) Channel(ownerIsCalling bool) (Channel, error) {
 	switch {
-	case c.SMTPURL != "":
+	case c.MailsEveryCode(), c.SMTPURL != "" && !ownerIsCalling:
 		return Email, nil
 	case !ownerIsCalling:
-		return "", fault.New(fault.NotConfigured, "this needs the owner's code, and no mail server is set to send it. The owner can add one with `tilopay-mcp setup`")
+		return "", fault.New(fault.NotConfigured, "this needs the owner's code, and no mail server is set to send it. "+
+			"The owner can add one with `tilopay-mcp setup`")
 	case c.Dialog != nil:
 		return Desktop, nil
 	}
@@ -94,9 +115,14 @@ func (c Courier) Deliver(ctx context.Context, channel Channel, notice Notice) (C
 		if err != nil {
 			return channel, err
 		}
-		return channel, server.Send(ctx, mail.Message{To: c.OwnerEmail, FromName: "tilopay-mcp", Subject: notice.Subject(), Text: notice.Body()})
+		return channel, server.Send(ctx, mail.Message{
+			To:       c.OwnerEmail,
+			FromName: "tilopay-mcp",
+			Subject:  notice.Subject(),
+			Text:     notice.Body(),
+		})
 	case Desktop:
-		if c.Dialog("tilopay-mcp", notice.Body()) == nil {
+		if c.Dialog("tilopay-mcp", fitDialog(notice.Body())) == nil {
 			return Desktop, nil
 		}
 	}

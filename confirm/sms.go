@@ -3,14 +3,18 @@ package confirm
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/redact"
 )
 
 // Twilio is the account that sends high-risk codes by text message as well.
@@ -55,7 +59,21 @@ func (d Destinations) Text(ctx context.Context, notice Notice) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("HTTP %d from Twilio", response.StatusCode)
+		return d.refusal(response, notice)
 	}
 	return nil
+}
+
+// refusal gives Twilio's reason. The agent reads it, so the code and the owner's phone are taken out.
+func (d Destinations) refusal(response *http.Response, notice Notice) error {
+	var reason struct {
+		Code    int    `json:"code"`
+		Message string `json:"message"`
+	}
+	if json.NewDecoder(io.LimitReader(response.Body, 16<<10)).Decode(&reason) != nil || reason.Message == "" {
+		return fmt.Errorf("HTTP %d from Twilio", response.StatusCode)
+	}
+	hide := strings.NewReplacer(strings.TrimPrefix(d.OwnerPhone, "+"), redact.Mark, notice.Code, redact.Mark)
+	message := lang.Clip(hide.Replace(lang.OneLine(reason.Message)), 300)
+	return fmt.Errorf("HTTP %d from Twilio, error %d: %s", response.StatusCode, reason.Code, lang.Quote(message))
 }

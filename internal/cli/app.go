@@ -5,16 +5,21 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"slices"
 	"strings"
-	"unicode"
 
+	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/shell"
+	"tilopay-mcp/internal/cli/admin"
+	"tilopay-mcp/internal/cli/aiclient"
+	"tilopay-mcp/internal/cli/console"
 	"tilopay-mcp/internal/gate"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/state/secrets"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/all"
@@ -23,15 +28,45 @@ import (
 // app is one run of the program: its flags, and the gate that they configure.
 type app struct {
 	Host
+	console.Dialogue
+	admin.Admin
 	sandbox, json, verbose, readOnly bool
-	operator                         string
 	toolsets                         []string
-	// dir overrides the user's home folder.
+	// dir is the folder of the real installation, which holds the sandbox's.
 	dir home.Dir
+	// serving is set where an AI client makes the calls.
+	serving bool
 
 	opened *gate.Gate
 	// world is the pretend Tilopay, under --sandbox.
 	world *sandbox.World
+}
+
+func newApp(host Host) *app {
+	a := &app{Host: host}
+	a.Console = console.Console{In: host.Stdin, Out: host.Stdout, Err: host.Stderr, Scrub: a.scrub}
+	a.Admin = admin.Admin{Operator: operators.DefaultName, Open: a.gate}
+	return a
+}
+
+// applyFlags settles what follows from the flags that every command has.
+func (a *app) applyFlags() (err error) {
+	// A bundle's form passes on whatever was typed in it, and a blank too.
+	a.Operator = cmp.Or(strings.ToLower(strings.TrimSpace(a.Operator)), operators.DefaultName)
+	if a.dir, err = home.Find(string(a.dir)); err != nil {
+		return err
+	}
+	if a.Self == "" {
+		return nil
+	}
+	a.Program = shell.Program{OS: runtime.GOOS, Sandbox: a.sandbox}
+	if !aiclient.OnPath(a.Self) {
+		a.Program.Path = a.Self
+	}
+	if !a.dir.IsUsual() {
+		a.Program.Home = string(a.dir)
+	}
+	return nil
 }
 
 // gate builds the gate on first use. That reads the catalog and touches nothing else.
@@ -45,11 +80,6 @@ func (a *app) gate() (*gate.Gate, error) {
 	}
 	if err := checkToolsets(registry, a.toolsets); err != nil {
 		return nil, err
-	}
-	if a.dir == "" {
-		if a.dir, err = home.Find(); err != nil {
-			return nil, err
-		}
 	}
 	in := &installation.Installation{Dir: a.dir, Keyring: a.Keyring, Now: a.Now, Transport: a.Transport}
 	if a.sandbox {
@@ -66,10 +96,26 @@ func (a *app) gate() (*gate.Gate, error) {
 		level = slog.LevelInfo
 	}
 	a.opened = gate.New(gate.Config{
-		Registry: registry, Installation: in, ReadOnly: a.readOnly, Toolsets: a.toolsets, Dialog: a.Dialog, DNS: a.DNS, Reach: a.Reach,
-		Logger: slog.New(slog.NewTextHandler(a.Stderr, &slog.HandlerOptions{Level: level})),
+		Registry:     registry,
+		Installation: in,
+		ReadOnly:     a.readOnly,
+		Toolsets:     a.toolsets,
+		Dialog:       a.dialog(),
+		DNS:          a.DNS,
+		Reach:        a.Reach,
+		Program:      a.Program,
+		NotSetUp:     a.openSetup,
+		Logger:       slog.New(slog.NewTextHandler(a.Stderr, &slog.HandlerOptions{Level: level})),
 	})
 	return a.opened, nil
+}
+
+// dialog is the host's, with commands that can be pasted.
+func (a *app) dialog() confirm.Dialog {
+	if a.Dialog == nil {
+		return nil
+	}
+	return func(title, body string) error { return a.Dialog(title, a.Program.Pasteable(body)) }
 }
 
 func checkToolsets(registry *tools.Registry, chosen []string) error {
@@ -82,53 +128,6 @@ func checkToolsets(registry *tools.Registry, chosen []string) error {
 	return nil
 }
 
-// session opens an installation that has been set up.
-func (a *app) session(ctx context.Context) (*gate.Gate, *installation.Session, error) {
-	g, err := a.gate()
-	if err != nil {
-		return nil, nil, err
-	}
-	session, err := g.Installation.Open(ctx)
-	return g, session, err
-}
-
-// database opens the records without the keyring, for commands that only look. It returns nil if there are none yet.
-func (a *app) database(ctx context.Context) (database.Reader, error) {
-	g, err := a.gate()
-	if err != nil {
-		return nil, err
-	}
-	if a.sandbox {
-		if _, err := g.Installation.Open(ctx); err != nil {
-			return nil, err
-		}
-	}
-	db, err := g.Installation.Database(ctx)
-	if db == nil {
-		return nil, err
-	}
-	return db, nil
-}
-
-// records is database for a command that has nothing to show without one.
-func (a *app) records(ctx context.Context) (database.Reader, error) {
-	db, err := a.database(ctx)
-	if db == nil && err == nil {
-		err = installation.ErrNotSetUp
-	}
-	return db, err
-}
-
-// administer makes a change as the operator named on the command line.
-func (a *app) administer(ctx context.Context, change gate.Change) error {
-	g, err := a.gate()
-	if err != nil {
-		return err
-	}
-	change.Operator = a.operator
-	return g.Administer(ctx, change)
-}
-
 func (a *app) close(ctx context.Context) error {
 	if a.opened == nil {
 		return nil
@@ -136,15 +135,16 @@ func (a *app) close(ctx context.Context) error {
 	return a.opened.Close(ctx)
 }
 
-// safe makes text fit for a terminal: no secrets, and no escape sequences.
-func (a *app) safe(text string) string {
-	if a.opened != nil {
-		text = a.opened.Installation.Secrets.Scrub(text)
+// scrub takes out the secrets that this run has read.
+func (a *app) scrub(text string) string {
+	if a.opened == nil {
+		return text
 	}
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && !unicode.IsGraphic(r) {
-			return ' '
-		}
-		return r
-	}, text)
+	return a.opened.Installation.Secrets.Scrub(text)
+}
+
+// speak turns to the language that was set or, failing that, the system's.
+func (a *app) speak(ctx context.Context) {
+	rules, _ := a.Settings(ctx, "") // The command itself reports records that cannot be read.
+	a.Language = cmp.Or(rules.Language, lang.System())
 }

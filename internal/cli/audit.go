@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/audit"
+	"tilopay-mcp/internal/cli/console"
 	"tilopay-mcp/internal/state/database"
 )
 
@@ -16,7 +17,7 @@ func (a *app) auditCommand() *cobra.Command {
 	export := &cobra.Command{
 		Use: "export", Short: "Print the log as JSON Lines, with a signed checkpoint", Example: "  tilopay-mcp audit export > audit.jsonl", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, session, err := a.session(cmd.Context())
+			_, session, err := a.Session(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -30,9 +31,9 @@ func (a *app) auditCommand() *cobra.Command {
 	publicKey := &cobra.Command{
 		Use: "public-key", Short: "Print the key that checks this installation's exports", Example: "  tilopay-mcp audit public-key", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, session, err := a.session(cmd.Context())
+			_, session, err := a.Session(cmd.Context())
 			if err == nil {
-				a.say("%s", session.Log.PublicKey())
+				a.Say("%s", session.Log.PublicKey())
 			}
 			return err
 		},
@@ -44,9 +45,9 @@ func (a *app) auditCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			found, err := g.Acknowledge(cmd.Context(), a.operator)
+			found, err := g.Acknowledge(cmd.Context(), a.Operator)
 			if err == nil {
-				a.say("Acknowledged: %s.\nA new epoch has begun, open approvals are void, and writes can resume.", found)
+				a.Say("Acknowledged: %s.\nA new epoch has begun, open approvals are void, and writes can resume.", found)
 			}
 			return err
 		},
@@ -62,7 +63,7 @@ func (a *app) auditShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show", Short: "Show the newest entries", Example: "  tilopay-mcp audit show --decision refused", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.records(cmd.Context())
+			db, err := a.Records(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -70,7 +71,7 @@ func (a *app) auditShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.json || !isTerminal(a.Stdout) {
+			if a.json || !console.IsTerminal(a.Stdout) {
 				return a.print(entries)
 			}
 			type row struct {
@@ -112,7 +113,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			report, err := verify(cmd.Context())
 			if err != nil {
-				report = audit.Report{Breaks: []audit.Break{}, Unchecked: a.safe(err.Error())}
+				report = audit.Report{Breaks: []audit.Break{}, Unchecked: a.Safe(err.Error())}
 			}
 			return a.showReport(report)
 		},
@@ -162,18 +163,18 @@ func (a *app) showReport(report audit.Report) (status error) {
 		return errors.Join(a.print(report), status)
 	}
 	if report.Intact() {
-		a.say("The audit log is intact: %d entries.", report.Entries)
+		a.Say("The audit log is intact: %d entries.", report.Entries)
 	}
 	for _, found := range report.Breaks {
-		a.say("Broken at %s.", found)
+		a.Say("Broken at %s.", found)
 	}
 	if _, open := report.Open(); open {
-		a.say("Writes are stopped on that installation. Compare recent payments with Tilopay's panel, then run `tilopay-mcp audit acknowledge` there.")
+		a.Say("Writes are stopped on that installation. Compare recent payments with Tilopay's panel, then run `tilopay-mcp audit acknowledge` there.")
 	} else if len(report.Breaks) > 0 {
-		a.say("The owner has acknowledged this. The rest of the %d entries, in %d epochs, are intact.", report.Entries, report.Epochs)
+		a.Say("The owner has acknowledged this. The rest of the %d entries, in %d epochs, are intact.", report.Entries, report.Epochs)
 	}
 	if report.Unchecked != "" {
-		a.say("Not everything could be checked: %s", report.Unchecked)
+		a.Say("Not everything could be checked: %s", report.Unchecked)
 	}
 	return status
 }

@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/console"
 	"tilopay-mcp/internal/gate"
 )
 
@@ -46,13 +47,13 @@ func (a *app) call(ctx context.Context, request gate.Request, arguments *jsontre
 	if err != nil {
 		return err
 	}
-	request.Operator, request.Client, request.Progress = a.operator, gate.CommandLine, a.progress
+	request.Operator, request.Client, request.Progress = a.Operator, gate.CommandLine, a.Progress
 	for {
 		request.Arguments = arguments.Bytes()
 		response := g.Call(ctx, request)
-		a.progress(0, 0)
+		a.Progress(0, 0)
 		var asked preview
-		if err := json.Unmarshal(response.JSON, &asked); err != nil || !asked.Needed || a.json || !a.attended() {
+		if err := json.Unmarshal(response.JSON, &asked); err != nil || !asked.Needed || a.json || !a.Attended() {
 			return a.show(response)
 		}
 		if err := a.prove(ctx, asked, arguments); err != nil {
@@ -73,20 +74,20 @@ type preview struct {
 
 // prove gets the person's approval, and adds its proof to the arguments.
 func (a *app) prove(ctx context.Context, asked preview, arguments *jsontree.Node) error {
-	a.say("%s\n", asked.Shown)
+	a.Say("%s\n", asked.Shown)
 	if question, typed := map[confirm.Kind]string{confirm.Code: "confirmation_code", confirm.Bank: "code"}[asked.Kind]; typed {
 		where := map[confirm.Channel]string{
 			confirm.Email: "it was emailed", confirm.Desktop: "it is in a window on this desktop", confirm.Terminal: "run `tilopay-mcp codes` in another terminal",
 		}[asked.Channel]
-		code, err := a.ask(ctx, "Code ("+where+"): ", false)
+		code, err := a.Ask(ctx, "Code ("+where+"): ", false)
 		if err == nil && code == "" {
-			err = errNoAnswer
+			err = console.ErrNoAnswer
 		}
 		arguments.Set(question, jsontree.NewString(code))
 		return err
 	}
-	if yes, err := a.agree(ctx, "Go ahead? [y/N] "); !yes || err != nil {
-		a.say("Nothing was changed.")
+	if yes, err := a.Agree(ctx, "Go ahead? [y/N] "); !yes || err != nil {
+		a.Say("Nothing was changed.")
 		return exit(1)
 	}
 	switch asked.Kind {
@@ -114,7 +115,7 @@ func (a *app) show(response gate.Response) error {
 		}
 		result.Set("image", jsontree.NewString(path))
 	}
-	if response.IsError && !a.json && isTerminal(a.Stdout) {
+	if response.IsError && !a.json && console.IsTerminal(a.Stdout) {
 		failure := result.Get("error")
 		return fmt.Errorf("%s (%s)", failure.Get("message").Scalar(), lang.OneLine(strings.Trim(failure.Get("code").Scalar()+" "+cell(failure.Get("candidates")), " ")))
 	}

@@ -19,6 +19,9 @@ import (
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/desktop"
+	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/cli/aiclient"
 	"tilopay-mcp/internal/gate"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/state/secrets"
@@ -34,7 +37,11 @@ type Host struct {
 	Stderr  io.Writer
 	Now     clock.Clock
 	Keyring secrets.Keyring
-	Dialog  confirm.Dialog
+	// Self is this program's file, or empty if that cannot be learned.
+	Self string
+	// Dialog and OpenTerminal are nil where there is no desktop.
+	Dialog       confirm.Dialog
+	OpenTerminal func(command ...string) error
 	// Transport, DNS and Reach are nil outside tests.
 	Transport http.RoundTripper
 	DNS       tools.Resolver
@@ -46,10 +53,23 @@ func ThisMachine(catalog []byte, version string) Host {
 	if build, ok := debug.ReadBuildInfo(); ok && version == "" && build.Main.Version != "(devel)" {
 		version = build.Main.Version
 	}
-	return Host{
-		Catalog: catalog, Version: cmp.Or(version, "dev"), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Now: time.Now, Keyring: secrets.OS{}, Dialog: confirm.ShowDialog,
+	host := Host{
+		Catalog: catalog,
+		Version: cmp.Or(version, "dev"),
+		Stdin:   os.Stdin,
+		Stdout:  os.Stdout,
+		Stderr:  os.Stderr,
+		Now:     time.Now,
+		Keyring: secrets.OS{},
 	}
+	host.Self, _ = aiclient.Program() // Serving does not need it, and `install` says that it is missing.
+	if confirm.HasDesktop() {
+		host.Dialog = confirm.ShowDialog
+	}
+	if desktop.HasScreen() {
+		host.OpenTerminal = desktop.OpenTerminal
+	}
+	return host
 }
 
 // exit ends a command that has already said why, with this status.
@@ -63,19 +83,23 @@ func Run(ctx context.Context, host Host, args []string) int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	return run(ctx, host, args)
+}
 
-	a := &app{Host: host}
+// run is one command, with an app of its own. The menu runs several.
+func run(ctx context.Context, host Host, args []string) int {
+	a := newApp(host)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if closeErr := a.close(ctx); closeErr != nil {
-		fmt.Fprintln(host.Stderr, "tilopay-mcp:", a.safe(closeErr.Error()))
+		fmt.Fprintln(host.Stderr, "tilopay-mcp:", a.Safe(closeErr.Error()))
 	}
 	if status, ok := errors.AsType[exit](err); ok {
 		return int(status)
 	}
 	if err != nil {
-		fmt.Fprintln(host.Stderr, "tilopay-mcp:", a.safe(err.Error()))
+		fmt.Fprintln(host.Stderr, "tilopay-mcp:", a.Safe(err.Error()))
 		return 1
 	}
 	return 0
@@ -85,24 +109,34 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tilopay-mcp",
 		Short: "Let an AI agent run your Tilopay account, within limits that you set",
-		Long:  "tilopay-mcp is an unofficial local MCP server for Tilopay merchants.\nWith no command it serves MCP on standard input and output.",
+		Long: `tilopay-mcp is an unofficial local MCP server for Tilopay merchants.
+With no command it shows the owner's menu on a terminal, and otherwise serves MCP.`,
 		Example: `  tilopay-mcp demo     # watch it work, with no account
   tilopay-mcp setup    # link your account and your AI client`,
 		Version: a.Version, SilenceUsage: true, SilenceErrors: true,
-		RunE: a.serve,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.applyFlags() },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if a.Attended() {
+				return a.showMenu(cmd.Context())
+			}
+			return a.serve(cmd, args)
+		},
 	}
+	cobra.MousetrapHelpText = "" // Or a double click on Windows would only be told to open a terminal.
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.sandbox, "sandbox", false, "use a pretend Tilopay: no account, keyring or network")
-	flags.StringVar(&a.operator, "operator", operators.DefaultName, "who is acting")
+	flags.StringVar(&a.Operator, "operator", operators.DefaultName, "who is acting")
+	flags.StringVar((*string)(&a.dir), "home", "", "the installation's folder (default $"+home.Variable+" or ~/.tilopay-mcp)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.BoolVar(&a.verbose, "verbose", false, "log each call on standard error")
 	a.addServeFlags(root)
-	root.AddCommand(slices.Concat([]*cobra.Command{
-		a.serveCommand(), a.demoCommand(), a.loginCommand(), a.logoutCommand(), a.toolsCommand(), a.callCommand(), a.codesCommand(),
-		a.operatorsCommand(), a.configCommand(), a.operationsCommand(), a.auditCommand(), a.runDueCommand(), a.sandboxCommand(),
-	}, a.setupCommands(), a.backupCommands(), a.importCommands(), a.hostedCommands())...)
+	root.AddCommand(a.serveCommand(), a.demoCommand(), a.toolsCommand(), a.callCommand(), a.runDueCommand())
+	root.AddCommand(a.menuCommand(), a.setupCommand(), a.installCommand(), a.doctorCommand(), a.codesCommand())
+	root.AddCommand(a.loginCommand(), a.logoutCommand(), a.operatorsCommand(), a.configCommand())
+	root.AddCommand(a.operationsCommand(), a.auditCommand(), a.sandboxCommand())
+	root.AddCommand(slices.Concat(a.backupCommands(), a.importCommands(), a.hostedCommands())...)
 	a.assist(root)
 	return root
 }

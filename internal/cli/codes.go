@@ -35,10 +35,10 @@ accident. A code that went by email is never shown here.`,
 		Example: "  tilopay-mcp codes",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !a.sandbox && !a.attended() {
+			if !a.sandbox && !a.Attended() {
 				return errors.New("codes are shown only to a person at a terminal; open one and run `tilopay-mcp codes` there")
 			}
-			_, session, err := a.session(cmd.Context())
+			_, session, err := a.Session(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -55,14 +55,14 @@ accident. A code that went by email is never shown here.`,
 				return a.print(open)
 			}
 			if len(open) == 0 {
-				a.say("No approval is open.")
+				a.Say("No approval is open.")
 			}
 			for _, approval := range open {
 				heading := "Code: " + approval.Code
 				if approval.Code == "" {
 					heading = "Waiting for a " + string(approval.Kind) + " by " + string(approval.Channel)
 				}
-				a.say("%s (%s, %s left)\n%s\n", heading, approval.Tool, time.Duration(approval.ExpiresIn)*time.Second, approval.Shown)
+				a.Say("%s (%s, %s left)\n%s\n", heading, approval.Tool, time.Duration(approval.ExpiresIn)*time.Second, approval.Shown)
 			}
 			return nil
 		},
@@ -93,7 +93,7 @@ func openApprovals(ctx context.Context, session *installation.Session) ([]openAp
 			ID: approval.ID, Tool: approval.Tool, Operator: approval.Operator, Kind: approval.Kind, Channel: approval.Channel,
 			ExpiresIn: int(approval.Expires().Sub(session.Now()).Seconds()), Shown: preview.In(rules.Language),
 		}
-		if approval.Kind == confirm.Code && approval.Channel != confirm.Email && destinations.SMTPURL == "" {
+		if approval.Kind == confirm.Code && approval.Channel != confirm.Email && !destinations.MailsEveryCode() {
 			row.Code = approval.Proof(session.Vault.Keys)
 		}
 		open = append(open, row)

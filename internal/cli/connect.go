@@ -106,7 +106,7 @@ func (c *connecting) prepare(ctx context.Context) error {
 	switch {
 	case c.sandbox && c.url != "":
 		return errors.New("the sandbox reaches no server but its own; leave out --url or --sandbox")
-	case !c.attended() && !c.yes && c.business == "":
+	case !c.Attended() && !c.yes && c.business == "":
 		return errors.New("there is no terminal at which to confirm the business; pass --business with its name, or --yes")
 	}
 	given := c.choices
@@ -144,7 +144,7 @@ func (c *connecting) chooseClient(ctx context.Context) (err error) {
 	case c.askSecret && c.signIn.ClientID == "":
 		return errors.New("--client-secret needs --client-id")
 	case c.askSecret:
-		c.signIn.ClientSecret, err = c.ask(ctx, "The client's secret: ", true)
+		c.signIn.ClientSecret, err = c.Ask(ctx, "The client's secret: ", true)
 	}
 	return err
 }
@@ -156,7 +156,7 @@ func override(remembered, given map[string]string) {
 }
 
 func (c *connecting) visit(page string) {
-	fmt.Fprintf(c.Stderr, "Sign in to Tilopay in a browser on this machine:\n\n%s\n\n", c.safe(page))
+	fmt.Fprintf(c.Stderr, "Sign in to Tilopay in a browser on this machine:\n\n%s\n\n", c.Safe(page))
 	if !c.noBrowser {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go browser.OpenURL(page) //nolint:errcheck // The address has been printed, and some openers do not return.
@@ -189,7 +189,7 @@ func (c *connecting) confirmBusiness(ctx context.Context, survey *hosted.Survey)
 		fmt.Fprintln(c.Stderr, "You signed in as:")
 		for _, field := range survey.Profile.Children[:min(len(survey.Profile.Children), 20)] {
 			if field.Text != "" {
-				fmt.Fprintf(c.Stderr, "  %s\n", c.safe(lang.Clip(lang.OneLine(field.Key), 40)+": "+lang.Quote(lang.Clip(field.Text, 200))))
+				fmt.Fprintf(c.Stderr, "  %s\n", c.Safe(lang.Clip(lang.OneLine(field.Key), 40)+": "+lang.Quote(lang.Clip(field.Text, 200))))
 			}
 		}
 	}
@@ -199,7 +199,7 @@ func (c *connecting) confirmBusiness(ctx context.Context, survey *hosted.Survey)
 	case c.business != "" || c.yes:
 		return nil
 	}
-	same, err := c.agree(ctx, "Is that the business whose API credentials the commerce "+c.link.Commerce+" holds? [y/N] ")
+	same, err := c.Agree(ctx, "Is that the business whose API credentials the commerce "+c.link.Commerce+" holds? [y/N] ")
 	if err == nil && !same {
 		err = errors.New("the business was not confirmed. Sign in as the right one, or name its commerce with --commerce")
 	}

@@ -15,7 +15,7 @@ func (c *connecting) askForNames(ctx context.Context, survey *hosted.Survey, pin
 	// choose asks until it gets an answer that works, or none.
 	choose := func(answers map[string]string, key, question string) (bool, error) {
 		for {
-			answer, err := c.ask(ctx, question+" (Enter to skip): ", false)
+			answer, err := c.Ask(ctx, question+" (Enter to skip): ", false)
 			if answer == "" {
 				return false, err
 			}
@@ -26,7 +26,7 @@ func (c *connecting) askForNames(ctx context.Context, survey *hosted.Survey, pin
 				return true, nil
 			}
 			delete(answers, key)
-			fmt.Fprintln(c.Stderr, c.safe(err.Error()))
+			fmt.Fprintln(c.Stderr, c.Safe(err.Error()))
 		}
 	}
 	others := c.otherTools(survey, pinned)
@@ -36,7 +36,7 @@ func (c *connecting) askForNames(ctx context.Context, survey *hosted.Survey, pin
 		if _, found := pinned.Tools[want.Name]; !found && want.Assumed && len(others) > 0 {
 			if !listed {
 				listed = true
-				fmt.Fprintln(c.Stderr, c.safe("The server's other tools are: "+lang.Clip(strings.Join(others, ", "), 6000)))
+				fmt.Fprintln(c.Stderr, c.Safe("The server's other tools are: "+lang.Clip(strings.Join(others, ", "), 6000)))
 			}
 			_, err = choose(c.choices.Names, want.Name, "Its name for "+want.Name)
 		}
@@ -111,8 +111,8 @@ func (c *connecting) report(pinned *hosted.Pinned) error {
 		if line.Remote != "" && line.Remote != line.Tool {
 			line.Tool += " as " + line.Remote
 		}
-		c.say("%-8s %s", line.Status, strings.TrimSuffix(line.Tool+": "+line.Note, ": "))
+		c.Say("%-8s %s", line.Status, strings.TrimSuffix(line.Tool+": "+line.Note, ": "))
 	}
-	c.say("\nConnected %s: %d of %d tools matched. Restart your AI client so that it sees their arguments.", c.link.Commerce, matched, len(rows))
+	c.Say("\nConnected %s: %d of %d tools matched. Restart your AI client so that it sees their arguments.", c.link.Commerce, matched, len(rows))
 	return nil
 }

@@ -12,7 +12,6 @@ import (
 	"tilopay-mcp/internal/cli/demo"
 	"tilopay-mcp/internal/mcpserver"
 	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -27,7 +26,9 @@ func (a *app) demoCommand() *cobra.Command {
 				return err
 			}
 			defer os.RemoveAll(dir)
-			staged := &app{Host: a.Host, sandbox: true, operator: operators.DefaultName, dir: home.Dir(dir)}
+			staged := newApp(a.Host)
+			staged.sandbox = true
+			staged.dir = home.Dir(dir)
 			staged.Dialog = nil
 			return errors.Join(staged.runDemo(cmd.Context()), staged.close(cmd.Context()))
 		},
@@ -35,17 +36,17 @@ func (a *app) demoCommand() *cobra.Command {
 }
 
 func (a *app) runDemo(ctx context.Context) error {
-	g, session, err := a.session(ctx)
+	g, session, err := a.Session(ctx)
 	if err != nil {
 		return err
 	}
-	if err := a.setSetting(ctx, "", "language", "en"); err != nil {
+	if err := a.SetSetting(ctx, "", "language", "en"); err != nil {
 		return err
 	}
 	return demo.Run(ctx, demo.Stage{
 		Out: a.Stdout,
 		Serve: func(ctx context.Context, in io.Reader, out io.Writer) error {
-			return mcpserver.Server{Gate: g, Operator: a.operator, Version: a.Version}.Serve(ctx, in, out)
+			return mcpserver.Server{Gate: g, Operator: a.Operator, Version: a.Version}.Serve(ctx, in, out)
 		},
 		Tilopay: a.world.Account(sandbox.MainAccount),
 		Code: func() (string, error) {

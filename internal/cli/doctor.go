@@ -12,6 +12,7 @@ import (
 
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/cli/aiclient"
+	"tilopay-mcp/internal/cli/console"
 	"tilopay-mcp/internal/cli/doctor"
 	"tilopay-mcp/internal/gate"
 	"tilopay-mcp/internal/state/operators"
@@ -35,14 +36,14 @@ maintainers.`,
 		Example: "  tilopay-mcp doctor\n  tilopay-mcp doctor --probe > probe.txt\n  tilopay-mcp doctor --probe --plan 810 --link 5001",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			d := a.dialogue(cmd.Context())
+			a.speak(cmd.Context())
 			switch {
 			case probe:
-				return d.probe(cmd.Context(), commerce, samples)
+				return a.probe(cmd.Context(), commerce, samples)
 			case commerce != "" || samples != doctor.Samples{}:
 				return errors.New("--commerce, --plan and --link go with --probe; without it, doctor checks every commerce")
 			}
-			return d.examine(cmd.Context())
+			return a.examine(cmd.Context())
 		},
 	}
 	cmd.Flags().BoolVar(&probe, "probe", false, "print the field names and types of Tilopay's replies")
@@ -61,8 +62,8 @@ type finding struct {
 	Cause  string        `json:"cause,omitempty"`
 }
 
-func (d dialogue) examine(ctx context.Context) error {
-	g, err := d.gate()
+func (a *app) examine(ctx context.Context) error {
+	g, err := a.gate()
 	if err != nil {
 		return err
 	}
@@ -72,25 +73,38 @@ func (d dialogue) examine(ctx context.Context) error {
 	}
 	var all []finding
 	problems := 0
-	doctor.Doctor{Installation: g.Installation, Machine: machine, Version: d.Version}.Examine(ctx, func(found doctor.Finding) {
-		shown := finding{Check: found.Check, Status: found.Status, Detail: d.safe(found.Detail.In(d.language)), Remedy: d.safe(found.Remedy.In(d.language))}
-		if found.Cause != nil {
-			shown.Cause = d.safe(cause(found.Cause))
+	checks := doctor.Doctor{
+		Installation: g.Installation,
+		Machine:      machine,
+		Version:      a.Version,
+		HasDialog:    a.Dialog != nil,
+		InBundle:     aiclient.InBundle(a.Self),
+	}
+	checks.Examine(ctx, func(found doctor.Finding) {
+		shown := finding{
+			Check:  found.Check,
+			Status: found.Status,
+			Detail: a.Safe(found.Detail.In(a.Language)),
+			Remedy: a.Safe(found.Remedy.In(a.Language)),
 		}
-		if all = append(all, shown); found.Status == doctor.Problem {
+		if found.Cause != nil {
+			shown.Cause = a.Safe(console.Cause(found.Cause))
+		}
+		all = append(all, shown)
+		if found.Status == doctor.Problem {
 			problems++
 		}
-		if !d.json {
-			d.showFinding(shown)
+		if !a.json {
+			a.showFinding(shown)
 		}
 	})
 	switch {
-	case d.json:
-		err = d.print(all)
+	case a.json:
+		err = a.print(all)
 	case problems > 0:
-		d.tell("\nProblems to fix: %d.", "\nProblemas por resolver: %d.", problems)
+		a.Tell("\nProblems to fix: %a.", "\nProblemas por resolver: %a.", problems)
 	default:
-		d.tell("\nNo problem was found.", "\nNo se encontró ningún problema.")
+		a.Tell("\nNo problem was found.", "\nNo se encontró ningún problema.")
 	}
 	if err == nil && problems > 0 {
 		err = exit(1)
@@ -98,31 +112,22 @@ func (d dialogue) examine(ctx context.Context) error {
 	return err
 }
 
-func (d dialogue) showFinding(f finding) {
+func (a *app) showFinding(f finding) {
 	label := map[doctor.Status]lang.Text{
 		doctor.OK: lang.T("ok", "bien"), doctor.Unchecked: lang.T("untested", "sin probar"), doctor.Warning: lang.T("warning", "aviso"), doctor.Problem: lang.T("PROBLEM", "PROBLEMA"),
 	}[f.Status]
 	text := f.Detail
 	if f.Cause != "" {
-		text += "\n" + d.text("Detail: %s", "Detalle técnico: %s", f.Cause)
+		text += "\n" + a.Text("Detail: %s", "Detalle técnico: %s", f.Cause)
 	}
 	if f.Remedy != "" {
 		text += "\n→ " + f.Remedy
 	}
-	d.paragraph(fmt.Sprintf("%-11s", label.In(d.language)), text)
+	a.Paragraph(fmt.Sprintf("%-11s", label.In(a.Language)), text)
 }
 
-// cause is an error without its closing advice, for a command that gives its own.
-func cause(err error) string {
-	text := lang.OneLine(err.Error())
-	if end := strings.LastIndex(text, "). "); end >= 0 {
-		return text[:end+1]
-	}
-	return text
-}
-
-func (d dialogue) probe(ctx context.Context, name string, samples doctor.Samples) error {
-	_, session, err := d.session(ctx)
+func (a *app) probe(ctx context.Context, name string, samples doctor.Samples) error {
+	_, session, err := a.Session(ctx)
 	if err != nil {
 		return err
 	}
@@ -130,7 +135,7 @@ func (d dialogue) probe(ctx context.Context, name string, samples doctor.Samples
 	if err != nil {
 		return err
 	}
-	if err := d.administer(ctx, gate.Change{Action: "doctor probe", Needs: operators.AsOwner, Commerce: commerce.Name}); err != nil {
+	if err := a.Administer(ctx, gate.Change{Action: "doctor probe", Needs: operators.AsOwner, Commerce: commerce.Name}); err != nil {
 		return err
 	}
 	answers, err := doctor.Probe(ctx, session, commerce, samples)
@@ -138,16 +143,16 @@ func (d dialogue) probe(ctx context.Context, name string, samples doctor.Samples
 		return err
 	}
 	system := runtime.GOOS + "/" + runtime.GOARCH
-	if d.json {
-		return d.print(struct {
+	if a.json {
+		return a.print(struct {
 			Version string          `json:"version"`
 			System  string          `json:"system"`
 			Sandbox bool            `json:"sandbox"`
 			Answers []doctor.Answer `json:"answers"`
-		}{d.Version, system, d.sandbox, answers})
+		}{a.Version, system, a.sandbox, answers})
 	}
-	d.say("tilopay-mcp %s, %s, sandbox: %t", d.Version, system, d.sandbox)
-	d.tell("Field names and types only, with no values. * stands for a word that could be data.", "Solo nombres y tipos de campos, sin valores. * reemplaza una palabra que podría ser un dato.")
+	a.Say("tilopay-mcp %s, %s, sandbox: %t", a.Version, system, a.sandbox)
+	a.Tell("Field names and types only, with no values. * stands for a word that could be data.", "Solo nombres y tipos de campos, sin valores. * reemplaza una palabra que podría ser un dato.")
 	for _, answer := range answers {
 		heading := answer.Endpoint + ": " + answer.Outcome
 		if answer.Status != 0 {
@@ -156,9 +161,9 @@ func (d dialogue) probe(ctx context.Context, name string, samples doctor.Samples
 		if answer.Unknown {
 			heading += ", no shape expected"
 		}
-		d.say("\n%s", heading)
+		a.Say("\n%s", heading)
 		for _, field := range answer.Fields {
-			d.say("%s", strings.TrimRight(fmt.Sprintf("  %-42s %-16s %s", cmp.Or(field.Path, "(whole reply)"), strings.Join(field.Types, "|"), field.Match), " "))
+			a.Say("%s", strings.TrimRight(fmt.Sprintf("  %-42s %-16s %s", cmp.Or(field.Path, "(whole reply)"), strings.Join(field.Types, "|"), field.Match), " "))
 		}
 	}
 	return nil

@@ -18,7 +18,7 @@ func (a *app) hostedCommands() []*cobra.Command {
 
 // changeConnection runs change on a commerce's link, as an administrative change.
 func (a *app) changeConnection(ctx context.Context, action string, needs operators.Scope, name string, change func(*hosted.Link, operators.Commerce) error) error {
-	_, session, err := a.session(ctx)
+	_, session, err := a.Session(ctx)
 	if err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (a *app) changeConnection(ctx context.Context, action string, needs operato
 	if err != nil {
 		return err
 	}
-	return a.administer(ctx, gate.Change{
+	return a.Administer(ctx, gate.Change{
 		Action: action, Needs: needs, Commerce: commerce.Name, Resource: tools.Resource{Kind: "commerce", ID: commerce.Name},
 		Keyring: func(context.Context, *installation.Session) error {
 			return change(session.Hosted(commerce.Name, a.DNS), commerce)
@@ -49,12 +49,12 @@ func (a *app) disconnectCommand() *cobra.Command {
 				case err != nil:
 					return err
 				case grant.URL == "":
-					a.say("The commerce %s was not connected.", link.Commerce)
+					a.Say("The commerce %s was not connected.", link.Commerce)
 					return nil
 				}
-				a.say("Disconnected %s, and removed its sign-in from this machine.", link.Commerce)
+				a.Say("Disconnected %s, and removed its sign-in from this machine.", link.Commerce)
 				if err := link.Revoke(ctx, grant); err != nil && !a.sandbox {
-					a.say("The server did not revoke the sign-in (%v). It stays valid until it expires or you end it at Tilopay.", err)
+					a.Say("The server did not revoke the sign-in (%v). It stays valid until it expires or you end it at Tilopay.", err)
 				}
 				return nil
 			})

@@ -78,7 +78,7 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 	if err != nil {
 		return err
 	}
-	task.Operator = a.operator
+	task.Operator = a.Operator
 	checked := g.Perform(ctx, gate.Task{Request: task.Request, Plan: im.Check, DryRun: true})
 	if checked.IsError {
 		return a.show(checked)
@@ -95,7 +95,7 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 	task.Commerce, result.Sample = result.Commerce, nil
 	created := 0
 	for _, part := range im.Parts {
-		a.progress(created, im.Report.Added)
+		a.Progress(created, im.Report.Added)
 		task.Plan = part
 		done, failures := partOutcome(g.Perform(ctx, task))
 		created, result.Failures = created+done, append(result.Failures, failures...)
@@ -103,7 +103,7 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 			break
 		}
 	}
-	a.progress(0, 0)
+	a.Progress(0, 0)
 	if result.Failures == nil {
 		return a.print(result)
 	}

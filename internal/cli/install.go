@@ -1,15 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/internal/cli/aiclient"
-	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/cli/setup"
 	"tilopay-mcp/internal/state/operators"
 )
 
@@ -20,38 +20,15 @@ func (a *app) installCommand() *cobra.Command {
 		Short: "Add this program to an AI client's configuration",
 		Long: `Adds this program to an AI client's configuration, with the flags given here.
 The rest of the file stays as it is, and a copy is kept beside it.
---sandbox is an entry of its own.`,
+--sandbox is an entry of its own. If Claude Desktop is running, this waits
+up to five minutes for it to quit, since it would undo the change.`,
 		Example: `  tilopay-mcp install claude-desktop
   tilopay-mcp install claude-desktop --sandbox
   tilopay-mcp install cursor --operator ana --read-only --toolsets payments,reports
   tilopay-mcp install --print`,
 		Args: cobra.MaximumNArgs(1), ValidArgs: aiclient.IDs(),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			ctx := cmd.Context()
-			machine, err := aiclient.ThisMachine()
-			if err != nil {
-				return err
-			}
-			if err := a.checkOperator(ctx); err != nil {
-				return err
-			}
-			client := machine.Clients()[0] // Its format is the usual one.
-			if len(args) > 0 {
-				if client, err = machine.Client(args[0]); err != nil {
-					return err
-				}
-			}
-			switch {
-			case onlyPrint:
-				return a.printEntry(machine, client)
-			case len(args) > 0:
-				_, err = a.dialogue(ctx).install(machine, client)
-			case a.attended():
-				_, err = a.dialogue(ctx).connectClient(ctx)
-			default:
-				err = fmt.Errorf("name the client, one of %s; or pass --print to see the entry", strings.Join(aiclient.IDs(), ", "))
-			}
-			return err
+			return a.install(cmd.Context(), strings.Join(args, ""), onlyPrint)
 		},
 	}
 	cmd.Flags().BoolVar(&onlyPrint, "print", false, "show the entry and change nothing")
@@ -59,100 +36,90 @@ The rest of the file stays as it is, and a copy is kept beside it.
 	return cmd
 }
 
-// checkOperator refuses flags that would give an entry whose every call fails.
-func (a *app) checkOperator(ctx context.Context) error {
-	if _, err := a.gate(); err != nil || a.operator == operators.DefaultName {
+func (a *app) install(ctx context.Context, clientID string, onlyPrint bool) error {
+	if err := a.checkOperator(ctx); err != nil {
 		return err
 	}
-	db, err := a.records(ctx)
+	entry, err := a.entry()
+	if err != nil {
+		return err
+	}
+	client, err := entry.Machine.Client(cmp.Or(clientID, aiclient.ClaudeDesktop)) // Its format is the usual one.
+	if err != nil {
+		return err
+	}
+	if onlyPrint {
+		return a.printEntry(entry, client)
+	}
+	if clientID == "" && !a.Attended() {
+		ids := strings.Join(aiclient.IDs(), ", ")
+		return fmt.Errorf("name the client, one of %s; or pass --print to see the entry", ids)
+	}
+	a.speak(ctx)
+	installer := setup.Installer{Dialogue: a.Dialogue, Entry: entry}
+	if clientID == "" {
+		return installer.Connect(ctx)
+	}
+	done, err := installer.Install(ctx, client)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return a.print(done)
+	}
+	installer.Report(done)
+	return nil
+}
+
+// checkOperator refuses flags that would give an entry whose every call fails.
+func (a *app) checkOperator(ctx context.Context) error {
+	if _, err := a.gate(); err != nil || a.Operator == operators.DefaultName {
+		return err
+	}
+	db, err := a.Records(ctx)
 	if err == nil {
-		_, err = operators.Get(ctx, db, a.operator)
+		_, err = operators.Get(ctx, db, a.Operator)
 	}
 	return err
 }
 
-func (a *app) entryName() string {
-	if a.sandbox {
-		return aiclient.SandboxName
+// entry describes a server with the flags of this run.
+func (a *app) entry() (setup.Entry, error) {
+	machine, err := aiclient.ThisMachine()
+	if err != nil {
+		return setup.Entry{}, err
 	}
-	return aiclient.Name
-}
-
-// serveArgs repeats the flags of this run that shape a server.
-func (a *app) serveArgs() []string {
-	args := []string{"serve"}
-	add := func(given bool, flag ...string) {
-		if given {
-			args = append(args, flag...)
-		}
-	}
-	add(a.sandbox, "--sandbox")
-	add(a.operator != operators.DefaultName, "--operator", a.operator)
-	add(a.readOnly, "--read-only")
-	add(len(a.toolsets) > 0, "--toolsets", strings.Join(a.toolsets, ","))
-	add(a.verbose, "--verbose")
-	return args
-}
-
-func (a *app) printEntry(machine aiclient.Machine, client aiclient.Client) error {
 	program, err := aiclient.Program()
+	entry := setup.Entry{Machine: machine, Now: a.Now, Program: program, Dir: a.dir, Sandbox: a.sandbox}
+	if a.Operator != operators.DefaultName {
+		entry.Flags = append(entry.Flags, "--operator", a.Operator)
+	}
+	entry.Flags = append(entry.Flags, a.serveFlags()...)
+	if a.verbose {
+		entry.Flags = append(entry.Flags, "--verbose")
+	}
+	return entry, err
+}
+
+// serveFlags repeats the flags of addServeFlags.
+func (a *app) serveFlags() (flags []string) {
+	if a.readOnly {
+		flags = append(flags, "--read-only")
+	}
+	if len(a.toolsets) > 0 {
+		flags = append(flags, "--toolsets", strings.Join(a.toolsets, ","))
+	}
+	return flags
+}
+
+func (a *app) printEntry(entry setup.Entry, client aiclient.Client) error {
+	snippet, err := client.Snippet(entry.Name(), entry.ForClient())
 	if err != nil {
 		return err
 	}
-	snippet, err := client.Snippet(a.entryName(), machine.Entry(program, a.serveArgs(), a.dir))
-	if err != nil {
-		return err
-	}
-	if aiclient.Fleeting(program) {
+	if aiclient.Fleeting(entry.Program) {
 		fmt.Fprintln(a.Stderr, "The program is in a folder that may be emptied. The entry stops working if it is moved.")
 	}
 	_, err = fmt.Fprintf(a.Stdout, "%s\n", snippet)
 	return err
-}
-
-func (d dialogue) install(machine aiclient.Machine, client aiclient.Client) (program string, err error) {
-	original, err := aiclient.Program()
-	if err != nil {
-		return "", err
-	}
-	if program, err = machine.Keep(original, d.dir); err != nil {
-		return "", err
-	}
-	present := client.Present()
-	old, _ := client.Entry(d.entryName()) // Installing reports a broken file.
-	done, err := machine.Install(client, d.entryName(), machine.Entry(program, d.serveArgs(), d.dir), d.Now())
-	if err != nil {
-		return "", err
-	}
-	if d.json {
-		return program, d.print(struct {
-			Client  string `json:"client"`
-			Entry   string `json:"entry"`
-			Path    string `json:"path"`
-			Command string `json:"command"`
-			aiclient.Installed
-		}{client.ID, d.entryName(), client.Path, program, done})
-	}
-	if program != original {
-		d.tell("The program is kept in %s, so you may delete the download.", "El programa queda en %s, así que puede borrar la descarga.", program)
-	}
-	if done.Changed {
-		d.tell("Added %s to %s, in %s.", "Se agregó %s a %s, en %s.", d.entryName(), client.Title, client.Path)
-	} else {
-		d.tell("%s already has the entry %s.", "%s ya tiene la entrada %s.", client.Title, d.entryName())
-	}
-	if old != nil && !slices.Equal(old.Args, d.serveArgs()) {
-		d.tell("It replaces one that ran `%s`.", "Reemplaza a una que ejecutaba `%s`.", strings.Join(old.Args, " "))
-	}
-	if done.Backup != "" {
-		d.tell("The file as it was: %s", "El archivo como estaba: %s", done.Backup)
-	}
-	if !present {
-		d.tell("%s itself was not found on this computer.", "No se encontró %s en esta computadora.", client.Title)
-	}
-	d.tell("Quit %s completely and open it again.", "Cierre %s por completo y ábralo de nuevo.", client.Title)
-	if !d.sandbox && !database.Exists(d.dir.Database()) {
-		d.tell("No Tilopay account is linked yet: run `tilopay-mcp setup`.", "Aún no hay una cuenta de Tilopay vinculada: ejecute `tilopay-mcp setup`.")
-	}
-	return program, nil
 }

@@ -21,7 +21,7 @@ func (a *app) logoutCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			_, session, err := a.session(ctx)
+			_, session, err := a.Session(ctx)
 			if err != nil {
 				return err
 			}
@@ -29,7 +29,7 @@ func (a *app) logoutCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = a.administer(ctx, gate.Change{
+			err = a.Administer(ctx, gate.Change{
 				Action: "logout", Needs: operators.AsAdmin, Commerce: chosen.Name, Resource: tools.Resource{Kind: "commerce", ID: chosen.Name},
 				Keyring: func(ctx context.Context, session *installation.Session) error {
 					return session.RemoveCredentials(ctx, chosen.Name)
@@ -39,7 +39,7 @@ func (a *app) logoutCommand() *cobra.Command {
 				},
 			})
 			if err == nil {
-				a.say("Removed the credentials of %s from this machine. Another machine that holds them is cut off only by changing them at Tilopay.", chosen.Name)
+				a.Say("Removed the credentials of %s from this machine. Another machine that holds them is cut off only by changing them at Tilopay.", chosen.Name)
 			}
 			return err
 		},

@@ -23,7 +23,7 @@ func (a *app) operationsListCommand() *cobra.Command {
 		Example: "  tilopay-mcp operations list --unknown",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			g, session, err := a.session(ctx)
+			g, session, err := a.Session(ctx)
 			if err != nil {
 				return err
 			}
@@ -61,13 +61,13 @@ after "failed" the same payment can be made again.`,
 			if args[1] != "done" && args[1] != "failed" {
 				return errors.New(`say "done" if it happened, or "failed" if it did not`)
 			}
-			g, _, err := a.session(cmd.Context())
+			g, _, err := a.Session(cmd.Context())
 			if err != nil {
 				return err
 			}
-			resolved, err := g.Resolve(cmd.Context(), a.operator, args[0], step, args[1] == "done")
+			resolved, err := g.Resolve(cmd.Context(), a.Operator, args[0], step, args[1] == "done")
 			if err == nil {
-				a.say("Recorded %d step(s) of %s as %s.", resolved, args[0], args[1])
+				a.Say("Recorded %d step(s) of %s as %s.", resolved, args[0], args[1])
 			}
 			return err
 		},

@@ -17,7 +17,7 @@ func (a *app) operatorsCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List the operators", Example: "  tilopay-mcp operators list", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.records(cmd.Context())
+			db, err := a.Records(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -51,7 +51,7 @@ func (a *app) operatorCommand(verb, short, example string, edit func(*operators.
 	return &cobra.Command{
 		Use: verb + " NAME", Short: short, Example: "  tilopay-mcp operators " + verb + " " + example, Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			g, _, err := a.session(cmd.Context())
+			g, _, err := a.Session(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -72,11 +72,11 @@ func (a *app) operatorCommand(verb, short, example string, edit func(*operators.
 				}
 				return operators.SetMisses(ctx, tx, change.Name, 0)
 			}
-			if err := a.administer(cmd.Context(), logged); err != nil {
+			if err := a.Administer(cmd.Context(), logged); err != nil {
 				return err
 			}
 			if change.After == nil {
-				a.say("Removed %s. A machine that holds the credentials is cut off only by changing them at Tilopay.", change.Name)
+				a.Say("Removed %s. A machine that holds the credentials is cut off only by changing them at Tilopay.", change.Name)
 				return nil
 			}
 			return a.print(operators.Operator{Name: change.Name, Access: *change.After})

@@ -3,67 +3,16 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/table"
-	"golang.org/x/term"
 
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/console"
 )
-
-// say prints a line for a person.
-func (a *app) say(format string, args ...any) {
-	fmt.Fprintln(a.Stdout, a.safe(fmt.Sprintf(format, args...)))
-}
-
-// paragraph prints text that hangs from a label. On a terminal it breaks lines between words, and never inside a `command`.
-func (a *app) paragraph(label, text string) {
-	width := min(a.width(), 100)
-	if !isTerminal(a.Stdout) {
-		width = unlimited
-	}
-	indent := strings.Repeat(" ", utf8.RuneCountInString(label))
-	for line := range strings.SplitSeq(a.safe(text), "\n") {
-		for _, row := range fill(words().FindAllString(line, -1), " ", width-len(indent)) {
-			a.say("%s", strings.TrimRight(label+row, " "))
-			label = indent
-		}
-	}
-}
-
-var words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]*`|[^ ])+") })
-
-// fill joins pieces into lines narrower than width, and never splits one. There is always a line.
-func fill(pieces []string, separator string, width int) []string {
-	lines := []string{""}
-	for i, piece := range pieces {
-		switch last := &lines[len(lines)-1]; {
-		case i == 0:
-			*last = piece
-		case utf8.RuneCountInString(*last+separator+piece) < width:
-			*last += separator + piece
-		default:
-			lines = append(lines, piece)
-		}
-	}
-	return lines
-}
-
-const unlimited = 1 << 16
-
-// width is the terminal's, if there is one that tells.
-func (a *app) width() (columns int) {
-	if file, ok := a.Stdout.(*os.File); ok {
-		columns, _, _ = term.GetSize(int(file.Fd())) // An unknown width is no limit.
-	}
-	return cmp.Or(max(columns, 0), unlimited)
-}
 
 // print shows a value as tables on a terminal, and as JSON anywhere else or under --json.
 func (a *app) print(value any) error {
@@ -71,11 +20,11 @@ func (a *app) print(value any) error {
 	if err != nil {
 		return err
 	}
-	if a.json || !isTerminal(a.Stdout) {
+	if a.json || !console.IsTerminal(a.Stdout) {
 		_, err := fmt.Fprintf(a.Stdout, "%s\n", node.Bytes())
 		return err
 	}
-	a.say("%s", strings.TrimRight(layout(node, "", a.width()), "\n"))
+	a.Say("%s", strings.TrimRight(layout(node, "", a.Width()), "\n"))
 	return nil
 }
 
@@ -99,7 +48,7 @@ func layout(node *jsontree.Node, indent string, width int) string {
 		case child.Kind != jsontree.Null:
 			// The bar keeps the later lines of others' text from passing for fields.
 			for line := range strings.SplitSeq(cmp.Or(child.Text, "(none)"), "\n") {
-				for _, row := range fill(strings.Split(line, " "), " ", width-max(utf8.RuneCountInString(label), len(indent)+3)) {
+				for _, row := range console.Fill(strings.Split(line, " "), " ", width-max(utf8.RuneCountInString(label), len(indent)+3)) {
 					out.WriteString(label + " " + row + "\n")
 					label = indent + "  |"
 				}
@@ -160,13 +109,13 @@ func overflow(row *jsontree.Node, columns []string, width int) []string {
 	var fields []string
 	for _, column := range columns {
 		if text := cell(row.Get(column)); text != "" {
-			fields = append(fields, fill(strings.Fields(lang.OneLine(column)+": "+text), " ", width)...)
+			fields = append(fields, console.Fill(strings.Fields(lang.OneLine(column)+": "+text), " ", width)...)
 		}
 	}
 	if fields == nil {
 		return nil
 	}
-	return fill(fields, " · ", width)
+	return console.Fill(fields, " · ", width)
 }
 
 func cell(node *jsontree.Node) string {

@@ -38,10 +38,10 @@ If only their keys were lost, only the keys are restored.`,
 				return err
 			}
 			defer file.Close()
-			request := backup.Request{Operator: a.operator, Replace: replace}
+			request := backup.Request{Operator: a.Operator, Replace: replace}
 			// The records must stay closed until they are in place, so their language is not known yet.
-			d := dialogue{a, lang.System()}
-			if request.Passphrase, err = d.passphrase(ctx, fromStdin); err != nil {
+			a.Language = lang.System()
+			if request.Passphrase, err = a.passphrase(ctx, fromStdin); err != nil {
 				return err
 			}
 			done, err := backup.Restore(ctx, g.Installation, file, request)
@@ -49,9 +49,10 @@ If only their keys were lost, only the keys are restored.`,
 			case err != nil && done.Aside != "":
 				return fmt.Errorf("the restore stopped half way, and the earlier records are in %s: %w", done.Aside, err)
 			case err != nil:
-				return errors.New(d.text("nothing was restored: %s", "no se restauró nada: %s", lang.Text{EN: err.Error(), ES: refusalInSpanish(err)}))
+				return errors.New(a.Text("nothing was restored: %s", "no se restauró nada: %s", lang.Text{EN: err.Error(), ES: refusalInSpanish(err)}))
 			}
-			return a.dialogue(ctx).finishRestore(ctx, done)
+			a.speak(ctx)
+			return a.finishRestore(ctx, done)
 		},
 	}
 	cmd.Flags().BoolVar(&fromStdin, "stdin", false, "read the passphrase from standard input instead of asking")
@@ -73,8 +74,8 @@ func refusalInSpanish(err error) string {
 }
 
 // finishRestore logs the restore, and says what is left to do.
-func (d dialogue) finishRestore(ctx context.Context, done backup.Restored) error {
-	_, session, err := d.session(ctx)
+func (a *app) finishRestore(ctx context.Context, done backup.Restored) error {
+	_, session, err := a.Session(ctx)
 	if err != nil {
 		return err
 	}
@@ -82,13 +83,13 @@ func (d dialogue) finishRestore(ctx context.Context, done backup.Restored) error
 	if err != nil {
 		return err
 	}
-	err = d.administer(ctx, gate.Change{
+	err = a.Administer(ctx, gate.Change{
 		Action: "restore", Needs: operators.AsOwner,
 		Summary: func() string {
 			return fmt.Sprintf("backup=%s keys_only=%t replaced=%t", done.Made, done.KeysOnly, done.Aside != "")
 		},
 		Keyring: func(ctx context.Context, session *installation.Session) (err error) {
-			for ; d.sandbox && len(missing.Credentials) > 0; missing.Credentials = missing.Credentials[1:] {
+			for ; a.sandbox && len(missing.Credentials) > 0; missing.Credentials = missing.Credentials[1:] {
 				err = errors.Join(err, session.StoreCredentials(ctx, missing.Credentials[0], sandboxCredentials(missing.Credentials[0])))
 			}
 			return err
@@ -107,50 +108,52 @@ func (d dialogue) finishRestore(ctx context.Context, done backup.Restored) error
 	if err != nil {
 		return err
 	}
-	if d.json {
-		return d.print(struct {
+	if a.json {
+		return a.print(struct {
 			backup.Restored
 			Missing backup.Missing `json:"enter_again"`
 			Audit   audit.Report   `json:"audit"`
 		}{done, missing, report})
 	}
-	d.tellRestored(done, report)
-	d.tellMissing(missing)
+	a.tellRestored(done, report)
+	a.tellMissing(missing)
 	return nil
 }
 
-func (d dialogue) tellRestored(done backup.Restored, report audit.Report) {
+func (a *app) tellRestored(done backup.Restored, report audit.Report) {
 	if done.KeysOnly {
-		d.tell("The records here are as new as the backup or newer, so they were kept. Only their keys were restored.",
+		a.Tell("The records here are as new as the backup or newer, so they were kept. Only their keys were restored.",
 			"Los registros de aquí son tan recientes como el respaldo o más, así que se conservaron. Solo se restauraron sus llaves.")
 	} else {
-		d.tell("Restored the backup of %s. It knows of no later refund or charge, so look in Tilopay's panel before repeating one. Stop using the old computer.",
+		a.Tell("Restored the backup of %s. It knows of no later refund or charge, so look in Tilopay's panel before repeating one. Stop using the old computer.",
 			"Se restauró el respaldo del %s. No conoce reembolsos ni cobros posteriores, así que revise el panel de Tilopay antes de repetir uno. Deje de usar la computadora anterior.",
 			done.Made.Time().Local().Format("2006-01-02 15:04 MST"))
 	}
 	if done.Aside != "" {
-		d.tell("The records that were here are in %s.", "Los registros que había aquí están en %s.", done.Aside)
+		a.Tell("The records that were here are in %s.", "Los registros que había aquí están en %s.", done.Aside)
 	}
 	switch _, broken := report.Open(); {
 	case broken:
-		d.tell("The audit log lacks entries that it once had, or was altered, so writes are stopped. Run `tilopay-mcp audit verify`, compare recent payments with Tilopay's panel, then run `tilopay-mcp audit acknowledge`.",
+		a.Tell("The audit log lacks entries that it once had, or was altered, so writes are stopped. Run `tilopay-mcp audit verify`, compare recent payments with Tilopay's panel, then run `tilopay-mcp audit acknowledge`.",
 			"A la bitácora de auditoría le faltan entradas que tuvo, o fue alterada, así que los cambios están detenidos. Ejecute `tilopay-mcp audit verify`, compare los pagos recientes con el panel de Tilopay y luego ejecute `tilopay-mcp audit acknowledge`.")
 	case report.Intact():
-		d.tell("The audit log is intact: %d entries.", "La bitácora de auditoría está intacta: %d entradas.", report.Entries)
+		a.Tell("The audit log is intact: %d entries.", "La bitácora de auditoría está intacta: %d entradas.", report.Entries)
 	default:
-		d.tell("`tilopay-mcp audit verify` has something to report on the audit log.", "`tilopay-mcp audit verify` tiene algo que informar sobre la bitácora de auditoría.")
+		a.Tell("`tilopay-mcp audit verify` has something to report on the audit log.", "`tilopay-mcp audit verify` tiene algo que informar sobre la bitácora de auditoría.")
 	}
 }
 
-func (d dialogue) tellMissing(missing backup.Missing) {
+func (a *app) tellMissing(missing backup.Missing) {
 	for _, commerce := range missing.Credentials {
-		d.tell("Enter Tilopay's credentials again: `tilopay-mcp setup --commerce %s`.", "Ingrese de nuevo las credenciales de Tilopay: `tilopay-mcp setup --commerce %s`.", commerce)
+		a.Tell("Enter Tilopay's credentials again: `tilopay-mcp setup --commerce %s`.", "Ingrese de nuevo las credenciales de Tilopay: `tilopay-mcp setup --commerce %s`.", commerce)
 	}
 	if missing.Destinations {
-		d.tell("No mail server or phone is set here, so codes stay on this screen. `tilopay-mcp setup` sets the mail, and connects your assistant.",
-			"Aquí no hay servidor de correo ni teléfono, así que los códigos se quedan en esta pantalla. `tilopay-mcp setup` configura el correo y conecta su asistente.")
+		a.Tell("No mail server or phone is set here, so codes stay on this screen. "+
+			"`tilopay-mcp setup` sets the mail, and connects your assistant.",
+			"Aquí no hay servidor de correo ni teléfono, así que los códigos se quedan en esta pantalla. "+
+				"`tilopay-mcp setup` configura el correo y conecta su asistente.")
 	}
 	for _, commerce := range missing.Hosted {
-		d.tell("Sign in to Tilopay's hosted server again: `tilopay-mcp connect --commerce %s`.", "Inicie sesión de nuevo en el servidor de Tilopay: `tilopay-mcp connect --commerce %s`.", commerce)
+		a.Tell("Sign in to Tilopay's hosted server again: `tilopay-mcp connect --commerce %s`.", "Inicie sesión de nuevo en el servidor de Tilopay: `tilopay-mcp connect --commerce %s`.", commerce)
 	}
 }

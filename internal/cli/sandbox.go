@@ -2,13 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/cli/seed"
 	"tilopay-mcp/internal/gate/installation"
@@ -49,16 +50,7 @@ func prepareSandbox(ctx context.Context, session *installation.Session, registry
 func (a *app) sandboxCommand() *cobra.Command {
 	reset := &cobra.Command{
 		Use: "reset", Short: "Start the sandbox over", Example: "  tilopay-mcp sandbox reset", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			dir, err := home.Find()
-			if err == nil {
-				err = os.RemoveAll(string(dir.Sandbox()))
-			}
-			if err == nil {
-				a.say("The sandbox starts over. Restart any AI client that is using it.")
-			}
-			return err
-		},
+		RunE: func(*cobra.Command, []string) error { return a.resetSandbox() },
 	}
 	return group("sandbox", "Play the customer in the sandbox, make it far, or start it over",
 		a.payCommand(), a.farCommand(), a.trafficCommand(), reset)
@@ -67,7 +59,7 @@ func (a *app) sandboxCommand() *cobra.Command {
 // sandboxAccount opens the sandbox and returns a commerce's Tilopay.
 func (a *app) sandboxAccount(ctx context.Context, commerce string) (*sandbox.Server, error) {
 	a.sandbox = true
-	_, session, err := a.session(ctx)
+	_, session, err := a.Session(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -79,6 +71,22 @@ func (a *app) sandboxAccount(ctx context.Context, commerce string) (*sandbox.Ser
 		return nil, fmt.Errorf("the sandbox has no commerce %s; leave --commerce out for its own", lang.Quote(commerce))
 	}
 	return a.world.Account(commerce), nil
+}
+
+// resetSandbox moves the folder aside before it deletes anything. Windows refuses the move while a
+// client has a file open in it, whereas deleting would take the keys and leave the database.
+func (a *app) resetSandbox() error {
+	discarded := a.dir.Path("sandbox.discarded")
+	err := os.RemoveAll(discarded)
+	if err == nil {
+		err = os.Rename(string(a.dir.Sandbox()), discarded)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("nothing was reset (%w). Quit every AI client that uses the sandbox, and try again", err)
+	}
+	_ = os.RemoveAll(discarded) // What a client still holds goes at the next reset.
+	a.Say("The sandbox starts over. Restart any AI client that is using it.")
+	return nil
 }
 
 func (a *app) payCommand() *cobra.Command {

@@ -33,9 +33,9 @@ func (a *app) farCommand() *cobra.Command {
 				return err
 			}
 			if off {
-				a.say("The sandbox answers at once, with no limit.")
+				a.Say("The sandbox answers at once, with no limit.")
 			} else {
-				a.say("The sandbox is far until `tilopay-mcp sandbox far --off`. `sandbox traffic` counts its requests.")
+				a.Say("The sandbox is far until `tilopay-mcp sandbox far --off`. `sandbox traffic` counts its requests.")
 			}
 			return nil
 		},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tilopay-mcp/internal/cli/console"
 	"tilopay-mcp/internal/mcpserver"
 )
 
@@ -30,20 +31,19 @@ func (a *app) addServeFlags(cmd *cobra.Command) {
 }
 
 func (a *app) serve(cmd *cobra.Command, _ []string) error {
+	a.serving = true
 	g, err := a.gate()
 	if err != nil {
 		return err
 	}
-	if isTerminal(a.Stdin) {
-		if offered, err := a.offerSetup(cmd); offered || err != nil {
-			return err
-		}
-		fmt.Fprintln(a.Stderr, "Waiting for an MCP client on standard input. An AI client starts this by itself; see `tilopay-mcp --help`. Ctrl-C stops it.")
+	if console.IsTerminal(a.Stdin) {
+		fmt.Fprintln(a.Stderr, a.Safe("Waiting for an MCP client on standard input. An AI client starts this by itself; "+
+			"see `tilopay-mcp --help`. Ctrl-C stops it."))
 	}
 	ctx, stop := context.WithCancel(cmd.Context())
 	var background sync.WaitGroup
 	defer background.Wait()
 	defer stop()
 	background.Go(func() { g.KeepRunningDue(ctx) })
-	return mcpserver.Server{Gate: g, Operator: a.operator, Version: a.Version}.Serve(ctx, a.Stdin, a.Stdout)
+	return mcpserver.Server{Gate: g, Operator: a.Operator, Version: a.Version}.Serve(ctx, a.Stdin, a.Stdout)
 }

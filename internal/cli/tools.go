@@ -22,7 +22,7 @@ func (a *app) toolsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			visible, err := g.Visible(cmd.Context(), a.operator)
+			visible, err := g.Visible(cmd.Context(), a.Operator)
 			if err != nil {
 				return err
 			}
@@ -33,7 +33,7 @@ func (a *app) toolsCommand() *cobra.Command {
 				if tool.Name == args[0] && a.json {
 					return a.print(mcpserver.Describe(tool))
 				} else if tool.Name == args[0] {
-					a.say("%s", strings.TrimSpace(tool.Manual()))
+					a.Say("%s", strings.TrimSpace(tool.Manual()))
 					return nil
 				}
 			}

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/shell"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/tools"
 )
@@ -34,6 +35,10 @@ type Config struct {
 	// The rest are optional.
 	DNS    tools.Resolver
 	Logger *slog.Logger
+	// Program completes the commands that a result names, so that they work when pasted.
+	Program shell.Program
+	// NotSetUp answers a call that finds no account linked, in place of installation.ErrNotSetUp.
+	NotSetUp func(context.Context) error
 	// Reach hears of each Point that a write passes, so that tests can crash there.
 	Reach func(Point)
 }

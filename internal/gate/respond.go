@@ -10,6 +10,7 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/gate/shape"
 	"tilopay-mcp/tools"
 )
@@ -52,6 +53,9 @@ func (g *Gate) serve(ctx context.Context, request Request, work func(context.Con
 		ended.reply, err = work(ctx, t)
 		return err
 	})
+	if errors.Is(ended.err, installation.ErrNotSetUp) && g.NotSetUp != nil {
+		ended.err = g.NotSetUp(ctx)
+	}
 	if t == nil { // Without the keyring nothing can be logged.
 		ended.err = explainInterruption(ctx, ended.err)
 		return ended
@@ -107,6 +111,7 @@ func (g *Gate) redact(out reply) {
 		if !out.revealsAccount {
 			text = redact.Accounts(text)
 		}
+		text = g.Program.Pasteable(text)
 		if text != node.Text {
 			node.Kind = jsontree.String
 			node.Text = text

@@ -2,6 +2,7 @@
 package home
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -17,18 +18,29 @@ const Variable = "TILOPAY_MCP_HOME"
 // Dir is the absolute path of an installation's folder. It may not exist yet.
 type Dir string
 
-// Find returns the user's folder, without creating it.
-func Find() (Dir, error) {
-	path := os.Getenv(Variable)
+// Find returns the folder at path or, if that is empty, the user's. It creates nothing.
+func Find(path string) (Dir, error) {
+	path = cmp.Or(path, os.Getenv(Variable))
 	if path == "" {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return "", fmt.Errorf("%w; set %s to the folder to use", err, Variable)
-		}
-		path = filepath.Join(user, ".tilopay-mcp")
+		return usual()
 	}
 	path, err := filepath.Abs(path)
 	return Dir(path), err
+}
+
+func usual() (Dir, error) {
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w; set %s to the folder to use", err, Variable)
+	}
+	path, err := filepath.Abs(filepath.Join(user, ".tilopay-mcp"))
+	return Dir(path), err
+}
+
+// IsUsual reports whether d is the folder that is found with no flag and no variable.
+func (d Dir) IsUsual() bool {
+	found, _ := usual() // Where there is no usual folder, d is not it.
+	return d == found
 }
 
 // Path names a file or folder inside d.

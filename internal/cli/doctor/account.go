@@ -85,7 +85,7 @@ func hostedServer(ctx context.Context, session *installation.Session, commerce s
 }
 
 // channels checks that codes can reach the owner, whoever asks for them.
-func channels(ctx context.Context, session *installation.Session) []Finding {
+func (d Doctor) channels(ctx context.Context, session *installation.Session) []Finding {
 	const check = "codes"
 	destinations, err := session.Destinations(ctx)
 	if err != nil {
@@ -95,7 +95,8 @@ func channels(ctx context.Context, session *installation.Session) []Finding {
 	if err != nil {
 		return []Finding{unreadable(check, err)}
 	}
-	findings := []Finding{route(ctx, destinations)}
+	findings := []Finding{d.route(ctx, destinations)}
+	findings = append(findings, customerMail(ctx, destinations)...)
 	if destinations.OwnerPhone != "" {
 		findings = append(findings, found("sms", Unchecked, "High-risk codes also go by SMS. No test was sent.", "Los códigos de alto riesgo también van por SMS. No se envió una prueba."))
 	}
@@ -120,24 +121,54 @@ func channels(ctx context.Context, session *installation.Session) []Finding {
 	return findings
 }
 
-func route(ctx context.Context, destinations confirm.Destinations) Finding {
+func (d Doctor) route(ctx context.Context, destinations confirm.Destinations) Finding {
 	const check = "codes"
-	server, err := destinations.MailServer()
-	if server != nil {
-		err = server.Check(ctx)
-	}
 	switch {
-	case err != nil:
-		return found(check, Problem, "The mail server cannot be reached or refuses the password, so no code arrives.", "El servidor de correo no responde o rechaza la contraseña, así que no llega ningún código.").
-			fix("Run `tilopay-mcp setup` and change where codes go.", "Ejecute `tilopay-mcp setup` y cambie adónde llegan los códigos.").because(err)
-	case server != nil:
-		return found(check, OK, "Codes go to %s, and the mail server accepts the password.", "Los códigos llegan a %s, y el servidor de correo acepta la contraseña.", destinations.OwnerEmail)
-	case confirm.HasDesktop():
-		return found(check, OK, "Codes appear in a window on this computer.", "Los códigos aparecen en una ventana de esta computadora.")
+	case destinations.MailsEveryCode():
+		if err := checkMail(ctx, destinations); err != nil {
+			return found(check, Problem,
+				"The mail server cannot be reached or refuses the password, so no code arrives.",
+				"El servidor de correo no responde o rechaza la contraseña, así que no llega ningún código.").
+				fix("Run `tilopay-mcp setup` and change where codes go.",
+					"Ejecute `tilopay-mcp setup` y cambie adónde llegan los códigos.").because(err)
+		}
+		return found(check, OK, "Codes go to %s, and the mail server accepts the password.",
+			"Los códigos llegan a %s, y el servidor de correo acepta la contraseña.", destinations.OwnerEmail)
+	case d.HasDialog:
+		return found(check, OK, "Codes appear in a window on this computer.",
+			"Los códigos aparecen en una ventana de esta computadora.")
 	}
-	return found(check, Warning, "There is no mail server and no window to show codes in.", "No hay servidor de correo ni ventana donde mostrar los códigos.").
-		fix("Read them with `tilopay-mcp codes`, or add mail with `tilopay-mcp setup`. On a Linux desktop, install zenity.",
-			"Léalos con `tilopay-mcp codes`, o agregue el correo con `tilopay-mcp setup`. En un escritorio Linux, instale zenity.")
+	return found(check, Warning, "Codes do not go by mail, and there is no window to show them in.",
+		"Los códigos no van por correo, y no hay una ventana donde mostrarlos.").
+		fix("Read them with `tilopay-mcp codes`, or choose mail in `tilopay-mcp setup`. "+
+			"On a Linux desktop, install zenity.",
+			"Léalos con `tilopay-mcp codes`, o elija el correo en `tilopay-mcp setup`. "+
+				"En un escritorio Linux, instale zenity.")
+}
+
+// customerMail checks a mail server that the owner's own codes do not go through.
+func customerMail(ctx context.Context, destinations confirm.Destinations) []Finding {
+	const check = "mail"
+	if destinations.SMTPURL == "" || destinations.MailsEveryCode() {
+		return nil
+	}
+	if err := checkMail(ctx, destinations); err != nil {
+		return []Finding{found(check, Problem,
+			"The mail server cannot be reached or refuses the password, so no email goes out.",
+			"El servidor de correo no responde o rechaza la contraseña, así que no sale ningún correo.").
+			fix("Change the mail account in `tilopay-mcp setup`.",
+				"Cambie la cuenta de correo en `tilopay-mcp setup`.").because(err)}
+	}
+	return []Finding{found(check, OK, "The mail server accepts the password.",
+		"El servidor de correo acepta la contraseña.")}
+}
+
+func checkMail(ctx context.Context, destinations confirm.Destinations) error {
+	server, err := destinations.MailServer()
+	if err != nil {
+		return err
+	}
+	return server.Check(ctx)
 }
 
 func openOperations(ctx context.Context, session *installation.Session) Finding {
@@ -154,6 +185,6 @@ func openOperations(ctx context.Context, session *installation.Session) Finding 
 		return found(check, OK, "Every write has a known outcome.", "Se conoce el resultado de todas las operaciones.")
 	}
 	return found(check, Warning, "Writes whose outcome is not known yet: %d. Do not repeat them.", "Operaciones cuyo resultado aún no se conoce: %d. No las repita.", len(open)).
-		fix("Run `tilopay-mcp operations list --unknown`. Look up any that remain in Tilopay's panel, then use `tilopay-mcp operations resolve`.",
-			"Ejecute `tilopay-mcp operations list --unknown`. Busque las que queden en el panel de Tilopay y luego use `tilopay-mcp operations resolve`.")
+		fix("Run `tilopay-mcp operations resolve`, which says what to look up in Tilopay's panel.",
+			"Ejecute `tilopay-mcp operations resolve`, que le dice qué buscar en el panel de Tilopay.")
 }

@@ -2,16 +2,23 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 
+	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/shell"
 	"tilopay-mcp/internal/cli/aiclient"
 	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/secrets"
 )
 
@@ -55,6 +62,8 @@ type Doctor struct {
 	Machine aiclient.Machine
 	// Version is this program's.
 	Version string
+	// HasDialog means that a window can show a code, and InBundle that this program came in a .mcpb bundle.
+	HasDialog, InBundle bool
 }
 
 // Examine runs every check that the ones before it leave possible, and reports each finding as it is made.
@@ -73,7 +82,7 @@ func (d Doctor) Examine(ctx context.Context, report func(Finding)) {
 		} else {
 			passes(auditLog(ctx, session))
 			passes(commerces(ctx, session)...)
-			passes(channels(ctx, session)...)
+			passes(d.channels(ctx, session)...)
 			passes(openOperations(ctx, session))
 		}
 	}
@@ -112,6 +121,9 @@ func (d Doctor) records(ctx context.Context) Finding {
 		return found(check, Problem, "There are no records in %s: no account is linked.", "No hay registros en %s: no hay una cuenta vinculada.", d.Dir).
 			fix("Run `tilopay-mcp setup`, or `tilopay-mcp restore FILE` if you have a backup.", "Ejecute `tilopay-mcp setup`, o `tilopay-mcp restore ARCHIVO` si tiene un respaldo.")
 	}
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return d.unwritable(err)
+	}
 	verdict := ""
 	if err == nil {
 		_, err = db.Get(ctx, &verdict, "SELECT * FROM pragma_quick_check LIMIT 1")
@@ -124,11 +136,39 @@ func (d Doctor) records(ctx context.Context) Finding {
 			fix("If a newer version wrote them, upgrade. If they are damaged, run `tilopay-mcp restore --replace FILE`.",
 				"Si los escribió una versión más nueva, actualice. Si están dañados, ejecute `tilopay-mcp restore --replace ARCHIVO`.")
 	}
+	if err := d.checkWritable(ctx, db); err != nil {
+		return d.unwritable(err)
+	}
 	if info, err := os.Stat(d.Dir.Database()); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		return found(check, Warning, "The records are sound, but their file is not private.", "Los registros están bien, pero su archivo no es privado.").
-			fix("Run `chmod 600 %s`.", "Ejecute `chmod 600 %s`.", d.Dir.Database())
+			fix("Run `chmod 600 %s`.", "Ejecute `chmod 600 %s`.", shell.Quote(runtime.GOOS, d.Dir.Database()))
 	}
 	return found(check, OK, "The records in %s are sound.", "Los registros en %s están bien.", d.Dir)
+}
+
+func (d Doctor) unwritable(err error) Finding {
+	return found("database", Problem, "The records in %s cannot be written, so every call fails.",
+		"No se puede escribir en los registros de %s, así que toda llamada falla.", d.Dir).because(err).
+		fix("Make that folder and its files writable for this user, and check that the disk has room.",
+			"Dé a este usuario permiso de escritura en esa carpeta y sus archivos, y revise que el disco tenga espacio.")
+}
+
+// checkWritable changes no record: it writes a file beside them, and a row that it takes back.
+func (d Doctor) checkWritable(ctx context.Context, db *database.DB) error {
+	for _, folder := range []string{d.Dir.Path(), d.Dir.Path("locks")} {
+		probe := filepath.Join(folder, ".check")
+		if err := errors.Join(home.WriteFile(probe, []byte("check")), os.RemoveAll(probe)); err != nil {
+			return err
+		}
+	}
+	written := errors.New("written")
+	err := db.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
+		return cmp.Or(tx.Exec(ctx, "UPDATE operators SET misses = misses"), written)
+	})
+	if errors.Is(err, written) {
+		return nil
+	}
+	return err
 }
 
 // unreadable is the finding for a check that the records did not let run.

@@ -3,6 +3,7 @@ package e2e
 import (
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,16 +54,18 @@ func TestSetupFromNothing(t *testing.T) {
 		"Usuario API", harness.APIUser, "Contraseña API", harness.APIPassword, "Llave API", harness.APIKey+"\u200b",
 		"Nombre del negocio", "Gimnasio Ñandú", "A qué se dedica", "\nGimnasio", "País", "Guatemala", "dos letras", "gt", "[America/Guatemala]", "", "[GTQ]", "",
 		"Planes por agregar", "uno", "números enteros", "801, 999",
-		"999: Tilopay no tiene ese plan…Por correo", "2", "Su correo", harness.OwnerEmail)
+		"999: Tilopay no tiene ese plan…Por correo", "2", "copia…Su correo", harness.OwnerEmail)
 	s.converse(w, server("MARKED-wrong-password")...)
 	s.converse(w, "No se pudo enviar…No se guardó", "", "Su correo", "")
 	s.converse(w, server(harness.SMTPPassword)...)
 	s.converse(w, "Código de prueba", "x")
 	s.converse(w, "no es el código", w.Code(), "Por vez: GTQ 4000.00, USD 500.00", "2",
-		"GTQ por vez", "1,000", "sin separador", "1000", "GTQ por día", "", "USD por vez", "", "USD por día", "", "Cuál asistente", "3", "Quitar el gimnasio", "")
+		"GTQ por vez", "1,000", "sin separador", "1000", "GTQ por día", "", "USD por vez", "", "USD por día", "",
+		"Carpeta", "", "Cuál asistente", "3", "Quitar el gimnasio", "")
 	s.ends(w, "Listo.")
 
 	w.Run("config", "list").JSON().Is("business_name", "Gimnasio Ñandú", "business_line", "Gimnasio", "language", "es", "timezone", "America/Guatemala", "currency", "GTQ")
+	w.Run("config", "list").JSON().Is("exports_folder", filepath.Join(filepath.Dir(w.Home), "Tilopay"))
 	w.Run("operators", "list").JSON().Is("0.cap_per_call", `{"GTQ":"1000.00","USD":"500.00"}`, "0.cap_per_day.GTQ", "16000.00")
 	harness.Equal(t, "plans", w.SQL("SELECT id FROM plans"), "801")
 	harness.Equal(t, "the entry's folder", cursorEntry(w, aiclient.Name).Env["TILOPAY_MCP_HOME"], w.Home)
@@ -74,7 +77,7 @@ func TestSetupFromNothing(t *testing.T) {
 	w.Run("install", "cursor", "--read-only").Succeeds()
 	before := w.Snapshot()
 	s = startOnTerminal(w, "setup", "--api-url", w.API)
-	for _, question := range []string{"[1]", "[2]", "credenciales nuevas", "[Gimnasio Ñandú]", "dedica", "[GT]", "Zona", "Moneda", "Ya se conocen: 801", "llegan a " + harness.OwnerEmail, "GTQ 1000.00", "[3]", "--read-only"} {
+	for _, question := range []string{"[1]", "[2]", "credenciales nuevas", "[Gimnasio Ñandú]", "dedica", "[GT]", "Zona", "Moneda", "Ya se conocen: 801", "llegan a " + harness.OwnerEmail, "GTQ 1000.00", "Carpeta", "[3]", "--read-only"} {
 		s.converse(w, question, "")
 	}
 	s.ends(w, "Listo.")
@@ -89,14 +92,26 @@ func TestSetupMovesCodesToTheScreen(t *testing.T) {
 	s := startOnTerminal(w, "setup", "--api-url", w.API)
 	s.converse(w, "English", "", "Use my", "", "new credentials", "", "Name", "", "does", "", "Country", "", "zone", "", "currency", "", "Plans", "", "Change that", "y", "screen", "1")
 	s.await("Test code")
-	s.converse(w, "Test code", regexp.MustCompile(`\d{6}`).FindString(w.Hook("dialog", "")), "That is right…No caps…[1]", "3", "Which assistant", "\x03")
+	s.converse(w, "Test code", regexp.MustCompile(`\d{6}`).FindString(w.Hook("dialog", "")),
+		"That is right…Keep the mail account…[1]", "", "No caps…[1]", "3", "Folder", "", "Which assistant", "\x03")
 	s.ends(w, "Setup stopped")
 	w.Connect().Call(modify, refund).Is("channel", "desktop")
+	harness.Equal(t, "mail sent for the owner's code", len(w.Mail.Messages()), 0)
+
+	// The mail server stays, for customers and for the codes that an employee asks for.
+	w.Connect().Call("tilopay_account_status", nil).Is("channels.codes", "desktop", "channels.mail", "true")
+	diagnosis(w, 0, "mail").Is("status", "ok")
+	w.Run("operators", "add", "ana", "--scopes", "read,write,operate,destructive").Succeeds()
+	w.Run("call", modify, "--operator", "ana", "orderNumber=INV-77", "action=refund", "amount=5").JSON().Is("channel", "email")
+	shown := startOnTerminal(w, "codes")
+	shown.ends(w, "Waiting for a code by email")
+	harness.Equal(t, "the emailed code is on the screen", strings.Contains(string(shown.seen), w.Code()), false)
 
 	// Having no caps was a choice, so it is now the usual answer.
 	s = startOnTerminal(w, "setup", "--api-url", w.API)
-	s.converse(w, "English", "", "Use my", "", "new credentials", "", "Name", "", "does", "", "Country", "", "zone", "", "currency", "", "Plans", "", "screen", "", "Test code", "")
+	s.converse(w, "English", "", "Use my", "", "new credentials", "", "Name", "", "does", "", "Country", "", "zone", "", "currency", "", "Plans", "", "screen", "", "Test code", "", "Remove it", "3")
 	harness.Equal(t, "the usual answer", s.await(`(?s)No caps.*\[(\d)\]`), "3")
+	w.Connect().Call("tilopay_account_status", nil).Is("channels.mail", "false")
 }
 
 func TestBareRunOffersTheSandbox(t *testing.T) {
@@ -105,7 +120,8 @@ func TestBareRunOffersTheSandbox(t *testing.T) {
 	w.Hook("keyring-locked", "on")
 	s := startOnTerminal(w)
 	s.converse(w, "Set it up now", "", "English", "", "pretend gym…[1]", "", "Which assistant", "3")
-	s.ends(w, "Done.")
+	s.converse(w, "Done.…returns to the menu", "", "4) Quit", "4")
+	s.ends(w, "")
 	harness.Equal(t, "arguments", strings.Join(cursorEntry(w, aiclient.SandboxName).Args, " "), "serve --sandbox")
 	_, err := os.Stat(w.Home + "/state.db")
 	harness.Equal(t, "real records are absent", os.IsNotExist(err), true)

@@ -45,6 +45,9 @@ func main() {
 		}
 		return home.WriteFile(filepath.Join(os.Getenv("HOOKS"), "dialog"), []byte(body))
 	}
+	if hook("pasteable") == "" {
+		host.Self = "" // Messages then name commands as the manual does.
+	}
 	host.DNS = resolver{}
 	host.Reach = killer()
 	if len(os.Args) == 2 && os.Args[1] == "seed" {

@@ -1,31 +1,23 @@
-package cli
+package console
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync/atomic"
 
 	"golang.org/x/term"
 )
 
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
+// ErrNoAnswer means that the person left a question with Ctrl-C, or closed the terminal.
+var ErrNoAnswer = errors.New("stopped before an answer was given")
 
-// attended reports whether a person is at the keyboard and the screen.
-func (a *app) attended() bool { return isTerminal(a.Stdin) && isTerminal(a.Stdout) }
-
-var errNoAnswer = errors.New("stopped before an answer was given")
-
-// ask reads one line from the person at the terminal. A hidden answer is not echoed.
+// Ask reads one line from the person at the terminal. A hidden answer is not echoed.
 // Editing writes escape sequences, which a Windows console obeys because go-pretty turns them on as it loads.
-func (a *app) ask(ctx context.Context, question string, hidden bool) (string, error) {
-	fd := int(a.Stdin.Fd())
+func (c Console) Ask(ctx context.Context, question string, hidden bool) (string, error) {
+	fd := int(c.In.Fd())
 	before, err := term.MakeRaw(fd)
 	if err != nil {
 		return "", fmt.Errorf("this needs a terminal: %w", err)
@@ -34,8 +26,8 @@ func (a *app) ask(ctx context.Context, question string, hidden bool) (string, er
 	terminal := term.NewTerminal(struct {
 		io.Reader
 		io.Writer
-	}{byteAtATime{a.Stdin}, a.Stderr}, question)
-	_ = terminal.SetSize(a.width(), 0) // It only affects where long answers wrap.
+	}{byteAtATime{c.In}, c.Err}, question)
+	_ = terminal.SetSize(c.Width(), 0) // It only affects where long answers wrap.
 	answers := make(chan string, 1)
 	go func() {
 		defer close(answers)
@@ -54,7 +46,7 @@ func (a *app) ask(ctx context.Context, question string, hidden bool) (string, er
 		}
 	case <-ctx.Done():
 	}
-	return "", errNoAnswer
+	return "", ErrNoAnswer
 }
 
 // byteAtATime keeps one question from swallowing the pasted answer to the next.
@@ -72,23 +64,12 @@ func (b byteAtATime) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// agree asks a question whose answer is no unless the person says yes, in either language.
-func (a *app) agree(ctx context.Context, question string) (bool, error) {
-	answer, err := a.ask(ctx, question, false)
+// Agree asks a question whose answer is no unless the person says yes, in either language.
+func (c Console) Agree(ctx context.Context, question string) (bool, error) {
+	answer, err := c.Ask(ctx, question, false)
 	switch strings.ToLower(answer) {
 	case "y", "yes", "s", "si", "sí":
 		return true, nil
 	}
 	return false, err
-}
-
-// progress draws a counter on a terminal's standard error, and clears it at the end.
-func (a *app) progress(done, total int) {
-	switch {
-	case !isTerminal(a.Stderr):
-	case done < total:
-		fmt.Fprintf(a.Stderr, "\r\x1b[K%d of %d", done, total)
-	default:
-		fmt.Fprint(a.Stderr, "\r\x1b[K")
-	}
 }

@@ -1,0 +1,53 @@
+package admin
+
+import (
+	"context"
+	"strings"
+
+	"tilopay-mcp/internal/gate"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
+	"tilopay-mcp/internal/state/settings"
+	"tilopay-mcp/tools"
+)
+
+// Settings reads a commerce's settings, or the default commerce's.
+func (a Admin) Settings(ctx context.Context, commerce string) (settings.Settings, error) {
+	db, err := a.Database(ctx)
+	if err == nil && db != nil && commerce != "" {
+		_, err = operators.FirstOwner().Choose(ctx, db, commerce)
+	}
+	if err == nil {
+		commerce, err = a.CommerceOrDefault(ctx, commerce)
+	}
+	if err != nil {
+		return settings.Settings{}, err
+	}
+	return settings.Load(ctx, db, commerce)
+}
+
+// SetSetting changes a setting for one commerce or, if that is empty, for all.
+func (a Admin) SetSetting(ctx context.Context, commerce, key, value string) error {
+	key, value, err := settings.Normalise(key, value)
+	if err != nil {
+		return err
+	}
+	change := gate.Change{
+		Action:   "config set",
+		Needs:    operators.AsOwner,
+		Commerce: commerce,
+		Resource: tools.Resource{Kind: "setting", ID: key},
+	}
+	if !strings.HasPrefix(key, "business_") && key != "exports_folder" { // Those are free text, and can name a person.
+		change.Summary = func() string { return value }
+	}
+	change.Apply = func(ctx context.Context, tx *database.Tx, actor operators.Operator) error {
+		if commerce != "" {
+			if _, err := actor.Choose(ctx, tx, commerce); err != nil {
+				return err
+			}
+		}
+		return settings.Set(ctx, tx, commerce, key, value)
+	}
+	return a.Administer(ctx, change)
+}

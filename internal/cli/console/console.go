@@ -1,0 +1,113 @@
+// Package console prints for a person at a terminal, and asks them questions.
+package console
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"tilopay-mcp/internal/base/shell"
+)
+
+// Console is the program's standard streams.
+type Console struct {
+	In       *os.File
+	Out, Err io.Writer
+	// Scrub takes secrets out of a text.
+	Scrub func(string) string
+	// Program completes the commands that a text names.
+	Program shell.Program
+}
+
+// IsTerminal reports whether a stream is a terminal.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// Attended reports whether a person is at the keyboard and the screen.
+func (c Console) Attended() bool { return IsTerminal(c.In) && IsTerminal(c.Out) }
+
+// Safe makes text fit for a terminal: no secrets, no escape sequences, and commands that can be pasted.
+func (c Console) Safe(text string) string {
+	text = c.Program.Pasteable(c.Scrub(text))
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// Say prints a line.
+func (c Console) Say(format string, args ...any) {
+	fmt.Fprintln(c.Out, c.Safe(fmt.Sprintf(format, args...)))
+}
+
+// Paragraph prints text that hangs from a label.
+// On a terminal it breaks lines between words, and never inside a `command`.
+func (c Console) Paragraph(label, text string) {
+	width := unlimited
+	if IsTerminal(c.Out) {
+		width = min(c.Width(), 100)
+	}
+	indent := strings.Repeat(" ", utf8.RuneCountInString(label))
+	for line := range strings.SplitSeq(c.Safe(text), "\n") {
+		for _, row := range Fill(words().FindAllString(line, -1), " ", width-len(indent)) {
+			fmt.Fprintln(c.Out, strings.TrimRight(label+row, " "))
+			label = indent
+		}
+	}
+}
+
+var words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]*`|[^ ])+") })
+
+// Fill joins pieces into lines narrower than width, and never splits one. There is always a line.
+func Fill(pieces []string, separator string, width int) []string {
+	lines := []string{""}
+	for i, piece := range pieces {
+		last := &lines[len(lines)-1]
+		switch {
+		case i == 0:
+			*last = piece
+		case utf8.RuneCountInString(*last+separator+piece) < width:
+			*last += separator + piece
+		default:
+			lines = append(lines, piece)
+		}
+	}
+	return lines
+}
+
+const unlimited = 1 << 16
+
+// Width is the terminal's. Where there is none, or it does not tell, there is no limit.
+func (c Console) Width() int {
+	file, ok := c.Out.(*os.File)
+	if !ok {
+		return unlimited
+	}
+	columns, _, err := term.GetSize(int(file.Fd()))
+	if err != nil || columns <= 0 {
+		return unlimited
+	}
+	return columns
+}
+
+// Progress draws a counter on a terminal's standard error, and clears it at the end.
+func (c Console) Progress(done, total int) {
+	switch {
+	case !IsTerminal(c.Err):
+	case done < total:
+		fmt.Fprintf(c.Err, "\r\x1b[K%d of %d", done, total)
+	default:
+		fmt.Fprint(c.Err, "\r\x1b[K")
+	}
+}
