@@ -13,6 +13,49 @@ import (
 type Filter struct {
 	Span                                clock.Span
 	Operator, Tool, Decision, Operation string
+	// Within, if set, hides the entries outside it.
+	Within *Reach
+}
+
+// Reach is one operator's own entries, and anyone's in some commerces.
+type Reach struct {
+	Operator  string
+	Commerces []string
+}
+
+// holdsField tests an entry for the text that field gives.
+// Entries are written by one encoder, so matching their text is exact, and far quicker than parsing them.
+const holdsField = "instr(entry, ?) > 0"
+
+func field(name, value string) string {
+	quoted, _ := json.Marshal(value) // A string always encodes.
+	return `"` + name + `":` + string(quoted)
+}
+
+// sql gives the filter as a condition and its arguments.
+func (f Filter) sql() (condition string, args []any) {
+	conditions := []string{"true"}
+	for _, wanted := range []struct{ name, value string }{
+		{"operation", f.Operation}, {"tool", f.Tool}, {"decision", f.Decision}, {"operator", f.Operator},
+	} {
+		if wanted.value != "" {
+			conditions = append(conditions, holdsField)
+			args = append(args, field(wanted.name, wanted.value))
+		}
+	}
+	if f.Within != nil {
+		conditions = append(conditions, "("+holdsField+strings.Repeat(" OR "+holdsField, len(f.Within.Commerces))+")")
+		args = append(args, field("operator", f.Within.Operator))
+		for _, commerce := range f.Within.Commerces {
+			args = append(args, field("commerce", commerce))
+		}
+	}
+	if !f.Span.End.IsZero() {
+		const written = `substr(entry, instr(entry, '"time":"') + 8, 24)`
+		conditions = append(conditions, written+" >= ? AND "+written+" < ?")
+		args = append(args, f.Span.Start.UTC().Format(TimeLayout), f.Span.End.UTC().Format(TimeLayout))
+	}
+	return strings.Join(conditions, " AND "), args
 }
 
 // Numbered is an entry with its place in the log.
@@ -23,22 +66,8 @@ type Numbered struct {
 
 // Search returns one page of matching entries, newest first, and how many match in all.
 func Search(ctx context.Context, db database.Reader, filter Filter, offset, limit int) ([]Numbered, int, error) {
-	// Entries are written by one encoder, so matching their text is exact, and far quicker than parsing them.
-	conditions, args := []string{"true"}, []any{}
-	for _, field := range [][2]string{
-		{"operation", filter.Operation}, {"tool", filter.Tool}, {"decision", filter.Decision}, {"operator", filter.Operator},
-	} {
-		if field[1] != "" {
-			value, _ := json.Marshal(field[1]) // A string always encodes.
-			conditions, args = append(conditions, "instr(entry, ?) > 0"), append(args, `"`+field[0]+`":`+string(value))
-		}
-	}
-	if !filter.Span.End.IsZero() {
-		const written = `substr(entry, instr(entry, '"time":"') + 8, 24)`
-		conditions = append(conditions, written+" >= ? AND "+written+" < ?")
-		args = append(args, filter.Span.Start.UTC().Format(TimeLayout), filter.Span.End.UTC().Format(TimeLayout))
-	}
-	where := " FROM audit_log WHERE " + strings.Join(conditions, " AND ")
+	condition, args := filter.sql()
+	where := " FROM audit_log WHERE " + condition
 	var total int
 	if _, err := db.Get(ctx, &total, "SELECT count(*)"+where, args...); err != nil {
 		return nil, 0, err
@@ -47,7 +76,8 @@ func Search(ctx context.Context, db database.Reader, filter Filter, offset, limi
 		Seq   int64
 		Entry []byte
 	}
-	err := db.Select(ctx, &rows, "SELECT seq, entry"+where+" ORDER BY seq DESC LIMIT ? OFFSET ?", append(args, max(0, min(limit, total-offset)), offset)...)
+	args = append(args, max(0, min(limit, total-offset)), offset)
+	err := db.Select(ctx, &rows, "SELECT seq, entry"+where+" ORDER BY seq DESC LIMIT ? OFFSET ?", args...)
 	entries := make([]Numbered, len(rows))
 	for i, row := range rows {
 		entries[i].Seq = row.Seq

@@ -2,17 +2,39 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
+	"time"
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
 )
 
-// Inspector lets a handler look at the gate's own records.
+// Inspector is a handler's only way to the gate's own records. It shows what the caller may see, and no more.
 type Inspector interface {
 	// Operation describes one write of this commerce, settling it first if its outcome is unknown.
+	// It returns nil if there is none.
 	Operation(ctx context.Context, id string) (*jsontree.Node, error)
+	// Operations lists this commerce's writes: unknown outcomes first, and then the newest.
+	Operations(onlyUnknown bool) List[operations.Summary]
+	// Steps serves History.
+	Steps(ctx context.Context, own Outward, filter operations.StepFilter, offset, limit int) (
+		page []PastStep[json.RawMessage], total int, err error)
+	// MoneyMoved lists the operator's own steps since a time that moved money or may have, in any commerce.
+	MoneyMoved(ctx context.Context, since time.Time) ([]StepRecord, error)
+	SearchAudit(filter audit.Filter) (List[audit.Numbered], error)
+
+	// Commerces names those that the operator may use.
+	Commerces(ctx context.Context) ([]string, error)
+	Operators(ctx context.Context) ([]operators.Operator, error)
+	// BeginChange starts a change of an operator as they stand, or of a new employee in this commerce.
+	BeginChange(ctx context.Context, name string, isNew bool) (operators.Change, error)
+	// CheckChange refuses a change that the caller may not make.
+	CheckChange(ctx context.Context, change operators.Change) error
+
 	// Approvals lists the operator's open approvals.
 	Approvals(ctx context.Context) ([]OpenApproval, error)
 	// UsedToday is the money that counts against the operator's daily caps.

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"tilopay-mcp/internal/state/database"
@@ -29,6 +30,12 @@ func (l List[T]) page(ctx context.Context, offset, limit int) ([]T, int, error) 
 		return nil, 0, nil
 	}
 	return l.fetch(ctx, offset, limit)
+}
+
+// All returns every item.
+func (l List[T]) All(ctx context.Context) ([]T, error) {
+	all, _, err := l.page(ctx, 0, math.MaxInt32)
+	return all, err
 }
 
 // MarshalJSON holds the list's place until the gate fills it.

@@ -57,7 +57,7 @@ func (c *caller) forHandler() tools.Caller {
 		Operator: c.operator,
 		Commerce: c.commerce.Name,
 		Settings: c.settings,
-		Sealer:   c.keys(),
+		Sealer:   c.keys().For(c.commerce.Name),
 	}
 }
 

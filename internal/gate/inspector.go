@@ -1,13 +1,18 @@
 package gate
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/state/operations"
@@ -23,11 +28,8 @@ func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, er
 	if err != nil {
 		return nil, err
 	}
-	// Someone else's write can hold a result that only its own tool may show.
-	tool := i.gate.Registry.Tool(operation.Tool)
-	mayLook := operation.Operator == i.operator.Name || tool != nil && entitled(i.operator, tool) == nil || i.operator.Role == operators.Owner
-	if !found || operation.Commerce != i.commerce.Name || !mayLook {
-		return nil, fault.New(fault.NotFound, "there is no operation %s that this operator may see here; tilopay_list_operations lists them", lang.Quote(id))
+	if !found || operation.Commerce != i.commerce.Name || !i.audience().Sees(operation) {
+		return nil, nil
 	}
 	operation, err = settler(i).settle(ctx, operation)
 	if err != nil {
@@ -45,6 +47,97 @@ func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, er
 	body.Set("operator", jsontree.NewString(operation.Operator))
 	body.Set("operation_created", jsontree.NewString(operation.Created.String()))
 	return body, nil
+}
+
+func (i inspector) Operations(onlyUnknown bool) tools.List[operations.Summary] {
+	filter := operations.Filter{Commerce: i.commerce.Name, Audience: i.audience(), OnlyUnknown: onlyUnknown}
+	return tools.Fetched(func(ctx context.Context, offset, limit int) ([]operations.Summary, int, error) {
+		return operations.List(ctx, i.session.DB, filter, offset, limit)
+	})
+}
+
+func (i inspector) Steps(
+	ctx context.Context, own tools.Outward, filter operations.StepFilter, offset, limit int,
+) ([]tools.PastStep[json.RawMessage], int, error) {
+	filter.Kind = cmp.Or(filter.Kind, own.Kind())
+	registered, err := i.gate.Registry.NewEffect(own.Kind())
+	if err != nil {
+		return nil, 0, err
+	}
+	isGenuine := reflect.TypeOf(registered).Elem() == reflect.TypeOf(own)
+	if !isGenuine || operations.Family(filter.Kind) != operations.Family(own.Kind()) {
+		return nil, 0, fmt.Errorf("the steps of the kind %s cannot be read as a %T", filter.Kind, own)
+	}
+	rows, total, err := operations.Steps(ctx, i.session.DB, i.commerce.Name, filter, offset, limit)
+	if err != nil {
+		return nil, 0, err
+	}
+	steps := make([]tools.PastStep[json.RawMessage], len(rows))
+	for n, row := range rows {
+		var outcome operations.Outcome
+		if err := i.keys().Open(row.Outcome, &outcome); err != nil {
+			return nil, 0, err
+		}
+		if err := i.keys().Open(row.Effect, &steps[n].Effect); err != nil {
+			return nil, 0, err
+		}
+		steps[n].StepRecord = recordOf(row)
+		steps[n].Failure = outcome.Error
+	}
+	return steps, total, nil
+}
+
+func (i inspector) MoneyMoved(ctx context.Context, since time.Time) ([]tools.StepRecord, error) {
+	rows, err := operations.MoneySteps(ctx, i.session.DB, i.operator.Name, clock.At(since))
+	var records []tools.StepRecord
+	for _, row := range rows {
+		records = append(records, recordOf(row))
+	}
+	return records, err
+}
+
+func recordOf(step operations.Step) tools.StepRecord {
+	return tools.StepRecord{
+		Operation: step.Operation,
+		Operator:  step.Operator,
+		Kind:      step.Kind,
+		Created:   step.Created,
+		State:     step.State,
+		Money:     step.Money,
+		Evidence:  step.Evidence,
+	}
+}
+
+func (i inspector) SearchAudit(filter audit.Filter) (tools.List[audit.Numbered], error) {
+	filter, err := i.narrowAudit(filter)
+	if err != nil {
+		return tools.List[audit.Numbered]{}, err
+	}
+	return tools.Fetched(func(ctx context.Context, offset, limit int) ([]audit.Numbered, int, error) {
+		return audit.Search(ctx, i.session.DB, filter, offset, limit)
+	}), nil
+}
+
+func (i inspector) Commerces(ctx context.Context) ([]string, error) {
+	usable, err := i.operator.Usable(ctx, i.session.DB)
+	return operators.Names(usable), err
+}
+
+func (i inspector) Operators(ctx context.Context) ([]operators.Operator, error) {
+	all, err := operators.List(ctx, i.session.DB)
+	return slices.DeleteFunc(all, func(other operators.Operator) bool { return !i.knows(other) }), err
+}
+
+func (i inspector) BeginChange(ctx context.Context, name string, isNew bool) (operators.Change, error) {
+	change, err := operators.Begin(ctx, i.session.DB, name, isNew)
+	if err == nil && isNew {
+		change.After.Commerces = []string{i.commerce.Name}
+	}
+	return change, err
+}
+
+func (i inspector) CheckChange(ctx context.Context, change operators.Change) error {
+	return change.Check(ctx, i.session.DB, i.operator)
 }
 
 func (i inspector) WritesStopped(ctx context.Context) error { return i.session.Log.Guard(ctx) }
@@ -69,8 +162,13 @@ func (i inspector) Approvals(ctx context.Context) ([]tools.OpenApproval, error) 
 			return nil, err
 		}
 		open = append(open, tools.OpenApproval{
-			ID: approval.ID, Tool: approval.Tool, Commerce: approval.Commerce, Kind: approval.Kind, Channel: approval.Channel,
-			Summary: preview.In(i.settings.Language).Summary, ExpiresIn: int(approval.Expires().Sub(i.now()).Seconds()),
+			ID:        approval.ID,
+			Tool:      approval.Tool,
+			Commerce:  approval.Commerce,
+			Kind:      approval.Kind,
+			Channel:   approval.Channel,
+			Summary:   preview.In(i.settings.Language).Summary,
+			ExpiresIn: int(approval.Expires().Sub(i.now()).Seconds()),
 		})
 	}
 	return open, nil
@@ -83,7 +181,8 @@ func (i inspector) UsedToday(ctx context.Context) (money.Totals, error) {
 func (i inspector) Channels(ctx context.Context) (tools.Channels, error) {
 	courier, err := i.courier(ctx)
 	codes, _ := courier.Channel(i.ownerIsCalling()) // No channel is an answer too.
-	return tools.Channels{Codes: codes, SMS: courier.OwnerPhone != "", Mail: courier.SMTPURL != "" || i.session.Sandbox != nil}, err
+	hasMail := courier.SMTPURL != "" || i.session.Sandbox != nil
+	return tools.Channels{Codes: codes, SMS: courier.OwnerPhone != "", Mail: hasMail}, err
 }
 
 func (i inspector) VerifyAudit(ctx context.Context) (audit.Report, error) {

@@ -12,14 +12,6 @@ import (
 	"tilopay-mcp/tools"
 )
 
-func commerceNames(ctx context.Context, env *tools.Env) (names []string, err error) {
-	usable, err := env.Operator.Usable(ctx, env.DB)
-	for _, commerce := range usable {
-		names = append(names, commerce.Name)
-	}
-	return names, err
-}
-
 type commerceChoice struct {
 	Active    string   `json:"active"`
 	Commerces []string `json:"commerces"`
@@ -28,7 +20,7 @@ type commerceChoice struct {
 }
 
 func switchCommerce(ctx context.Context, env *tools.Env, args switchCommerceArgs) (*tools.Plan, error) {
-	names, err := commerceNames(ctx, env)
+	names, err := env.Gate.Commerces(ctx)
 	if err != nil || args.Commerce == "" {
 		return &tools.Plan{Result: commerceChoice{env.Commerce, names, env.Commerce}}, err
 	}

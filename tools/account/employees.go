@@ -17,12 +17,12 @@ type employeeList struct {
 }
 
 func listEmployees(ctx context.Context, env *tools.Env, _ listEmployeesArgs) (employeeList, error) {
-	all, err := operators.List(ctx, env.DB)
+	all, err := env.Gate.Operators(ctx)
 	return employeeList{tools.ListOf(all)}, err
 }
 
 func addEmployee(ctx context.Context, env *tools.Env, args addEmployeeArgs) (*tools.Plan, error) {
-	change, err := operators.Begin(ctx, env.DB, strings.ToLower(args.Name), true)
+	change, err := env.Gate.BeginChange(ctx, strings.ToLower(args.Name), true)
 	if err == nil {
 		err = edit(env, change.After, updateEmployeeArgs{Role: args.Role, Scopes: &args.Scopes, CapPerCall: &args.CapPerCall, CapPerDay: &args.CapPerDay})
 	}
@@ -40,7 +40,7 @@ func updateEmployee(ctx context.Context, env *tools.Env, args updateEmployeeArgs
 	if args == (updateEmployeeArgs{Name: args.Name}) {
 		return nil, fault.New(fault.InvalidArguments, "give something to change, such as scopes or enabled")
 	}
-	change, err := operators.Begin(ctx, env.DB, strings.ToLower(args.Name), false)
+	change, err := env.Gate.BeginChange(ctx, strings.ToLower(args.Name), false)
 	if err == nil {
 		err = edit(env, change.After, args)
 	}
@@ -54,7 +54,7 @@ func updateEmployee(ctx context.Context, env *tools.Env, args updateEmployeeArgs
 }
 
 func removeEmployee(ctx context.Context, env *tools.Env, args removeEmployeeArgs) (*tools.Plan, error) {
-	change, err := operators.Begin(ctx, env.DB, strings.ToLower(args.Name), false)
+	change, err := env.Gate.BeginChange(ctx, strings.ToLower(args.Name), false)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func planChange(ctx context.Context, env *tools.Env, change operators.Change, pr
 	return &tools.Plan{
 		Preview: preview, Resource: tools.Resource{Kind: "operator", ID: change.Name},
 		Steps: []tools.Step{{Effect: changeOperator{change}}},
-	}, change.Check(ctx, env.DB, env.Operator)
+	}, env.Gate.CheckChange(ctx, change)
 }
 
 // describe gives an operator's access in the order of the preview's labels.

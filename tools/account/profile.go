@@ -60,7 +60,7 @@ func updateBusinessProfile(ctx context.Context, env *tools.Env, args updateBusin
 		return nil, fault.New(fault.InvalidArguments, "give at least one of name, line, country, currency and timezone")
 	}
 	plan := &tools.Plan{Resource: tools.Resource{Kind: "profile"}, Steps: []tools.Step{{Effect: changes}}}
-	all, err := operators.List(ctx, env.DB)
+	all, err := env.Gate.Operators(ctx)
 	hasDailyCap := func(operator operators.Operator) bool { return len(operator.CapDay) > 0 }
 	if zone := changes["timezone"]; zone != "" && zone != env.Settings.Zone.String() && slices.ContainsFunc(all, hasDailyCap) {
 		plan.Needs.Approval = confirm.Code

@@ -10,7 +10,6 @@ import (
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
-	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
@@ -53,7 +52,7 @@ func accountStatus(ctx context.Context, env *tools.Env, _ accountStatusArgs) (s 
 	attend(env.Operator.Misses >= confirm.MaxMisses, "This operator's codes are locked until the owner runs `tilopay-mcp operators enable %s`.", env.Operator.Name)
 	stopped := env.Gate.WritesStopped(ctx)
 	attend(stopped != nil, "%v", stopped)
-	_, unknown, err := operations.List(ctx, env.DB, operations.Filter{Commerce: env.Commerce, OnlyUnknown: true}, 0, 0)
+	_, unknown, err := env.Gate.Operations(true).Page(ctx, 0, 0)
 	attend(unknown > 0, "%d write(s) have an unknown outcome; see tilopay_list_operations.", unknown)
 	return s, err
 }
@@ -88,7 +87,7 @@ type identity struct {
 
 func whoami(ctx context.Context, env *tools.Env, _ whoamiArgs) (identity, error) {
 	me := identity{Operator: env.Operator, LeftToday: money.Totals{}}
-	commerces, listErr := commerceNames(ctx, env)
+	commerces, listErr := env.Gate.Commerces(ctx)
 	used, err := env.Gate.UsedToday(ctx)
 	me.Commerces, me.UsedToday = commerces, used
 	for currency, limit := range me.CapDay {

@@ -6,8 +6,8 @@ import (
 	"tilopay-mcp/audit"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/state/operations"
-	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -16,17 +16,17 @@ type operationList struct {
 }
 
 func listOperations(_ context.Context, env *tools.Env, args listOperationsArgs) (operationList, error) {
-	filter := operations.Filter{Commerce: env.Commerce, OnlyUnknown: args.OnlyUnknown}
-	if env.Operator.Role != operators.Owner {
-		filter.Operator = env.Operator.Name
-	}
-	return operationList{tools.Fetched(func(ctx context.Context, offset, limit int) ([]operations.Summary, int, error) {
-		return operations.List(ctx, env.DB, filter, offset, limit)
-	})}, nil
+	return operationList{env.Gate.Operations(args.OnlyUnknown)}, nil
 }
 
 func getOperation(ctx context.Context, env *tools.Env, args getOperationArgs) (*jsontree.Node, error) {
-	return env.Gate.Operation(ctx, args.OperationID)
+	operation, err := env.Gate.Operation(ctx, args.OperationID)
+	if err == nil && operation == nil {
+		err = fault.New(fault.NotFound,
+			"there is no operation %s that this operator may see here; tilopay_list_operations lists them",
+			lang.Quote(args.OperationID))
+	}
+	return operation, err
 }
 
 type entryList struct {
@@ -34,16 +34,14 @@ type entryList struct {
 }
 
 func auditSearch(_ context.Context, env *tools.Env, args auditSearchArgs) (entryList, error) {
-	filter := audit.Filter{Span: env.Period.Span, Operator: args.Operator, Tool: args.ToolName, Decision: args.Decision, Operation: args.OperationID}
-	if env.Operator.Role == operators.Employee {
-		if args.Operator != "" && args.Operator != env.Operator.Name {
-			return entryList{}, fault.New(fault.Forbidden, "an employee sees only their own entries; leave operator out")
-		}
-		filter.Operator = env.Operator.Name
-	}
-	return entryList{tools.Fetched(func(ctx context.Context, offset, limit int) ([]audit.Numbered, int, error) {
-		return audit.Search(ctx, env.DB, filter, offset, limit)
-	})}, nil
+	entries, err := env.Gate.SearchAudit(audit.Filter{
+		Span:      env.Period.Span,
+		Operator:  args.Operator,
+		Tool:      args.ToolName,
+		Decision:  args.Decision,
+		Operation: args.OperationID,
+	})
+	return entryList{entries}, err
 }
 
 type verification struct {
@@ -57,7 +55,9 @@ func auditVerify(ctx context.Context, env *tools.Env, _ auditVerifyArgs) (verifi
 	report, err := env.Gate.VerifyAudit(ctx)
 	result := verification{Intact: report.Intact(), Report: report}
 	if found, open := report.Open(); open {
-		result.WritesStopped, result.Message = true, "Tell the owner: the log is broken at "+found.String()+". They should run `tilopay-mcp audit verify` in a terminal."
+		result.WritesStopped = true
+		result.Message = "Tell the owner: the log is broken at " + found.String() +
+			". They should run `tilopay-mcp audit verify` in a terminal."
 	}
 	return result, err
 }

@@ -118,25 +118,19 @@ func pendingRefunds(ctx context.Context, env *tools.Env) (refundList, error) {
 	return result, err
 }
 
-// openModification is one that was asked for here, and whose outcome is still to be learned.
-type openModification struct {
-	modification
-	step operations.Step
-}
-
+// unsettled lists, oldest first, the modifications that were sent from here and whose outcome is still to be learned.
 func unsettled(ctx context.Context, env *tools.Env) ([]openModification, error) {
-	steps, err := operations.OpenSteps(ctx, env.DB, operations.Sending, operations.Unknown)
-	if err != nil {
-		return nil, err
-	}
+	steps, err := tools.History[modification](env, operations.StepFilter{OnlyOpen: true}).All(ctx)
 	var open []openModification
-	for _, step := range steps {
-		if ours := (openModification{step: step}); step.Commerce == env.Commerce && step.Kind == ours.Kind() {
-			if err := env.Sealer.Open(step.Effect, &ours.modification); err != nil {
-				return nil, err
-			}
-			open = append(open, ours)
+	for _, step := range slices.Backward(steps) {
+		if step.State != operations.Pending {
+			open = append(open, openModification{modification: step.Effect, step: step.StepRecord})
 		}
 	}
-	return open, nil
+	return open, err
+}
+
+type openModification struct {
+	modification
+	step tools.StepRecord
 }

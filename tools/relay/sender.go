@@ -7,7 +7,9 @@ import (
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/tilopay/hosted"
+	"tilopay-mcp/tools"
 )
 
 // lookBackDays is how long a transfer of ours could still be the one that waits for approval.
@@ -16,22 +18,17 @@ const lookBackDays = 30
 // sent is a transfer that was ordered here.
 type sent struct {
 	operator string
+	ordered  clock.Stamp
 	transfer
 }
 
 // sentHere finds the step that ordered a transfer, or returns nil.
 func (r *request) sentHere(ctx context.Context, id string) (*sent, error) {
-	var step struct {
-		Operator string `db:"operator"`
-		Effect   []byte `db:"effect"`
-	}
-	found, err := r.DB.Get(ctx, &step, "SELECT operator, effect FROM steps WHERE commerce = ? AND evidence = ? AND evidence <> '' ORDER BY created DESC",
-		r.Commerce, transferEvidence+id)
-	if !found {
+	steps, err := tools.History[transfer](r.Env, operations.StepFilter{Evidence: transferEvidence + id}).All(ctx)
+	if len(steps) == 0 {
 		return nil, err
 	}
-	ours := &sent{operator: step.Operator}
-	return ours, r.Sealer.Open(step.Effect, &ours.transfer)
+	return &sent{operator: steps[0].Operator, ordered: steps[0].Created, transfer: steps[0].Effect}, nil
 }
 
 // matches allows for a bank that takes cents answering in cents too.
@@ -66,13 +63,25 @@ func (r *request) checkSecondPerson(ctx context.Context, waiting seenTransfer, a
 	}
 	// No id ties it to a transfer of ours. That may only be because a reply was lost or misread, the bank changed
 	// the id, or another commerce of the same business sent it. So this operator's steps count in every commerce.
-	var possible bool
-	_, err = r.DB.Get(ctx, &possible, `SELECT EXISTS (SELECT 1 FROM steps WHERE operator = ?1 AND created > ?2 AND amount > 0 AND state NOT IN ('failed', 'unsent')
-		AND (evidence = ?3 OR kind = ?4 AND (?5 = 0 OR ?5 IN (amount, amount * 100) AND currency = ?6)))`,
-		r.Operator.Name, clock.At(r.Now.AddDate(0, 0, -lookBackDays)), verdict{Action: confirming, Subject: cmp.Or(waiting.ID, approval)}.evidence(),
-		transfer{}.Kind(), waiting.Amount, waiting.Currency)
-	if err == nil && possible {
-		err = fault.New(fault.Forbidden, "the operator %s sent or confirmed a transfer that could be this one, %s", r.Operator.Name, remedy)
+	moved, err := r.Gate.MoneyMoved(ctx, r.Now.AddDate(0, 0, -lookBackDays))
+	if err != nil {
+		return waiting, err
 	}
-	return waiting, err
+	confirmed := verdict{Action: confirming, Subject: cmp.Or(waiting.ID, approval)}.evidence()
+	for _, step := range moved {
+		if step.Evidence == confirmed || couldHaveSent(step, waiting.Money) {
+			return waiting, fault.New(fault.Forbidden,
+				"the operator %s sent or confirmed a transfer that could be this one, %s", r.Operator.Name, remedy)
+		}
+	}
+	return waiting, nil
+}
+
+// couldHaveSent reports whether a step ordered a transfer of the sum that the bank shows, in units or in cents.
+func couldHaveSent(step tools.StepRecord, shown money.Money) bool {
+	if step.Kind != (transfer{}).Kind() {
+		return false
+	}
+	sameAmount := shown.Amount == step.Money.Amount || shown.Amount == step.Money.Amount*100
+	return shown.Amount == 0 || sameAmount && shown.Currency == step.Money.Currency
 }

@@ -22,7 +22,8 @@ import (
 
 // Commerce writes the business's profile and records.
 func Commerce(ctx context.Context, unbound *database.Tx, session *installation.Session, name string) error {
-	owner := tools.Caller{Now: session.Now(), Operator: operators.FirstOwner(), Commerce: name, Sealer: session.Vault.Keys}
+	sealer := session.Vault.Keys.For(name)
+	owner := tools.Caller{Now: session.Now(), Operator: operators.FirstOwner(), Commerce: name, Sealer: sealer}
 	tx := tools.NewTx(unbound, owner)
 	for _, add := range []func(context.Context, *tools.Tx) error{profile, links, products, contacts, store, plans, cards} {
 		if err := add(ctx, tx); err != nil {

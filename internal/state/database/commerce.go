@@ -18,9 +18,6 @@ import (
 // gateTables have a column named commerce, and are closed all the same.
 var gateTables = []string{"approvals", "operations", "operators", "settings", "steps"}
 
-// stillRead are closed tables that handlers read until the Inspector answers for them.
-var stillRead = []string{"audit_log", "commerces", "operations", "operators", "steps"}
-
 // boundCommerce is the SQL function that tells a trigger whose statement is running. It gives "" for the gate's.
 const boundCommerce = "bound_commerce"
 
@@ -66,9 +63,7 @@ func (b *binding) confine(ctx context.Context, query string) (string, error) {
 	// With at least one expression in front, PRAGMA, COMMIT and DROP are syntax errors.
 	views := []string{"bound AS (SELECT 1)"}
 	for _, table := range tables {
-		if !slices.Contains(stillRead, table.Name) {
-			views = append(views, table.view(b.commerce, slices.Contains(words(query), "rowid")))
-		}
+		views = append(views, table.view(b.commerce, slices.Contains(words(query), "rowid")))
 	}
 	list := strings.Join(views, ", ")
 	if with := withClause.FindString(query); with != "" {

@@ -2,6 +2,7 @@ package operations
 
 import (
 	"context"
+	"slices"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/money"
@@ -20,42 +21,76 @@ type Summary struct {
 	Created  clock.Stamp   `json:"created"`
 }
 
-// Filter narrows a list of one commerce's operations. An empty Operator or Tool matches all.
+// Audience is whose operations may be seen: one operator's, and anyone's with one of the tools.
+// The zero value sees all.
+type Audience struct {
+	Operator string
+	Tools    []string
+}
+
+// Sees reports whether an operation is for the audience. List applies the same test in SQL.
+func (a Audience) Sees(operation Operation) bool {
+	return a.Operator == "" || operation.Operator == a.Operator || slices.Contains(a.Tools, operation.Tool)
+}
+
+// Filter narrows a list of one commerce's operations.
 type Filter struct {
-	Commerce, Operator, Tool string
-	OnlyUnknown              bool
+	Commerce    string
+	Audience    Audience
+	OnlyUnknown bool
 }
 
 // List returns one page of operations, unknown outcomes first and then newest first, and how many match in all.
-func List(ctx context.Context, db database.Reader, filter Filter, offset, limit int) (page []Summary, total int, err error) {
-	const (
-		matching = " FROM operations WHERE commerce = ?1 AND (?2 = '' OR operator = ?2) AND (?3 = '' OR tool = ?3)"
-		open     = "(SELECT operation FROM steps INDEXED BY steps_open WHERE state IN ('pending', 'sending', 'unknown'))"
-		newest   = " ORDER BY created DESC, rowid DESC"
-	)
-	var ids, settled []string
-	if err := db.Select(ctx, &ids, "SELECT id FROM (SELECT id, created, rowid"+matching+" AND id IN "+open+" LIMIT -1)"+newest, filter.Commerce, filter.Operator, filter.Tool); err != nil {
+func List(ctx context.Context, db database.Reader, filter Filter, offset, limit int) ([]Summary, int, error) {
+	ids, total, err := listIDs(ctx, db, filter, offset, limit)
+	if err != nil {
 		return nil, 0, err
 	}
-	total = len(ids)
-	skip := max(0, offset-len(ids))
-	ids = ids[min(offset, len(ids)):min(offset+limit, len(ids))]
-	if !filter.OnlyUnknown {
-		if _, err := db.Get(ctx, &total, "SELECT count(*)"+matching, filter.Commerce, filter.Operator, filter.Tool); err != nil {
-			return nil, 0, err
-		}
-		err := db.Select(ctx, &settled, "SELECT id"+matching+" AND id NOT IN "+open+newest+" LIMIT ?4 OFFSET ?5",
-			filter.Commerce, filter.Operator, filter.Tool, limit-len(ids), skip)
-		if err != nil {
-			return nil, 0, err
-		}
-	}
-	for _, id := range append(ids, settled...) {
+	var page []Summary
+	for _, id := range ids {
 		o, _, err := Get(ctx, db, id)
 		if err != nil {
 			return nil, 0, err
 		}
-		page = append(page, Summary{o.ID, o.Status(), o.Tool, o.Resource, o.Money().Sorted(), o.Operator, o.Commerce, o.Created})
+		page = append(page, Summary{
+			ID:       o.ID,
+			Status:   o.Status(),
+			Tool:     o.Tool,
+			Resource: o.Resource,
+			Money:    o.Money().Sorted(),
+			Operator: o.Operator,
+			Commerce: o.Commerce,
+			Created:  o.Created,
+		})
 	}
 	return page, total, nil
+}
+
+func listIDs(ctx context.Context, db database.Reader, filter Filter, offset, limit int) ([]string, int, error) {
+	const (
+		matching = ` FROM operations WHERE commerce = ?1
+			AND (?2 = '' OR operator = ?2 OR tool IN (SELECT value FROM json_each(?3)))`
+		open   = "(SELECT operation FROM steps INDEXED BY steps_open WHERE state IN ('pending', 'sending', 'unknown'))"
+		newest = " ORDER BY created DESC, rowid DESC"
+		// The inner LIMIT keeps SQLite from walking every operation in order to find the few open ones.
+		selectOpen    = "SELECT id FROM (SELECT id, created, rowid" + matching + " AND id IN " + open + " LIMIT -1)" + newest
+		selectSettled = "SELECT id" + matching + " AND id NOT IN " + open + newest + " LIMIT ?4 OFFSET ?5"
+	)
+	args := []any{filter.Commerce, filter.Audience.Operator, database.JSON[[]string]{V: filter.Audience.Tools}}
+	var unknown []string
+	if err := db.Select(ctx, &unknown, selectOpen, args...); err != nil {
+		return nil, 0, err
+	}
+	ids := unknown[min(offset, len(unknown)):min(offset+limit, len(unknown))]
+	if filter.OnlyUnknown {
+		return ids, len(unknown), nil
+	}
+	var total int
+	if _, err := db.Get(ctx, &total, "SELECT count(*)"+matching, args...); err != nil {
+		return nil, 0, err
+	}
+	var settled []string
+	args = append(args, limit-len(ids), max(0, offset-len(unknown)))
+	err := db.Select(ctx, &settled, selectSettled, args...)
+	return append(ids, settled...), total, err
 }

@@ -96,26 +96,61 @@ func (c Change) Check(ctx context.Context, db database.Reader, actor Operator) e
 		return err
 	}
 	at := slices.IndexFunc(all, func(o Operator) bool { return o.Name == c.Name })
-	wasOwner, isOwner := at >= 0 && all[at].Role == Owner, c.After != nil && c.After.Role == Owner
-	otherOwner := slices.ContainsFunc(all, func(o Operator) bool { return o.Role == Owner && o.Name != c.Name })
+	exists := at >= 0
 	switch {
-	case c.Before == nil && at >= 0:
+	case c.Before == nil && exists:
 		return fault.New(fault.InvalidArguments, "the operator %s exists already; change it, or choose another name", c.Name)
-	case c.Before != nil && at < 0:
+	case c.Before != nil && !exists:
 		return fault.New(fault.NotFound, "there is no operator %s any more", c.Name)
 	case c.Before != nil && !reflect.DeepEqual(all[at].Access, *c.Before):
 		return fault.New(fault.Stale, "the operator %s has just been changed by someone else; look again", c.Name)
-	case (wasOwner || isOwner) && actor.Role != Owner:
-		return fault.New(fault.Forbidden, "only an owner changes an owner")
-	case wasOwner && !isOwner && !otherOwner:
+	}
+	if err := c.checkReach(actor); err != nil {
+		return err
+	}
+	otherOwner := slices.ContainsFunc(all, func(o Operator) bool { return o.Role == Owner && o.Name != c.Name })
+	if c.EndsAnOwner() && !otherOwner {
 		return fault.New(fault.Forbidden, "%s is the last owner; make another owner first", c.Name)
-	case c.After == nil:
+	}
+	if c.After == nil {
 		return nil
 	}
 	if err := CheckName(c.Name); err != nil {
 		return err
 	}
 	return c.After.check(ctx, db)
+}
+
+// checkReach keeps an admin to the operators of their own commerces, and from widening their own access.
+func (c Change) checkReach(actor Operator) error {
+	if actor.Role == Owner {
+		return nil
+	}
+	for _, access := range []*Access{c.Before, c.After} {
+		switch {
+		case access == nil:
+		case access.Role == Owner:
+			return fault.New(fault.Forbidden, "only an owner changes an owner")
+		case !subset(access.Commerces, actor.Commerces):
+			return fault.New(fault.Forbidden, "this reaches a commerce that the admin %s does not have. "+
+				"An owner, or an admin of every commerce of %s, can do it", actor.Name, c.Name)
+		}
+	}
+	if c.Name == actor.Name && c.Widens() {
+		return fault.New(fault.Forbidden, "an admin cannot widen their own access; an owner can")
+	}
+	return nil
+}
+
+// Widens reports whether the change allows anything that was not allowed before.
+func (c Change) Widens() bool {
+	return c.After != nil && (c.Before == nil || c.After.Widens(*c.Before))
+}
+
+// EndsAnOwner reports whether the change removes an owner, or gives one another role.
+func (c Change) EndsAnOwner() bool {
+	wasOwner := c.Before != nil && c.Before.Role == Owner
+	return wasOwner && (c.After == nil || c.After.Role != Owner)
 }
 
 // maxRate bounds the rows that the rate limit keeps for one operator.

@@ -73,3 +73,12 @@ func Unlink(ctx context.Context, tx *database.Tx, name string) error {
 	}
 	return tx.Exec(ctx, "UPDATE commerces SET revision = '' WHERE name = ?", name)
 }
+
+// Names lists the commerces' names.
+func Names(commerces []Commerce) []string {
+	var names []string
+	for _, commerce := range commerces {
+		names = append(names, commerce.Name)
+	}
+	return names
+}

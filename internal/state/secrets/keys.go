@@ -58,11 +58,13 @@ func (k *Keys) Seal(value any) ([]byte, error) {
 	return k.sealer.Seal(nil, nil, plain, nil), nil
 }
 
+var errChanged = errors.New("an encrypted record in state.db was changed outside this program; restore a backup")
+
 // Open decrypts what Seal made into the value that dest points to.
 func (k *Keys) Open(sealed []byte, dest any) error {
 	plain, err := k.sealer.Open(nil, nil, sealed, nil)
 	if err != nil {
-		return errors.New("an encrypted record in state.db was changed outside this program; restore a backup")
+		return errChanged
 	}
 	return json.Unmarshal(plain, dest)
 }

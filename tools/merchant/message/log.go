@@ -3,7 +3,6 @@ package message
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -43,68 +42,65 @@ type Entry struct {
 	Step operations.State `json:"-"`
 }
 
-// The log is the gate's own record of the steps that carry a message. It is written
-// before anything is sent, so no failure or crash can leave a message out of it.
-const selectMessages = "SELECT * FROM steps INDEXED BY steps_messages WHERE commerce = ? AND kind GLOB 'message.*' "
+// everyKind is the family of effects that carry a message.
+const everyKind = "message.*"
 
-const newestFirst = selectMessages + "ORDER BY created DESC, rowid DESC"
-
-// Log lists the commerce's messages, newest first.
+// Log lists the commerce's messages, newest first. It is the gate's own record of their steps,
+// which is written before anything is sent, so no failure or crash can leave a message out of it.
 func Log(env *tools.Env) tools.List[Entry] {
-	steps := tools.Query[operations.Step](env.DB, newestFirst, env.Commerce)
-	return tools.MapPage(steps, func(_ context.Context, page []operations.Step) ([]Entry, error) { return entries(env, page) })
+	return entries(env, operations.StepFilter{Kind: everyKind})
 }
 
 // Search lists the messages whose recipient, subject or Ref holds text. Steps are sealed, so it opens every one.
 func Search(ctx context.Context, env *tools.Env, text string) ([]Entry, error) {
-	var steps []operations.Step
-	if err := env.DB.Select(ctx, &steps, newestFirst, env.Commerce); err != nil {
-		return nil, err
-	}
-	all, err := entries(env, steps)
+	all, err := Log(env).All(ctx)
 	text = lang.Fold(text)
-	return slices.DeleteFunc(all, func(e Entry) bool { return !strings.Contains(lang.Fold(e.To+" "+e.Subject+" "+e.Ref), text) }), err
+	lacksText := func(e Entry) bool { return !strings.Contains(lang.Fold(e.To+" "+e.Subject+" "+e.Ref), text) }
+	return slices.DeleteFunc(all, lacksText), err
 }
 
 // Troubled lists, oldest first, the messages of one kind of effect since a moment that are Failed or Unknown.
 func Troubled(ctx context.Context, env *tools.Env, kind string, since clock.Stamp) ([]Entry, error) {
-	var steps []operations.Step
-	err := env.DB.Select(ctx, &steps, selectMessages+"AND created >= ? AND kind = ? AND state <> 'done' ORDER BY created, rowid", env.Commerce, since, kind)
-	if err != nil {
-		return nil, err
-	}
-	return entries(env, steps)
+	found, err := entries(env, operations.StepFilter{Kind: kind, Since: since, NotDone: true}).All(ctx)
+	slices.Reverse(found)
+	return found, err
 }
 
-func entries(env *tools.Env, steps []operations.Step) ([]Entry, error) {
-	entries := make([]Entry, len(steps))
-	for i, step := range steps {
-		var (
-			email   Email
-			outcome operations.Outcome
-		)
-		if err := errors.Join(env.Sealer.Open(step.Effect, &email), env.Sealer.Open(step.Outcome, &outcome)); err != nil {
-			return nil, err
-		}
-		entry := Entry{
-			LocalDate: env.LocalTime(step.Created.Time()), Channel: "email", To: cmp.Or(email.To, "the owner"), About: email.About, Ref: email.Ref,
-			Subject: email.Letter.Subject.In(email.Language), Status: Failed, Operator: step.Operator, Operation: step.Operation, Step: step.State,
-		}
-		switch {
-		case step.State.Open():
-			entry.Status = Unknown
-		case step.State == operations.Done:
-			entry.Status = Accepted
-		}
-		if step.Kind == (Chat{}).Kind() {
-			if entry.Channel, entry.To = "whatsapp", email.To; entry.Status == Accepted {
-				entry.Status = Prepared
-			}
-		}
-		if outcome.Error != nil {
-			entry.Error = outcome.Error.Message
-		}
-		entries[i] = entry
+func entries(env *tools.Env, filter operations.StepFilter) tools.List[Entry] {
+	return tools.Map(tools.History[Email](env, filter), func(step tools.PastStep[Email]) Entry {
+		return newEntry(env, step)
+	})
+}
+
+func newEntry(env *tools.Env, step tools.PastStep[Email]) Entry {
+	email := step.Effect
+	entry := Entry{
+		LocalDate: env.LocalTime(step.Created.Time()),
+		Channel:   "email",
+		To:        cmp.Or(email.To, "the owner"),
+		About:     email.About,
+		Ref:       email.Ref,
+		Subject:   email.Letter.Subject.In(email.Language),
+		Status:    Failed,
+		Operator:  step.Operator,
+		Operation: step.Operation,
+		Step:      step.State,
 	}
-	return entries, nil
+	isChat := step.Kind == Chat{}.Kind()
+	if isChat {
+		entry.Channel = "whatsapp"
+		entry.To = email.To
+	}
+	switch {
+	case step.State.Open():
+		entry.Status = Unknown
+	case step.State == operations.Done && isChat:
+		entry.Status = Prepared
+	case step.State == operations.Done:
+		entry.Status = Accepted
+	}
+	if step.Failure != nil {
+		entry.Error = step.Failure.Message
+	}
+	return entry
 }
