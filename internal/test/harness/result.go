@@ -1,9 +1,13 @@
 package harness
 
 import (
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"tilopay-mcp/internal/base/jsontree"
@@ -76,16 +80,56 @@ func (r Result) Find(path, field, value string) Result {
 	return elements[at]
 }
 
-// Is asserts values, given as path, value, path, value.
+// Is asserts values, given as path, value, path, value. The value "" is also met by a field that is left out,
+// but only if its parent is there and the program has a field of that name, so that a mistyped path fails.
 func (r Result) Is(pairs ...string) Result {
 	r.t.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
-		if got := r.Get(pair[0]); got != pair[1] {
-			r.t.Fatalf("%s = %q, want %q in %s", pair[0], got, pair[1], r.Text)
+		path, want := pair[0], pair[1]
+		if got := r.Get(path); got != want {
+			r.t.Fatalf("%s = %q, want %q in %s", path, got, want, r.Text)
+		}
+		if r.node(path) == nil {
+			r.checkSpelling(path)
 		}
 	}
 	return r
 }
+
+func (r Result) checkSpelling(path string) {
+	r.t.Helper()
+	dot := strings.LastIndex(path, ".")
+	parent, field := path[:dot+1], path[dot+1:]
+	if r.node(parent) == nil {
+		r.t.Fatalf("nothing holds %s in %s", path, r.Text)
+	}
+	source, err := programSource()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	if !strings.Contains(source, `"`+field+`"`) && !strings.Contains(source, `json:"`+field+`,`) {
+		r.t.Fatalf("%s is mistyped: no result has a field %q", path, field)
+	}
+}
+
+// programSource is the text of every Go file that is not a test.
+var programSource = sync.OnceValues(func() (string, error) {
+	var all strings.Builder
+	err := filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case path == filepath.Join(Root(), "internal", "test"), entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		case !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go"):
+			return nil
+		}
+		text, err := os.ReadFile(path)
+		all.Write(text)
+		return err
+	})
+	return all.String(), err
+})
 
 // OK asserts that the call neither failed nor stopped for approval.
 func (r Result) OK() Result {
