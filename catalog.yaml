@@ -298,7 +298,7 @@ tools:
       - {name: currency, type: currency, default: setting}
       - {name: name, required: true, max: 100, description: The customer's}
       - {name: email, type: email, required: true}
-      - {name: phone}
+      - {name: phone, type: phone}
       - {name: orderNumber, type: id, max: 64, doc: "Made up if left out. Tilopay takes a number once"}
       - {name: description, doc: "Kept here for lists and receipts; Tilopay's page has no place for it"}
       - {name: return_url, type: url, doc: "On a host in `allowed_hosts`. The setting `return_url` if left out"}
@@ -320,7 +320,7 @@ tools:
       - {name: currency, type: currency, default: setting}
       - {name: name, required: true, max: 100, description: The customer's}
       - {name: email, type: email, required: true}
-      - {name: phone}
+      - {name: phone, type: phone}
       - {name: orderNumber, type: id, max: 64, doc: "Made up if left out. Tilopay takes a number once"}
       - {name: description, doc: "Kept here for lists and receipts; Tilopay's page has no place for it"}
       - {name: return_url, type: url, doc: "On a host in `allowed_hosts`. The setting `return_url` if left out"}
@@ -361,7 +361,7 @@ tools:
       - {name: orderNumber, type: id, required: true, doc: "An order's, or the one that tilopay_create_charge returned"}
       - {name: channel, enum: [email, whatsapp], doc: "`whatsapp` if `phone` is given, and otherwise `email`"}
       - {name: email, type: email}
-      - {name: phone}
+      - {name: phone, type: phone}
 
   - name: tilopay_modify_transaction
     access: sensitive
@@ -620,7 +620,7 @@ tools:
       - {name: client, description: The customer's name}
       - {name: description}
       - {name: reference, max: 100, doc: "The merchant's own, such as an invoice number"}
-      - {name: client_phone, doc: "Kept here, for sharing the link"}
+      - {name: client_phone, type: phone, doc: "Kept here, for sharing the link"}
       - {name: client_email, type: email, doc: "Kept here, for sharing the link and for reminders"}
       - {name: callback_url, type: url, doc: Where the customer lands after paying}
       - {name: webhook_url, type: url, doc: Where Tilopay reports the payment}
@@ -653,7 +653,7 @@ tools:
       A link that is not known to be this commerce's needs a token.
     params:
       - {name: link_url, type: link_url, required: true}
-      - {name: phone}
+      - {name: phone, type: phone}
       - {name: contact_name, description: "A saved contact, instead of phone", doc: "A name or an id. Beside `phone`, it is only the name to greet and to save"}
       - {name: amount, type: money}
       - {name: currency, type: currency}
@@ -757,7 +757,7 @@ tools:
     doc: >-
       A new price needs the scope `destructive` and a token. The new link is made before the old one is deleted; if the
       deletion fails, the same call finishes it. Giving `amount` also restores a product whose link was deleted.
-      Empty text clears a field. Tilopay's payment page keeps the name that the link was made with.
+      Tilopay's payment page keeps the name that the link was made with.
     basis: No way to edit a link is known. Creating and deleting one are documented.
     params:
       - {name: itemId, type: id, required: true}
@@ -841,11 +841,11 @@ tools:
     repeatable: true
     description: Adds a contact, or updates the one with this name or id.
     doc: >-
-      Phones are stored in E.164; one without a country code is read as the setting `country`'s. A field that is left out stays,
-      and `""` clears it. An update returns what it replaced as `previous`.
+      Phones are stored in E.164; one without a country code is read as the setting `country`'s. A field that is left out stays.
+      An update returns what it replaced as `previous`.
     params:
       - {name: name, required: true}
-      - {name: phone, pointer: true}
+      - {name: phone, type: phone, pointer: true}
       - {name: email, type: email, pointer: true}
       - {name: id, type: id, doc: "To rename a contact, or to choose among namesakes"}
       - {name: namesake, type: bool, description: Another person with the name of an existing contact}
@@ -949,7 +949,7 @@ tools:
     source: local
     repeatable: true
     description: Creates a draft static store site (not tilopay.shop), or edits the one given in store.
-    doc: Fields left out stay as they are, and empty text clears one. The site changes only when it is published.
+    doc: Fields left out stay as they are. The site changes only when it is published.
     params:
       - {name: store, description: Its id or name}
       - {name: name, max: 80, doc: Required for a new store}
@@ -958,7 +958,7 @@ tools:
       - {name: language, enum: [es, en], doc: The setting `customer_language` unless given}
       - {name: color, pointer: true, description: "#rrggbb", doc: Darkened if white text would be hard to read on it}
       - {name: logo_url, type: url, pointer: true, doc: On a host in the setting `allowed_hosts`}
-      - {name: whatsapp, pointer: true}
+      - {name: whatsapp, type: phone, pointer: true}
       - {name: email, type: email, pointer: true}
       - {name: address, pointer: true}
       - {name: shipping, type: text, pointer: true, description: The delivery policy}
@@ -1161,8 +1161,8 @@ tools:
     description: Changes the given terms of a plan and keeps the rest. Prices cannot change. closed stops only new sign-ups.
     doc: >-
       Tilopay replaces a plan whole, so this reads it, merges the changes and writes it back. If the answer lacks a term, the edit
-      is refused until that term is given or, for an optional one, `accept_unread` accepts that Tilopay may clear it. An empty text clears
-      an optional term. A plan with subscribers needs the owner's code to be deactivated or reactivated, or to change its
+      is refused until that term is given or, for an optional one, `accept_unread` accepts that Tilopay may clear it.
+      A plan with subscribers needs the owner's code to be deactivated or reactivated, or to change its
       currency, frequency, sign-up fee, trial, attempts or end.
     basis: The request is documented. Its answer, and whether a term that is left out is cleared, are not, so the plan is read back.
     params:
@@ -1395,7 +1395,7 @@ tools:
       - {name: name}
       - {name: lastname, pointer: true}
       - {name: company, pointer: true}
-      - {name: phone, pointer: true}
+      - {name: phone, type: phone, pointer: true}
       - {name: address, pointer: true}
       - {name: city, pointer: true}
       - {name: state, pointer: true}

@@ -47,6 +47,7 @@ func writeParams(out *strings.Builder, prefix string, params []Param) {
 		note(param.Required, "Required")
 		note(param.Description != "", "%s", param.Description)
 		note(param.Doc != "", "%s", param.Doc)
+		note(param.clearable(), "`clear` can erase it")
 		note(element.Enum != nil, "One of `%s`", strings.Join(element.Enum, "`, `"))
 		note(param.Max > 0, "At most %d", param.Max)
 		note(param.Default == "setting", "Defaults to the setting `currency`")

@@ -26,6 +26,8 @@ const (
 	Money    Type = "money"
 	Currency Type = "currency"
 	Email    Type = "email"
+	// Phone reaches the handler in E.164. One without a country code is read as the setting country's.
+	Phone Type = "phone"
 	// Date is YYYY-MM-DD.
 	Date Type = "date"
 	// URL is limited to the hosts that allowed_hosts lists.
@@ -40,8 +42,9 @@ const (
 
 // jsonTypes gives each Type's name in JSON Schema.
 var jsonTypes = map[Type]string{
-	String: "string", Text: "string", ID: "string", Int: "integer", Number: "number", Bool: "boolean", Money: "string",
-	Currency: "string", Email: "string", Date: "string", URL: "string", LinkURL: "string", Array: "array", Object: "object", JSON: "object",
+	String: "string", Text: "string", ID: "string", Money: "string", Currency: "string",
+	Email: "string", Phone: "string", Date: "string", URL: "string", LinkURL: "string",
+	Int: "integer", Number: "number", Bool: "boolean", Array: "array", Object: "object", JSON: "object",
 }
 
 // Param declares one argument.
@@ -56,7 +59,8 @@ type Param struct {
 	// Min and Max bound an Int. Max also bounds the length of a string or an Array.
 	Min int `yaml:"min"`
 	Max int `yaml:"max"`
-	// Pointer makes the Go field nil when the argument is left out, and lets "" or [] through, to clear a value.
+	// Pointer makes the Go field nil when the argument is left out, so that an edit keeps the old value.
+	// If the parameter is text, the tool gains the argument clear, which sets the field to "".
 	Pointer bool `yaml:"pointer"`
 	// Secret keeps the value out of digests and records.
 	Secret bool `yaml:"secret"`
@@ -70,6 +74,22 @@ type Param struct {
 
 // Kind is the parameter's Type, with the default applied.
 func (p Param) Kind() Type { return cmp.Or(p.Type, String) }
+
+// clearParam lists the arguments whose stored value an edit erases.
+const clearParam = "clear"
+
+func (p Param) clearable() bool {
+	return p.Pointer && jsonTypes[p.Kind()] == "string" && p.Type != Money && p.Enum == nil
+}
+
+func (t *Tool) clearable() (names []string) {
+	for _, param := range t.Params {
+		if param.clearable() {
+			names = append(names, param.Name)
+		}
+	}
+	return names
+}
 
 func checkParams(params []Param) error {
 	for i, param := range params {
@@ -106,6 +126,9 @@ func (t *Tool) AllParams() []Param {
 		if wanted {
 			params = append(params, more...)
 		}
+	}
+	if names := t.clearable(); names != nil {
+		params = append(params, Param{Name: clearParam, Type: Array, Items: &Param{Enum: names}, Description: "Fields to erase"})
 	}
 	add(t.Period != "", Param{Name: "period", Enum: periodNames}, Param{Name: "startDate"}, Param{Name: "endDate"}, Param{Name: "include_test", Type: Bool})
 	add(t.Paged, Param{Name: "limit", Type: Int, Min: 1, Max: MaxLimit}, Param{Name: "cursor"})

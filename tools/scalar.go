@@ -15,6 +15,8 @@ import (
 	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/mail"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/phone"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/settings"
 )
 
@@ -24,6 +26,10 @@ func (p Param) scalar(given *jsontree.Node, rules settings.Settings) (*jsontree.
 	text := strings.TrimSpace(given.Text)
 	if limit := p.maxLength(); utf8.RuneCountInString(text) > limit {
 		return nil, fmt.Errorf("is longer than %d characters", limit)
+	}
+	// A secret is never stored, and a phone has a stricter check of its own.
+	if !p.Secret && p.Type != Phone && hasCardNumber(given) {
+		return nil, redact.ErrCardNumber
 	}
 	switch p.Type {
 	case Bool:
@@ -77,6 +83,9 @@ func (p Param) normalText(text string, rules settings.Settings) (string, error) 
 		return money.ParseCurrency(text)
 	case Email:
 		return mail.Address(text)
+	case Phone:
+		number, err := phone.Parse(text, rules.Country)
+		return number.E164, err
 	case Date:
 		if _, err := time.Parse(time.DateOnly, text); err != nil {
 			return "", errors.New("must be a date written YYYY-MM-DD")

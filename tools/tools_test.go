@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"strings"
 	"testing"
@@ -24,6 +25,7 @@ tools:
       - {name: days, type: int, min: 1, max: 9}
       - {name: note, type: text, pointer: true}
       - {name: email, type: email}
+      - {name: phone, type: phone}
       - {name: link, type: link_url}
       - {name: hook, type: url}
       - {name: body, type: json}
@@ -61,14 +63,32 @@ func tryTool(t testing.TB) (*Tool, settings.Settings) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return catalog.Tool("tilopay_try"), settings.Settings{Currency: "CRC", AllowedHosts: []string{"shop.example.com"}}
+	return catalog.Tool("tilopay_try"), settings.Settings{Currency: "CRC", Country: "CR", AllowedHosts: []string{"shop.example.com"}}
 }
 
 var decoded = map[string]string{
-	`null`:                             `{"currency":"CRC"}`,
-	`{"currency":"usd","amount":1.5}`:  `{"amount":"1.50","currency":"USD"}`,
-	`{"days":"2","email":"A@b.co"}`:    `{"currency":"CRC","days":2,"email":"a@b.co"}`,
-	`{"note":"","email":""}`:           `{"currency":"CRC","note":""}`,
+	`null`:                                `{"currency":"CRC"}`,
+	`{"currency":"usd","amount":1.5}`:     `{"amount":"1.50","currency":"USD"}`,
+	`{"days":"2","email":"A@b.co"}`:       `{"currency":"CRC","days":2,"email":"a@b.co"}`,
+	`{"note":"","email":" ","amount":""}`: `{"currency":"CRC"}`,
+	`{"note":"null","days":"null","currency":"null","items":"null","body":"","clear":""}`: `{"currency":"CRC"}`,
+	`{"note":"Null"}`: `{"currency":"CRC","note":"Null"}`,
+	`{"items":[{"id":7,"on":"null"},{"id":8,"on":""}]}`: `{"currency":"CRC","items":[{"id":"7"},{"id":"8"}]}`,
+	`{"items":[{"id":"null"}]}`:                         "items[0].id is required",
+	`{"clear":["note"],"note":"","days":1}`:             `{"currency":"CRC","days":1,"note":""}`,
+	`{"clear":"note","note":"a"}`:                       "note is both given and named in clear",
+	`{"clear":["email"]}`:                               "clear[0] must be one of note",
+
+	`{"phone":"8888-7777"}`:                   `{"currency":"CRC","phone":"+50688887777"}`,
+	`{"phone":"1234-5678"}`:                   "phone is not a local number in CR",
+	`{"phone":"4111111111111111"}`:            "phone is not a local number in CR",
+	`{"note":"4111\u200b1111 1111\n1111"}`:    "note holds what looks like a full card number",
+	`{"email":"4111111111111111@b.co"}`:       "email holds what looks like",
+	`{"items":[{"id":4111111111111111}]}`:     "items[0].id holds what looks like",
+	`{"body":{"a":[{"b":4111111111111111}]}}`: "body holds what looks like",
+	`{"body":"{\"4111111111111111\":1}"}`:     "body holds what looks like",
+	`{"4111111111111111":1}`:                  `"****1111" is not an argument`,
+
 	`{"note":"a\u001b[2J\r\nb"}`:       `{"currency":"CRC","note":"a [2J\nb"}`,
 	`{"items":{"id":7,"on":"false"}}`:  `{"currency":"CRC","items":[{"id":"7","on":false}]}`,
 	`{"link":"https://tp.cr/l/X"}`:     `{"currency":"CRC","link":"https://tp.cr/l/X"}`,
@@ -109,7 +129,9 @@ func FuzzDecode(f *testing.F) {
 			}
 			return
 		}
-		if second, err := tool.Decode(first.Own, rules); err != nil || string(second.Own) != string(first.Own) {
+		// What was erased is erased again only by name.
+		again := bytes.Replace(first.Own, []byte(`"note":""`), []byte(`"clear":"note"`), 1)
+		if second, err := tool.Decode(again, rules); err != nil || string(second.Own) != string(first.Own) {
 			t.Fatalf("%q became %s, then %s, %v", raw, first.Own, second.Own, err)
 		}
 	})

@@ -25,43 +25,35 @@ func NewTx(tx *database.Tx, caller Caller) *Tx {
 
 // SwitchCommerce sets the commerce that the operator's next calls are for.
 func (tx *Tx) SwitchCommerce(ctx context.Context, name string) error {
-	return operators.Switch(ctx, tx.gate(), tx.Operator.Name, name)
+	return operators.Switch(ctx, tx.unbound, tx.Operator.Name, name)
 }
 
 // UnlinkCommerce records that the commerce's credentials are gone.
 func (tx *Tx) UnlinkCommerce(ctx context.Context) error {
-	return operators.Unlink(ctx, tx.gate(), tx.Commerce)
+	return operators.Unlink(ctx, tx.unbound, tx.Commerce)
 }
 
 // ChangeOperator adds, edits or removes an operator, if the caller may.
 func (tx *Tx) ChangeOperator(ctx context.Context, change operators.Change) error {
-	return change.Apply(ctx, tx.gate(), tx.Operator)
+	return change.Apply(ctx, tx.unbound, tx.Operator)
 }
 
 // ChangeSettings stores values by key for the commerce, and returns its settings as they then stand.
 func (tx *Tx) ChangeSettings(ctx context.Context, values map[string]string) (settings.Settings, error) {
 	for key, value := range values {
-		if err := settings.Set(ctx, tx.gate(), tx.Commerce, key, value); err != nil {
+		if err := settings.Set(ctx, tx.unbound, tx.Commerce, key, value); err != nil {
 			return settings.Settings{}, err
 		}
 	}
-	return settings.Load(ctx, tx.gate(), tx.Commerce)
+	return settings.Load(ctx, tx.unbound, tx.Commerce)
 }
 
 // CancelApproval withdraws an approval if it is open, and returns the state that it is left in.
 func (tx *Tx) CancelApproval(ctx context.Context, id string) (confirm.State, error) {
-	if err := confirm.Close(ctx, tx.gate(), id, confirm.Cancelled); err != nil {
+	if err := confirm.Close(ctx, tx.unbound, id, confirm.Cancelled); err != nil {
 		return "", err
 	}
 	var state confirm.State
-	_, err := tx.gate().Get(ctx, &state, "SELECT state FROM approvals WHERE id = ?", id)
+	_, err := tx.unbound.Get(ctx, &state, "SELECT state FROM approvals WHERE id = ?", id)
 	return state, err
-}
-
-// gate serves a Tx that was not made by NewTx.
-func (tx *Tx) gate() *database.Tx {
-	if tx.unbound == nil {
-		return tx.Tx
-	}
-	return tx.unbound
 }

@@ -124,7 +124,7 @@ func TestSaveGroup(t *testing.T) {
 
 func TestEditAffiliate(t *testing.T) {
 	c := harness.Gym(t)
-	edit := args{"affiliate_id": email(0), "phone": "", "company": "Café Mora"}
+	edit := args{"affiliate_id": email(0), "clear": []string{"phone"}, "company": "Café Mora"}
 	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/affiliate", Drop: true})
 	c.Call(editAffiliate, edit).Done().Is("observed.phone", "", "observed.company", "Café Mora", "observed.city", "San José", "observed.base_amount", "25000.00")
 	c.Call(editAffiliate, edit).Is("status", "duplicate")

@@ -45,10 +45,12 @@ type savedContact struct {
 }
 
 func saveContact(ctx context.Context, env *tools.Env, args saveContactArgs) (*tools.Plan, error) {
-	given := addressbook.Contact{Name: args.Name, Email: *cmp.Or(args.Email, new(""))}
-	var err error
-	if given.Phone, err = addressbook.PhoneArgument(env, "phone", *cmp.Or(args.Phone, new(""))); err != nil {
-		return nil, err
+	given := addressbook.Contact{Name: args.Name}
+	if args.Phone != nil {
+		given.Phone = *args.Phone
+	}
+	if args.Email != nil {
+		given.Email = *args.Email
 	}
 	before, err := contactToUpdate(ctx, env, args, given)
 	if err != nil {

@@ -18,7 +18,7 @@ func TestSavingUpdatesOnlyWhatIsGiven(t *testing.T) {
 	c.Call(save, args{"name": "jose nunez", "email": "Jose@Example.com"}).Done().Is("id", id, "name", "José Núñez", "phone", "+50688887777", "email", "jose@example.com")
 	c.Call(save, jose.With("phone", "7000-0000")).Done().Is("previous.phone", "+50688887777")
 	c.Call(save, jose).Done().Is("phone", "+50688887777") // Changing it back is no duplicate.
-	c.Call(save, args{"id": id, "name": "Pepe", "email": ""}).Done()
+	c.Call(save, args{"id": id, "name": "Pepe", "phone": "", "clear": []string{"email"}}).Done()
 	c.Call(search, nil).Is("total", "1", "contacts.0.name", "Pepe", "contacts.0.phone", "+50688887777", "contacts.0.email", "")
 
 	c.Call(save, args{"name": "Nobody"}).Fails("invalid_arguments", "phone or an email")

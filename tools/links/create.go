@@ -9,18 +9,13 @@ import (
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
-	"tilopay-mcp/tools/merchant/addressbook"
 	"tilopay-mcp/tools/merchant/paylink"
 )
 
 func createCharge(_ context.Context, env *tools.Env, args createChargeArgs) (*tools.Plan, error) {
-	phone, err := addressbook.PhoneArgument(env, "client_phone", args.ClientPhone)
-	if err != nil {
-		return nil, err
-	}
 	plan := planCreation(env, paylink.Link{
 		Money: money.Money{Amount: args.Amount, Currency: args.Currency}, Reference: args.Reference, Description: args.Description,
-		Client: args.Client, Email: args.ClientEmail, Phone: phone,
+		Client: args.Client, Email: args.ClientEmail, Phone: args.ClientPhone,
 	}, tilopay.LinkHooks{CallbackURL: args.CallbackURL, WebhookURL: args.WebhookURL})
 	plan.Preview.Consequence = lang.T("Whoever has the link can pay it once. Nothing is sent to the customer.",
 		"Quien tenga el enlace puede pagarlo una vez. No se le envía nada al cliente.")

@@ -84,11 +84,7 @@ type chatLink struct {
 }
 
 func sendByWhatsApp(ctx context.Context, env *tools.Env, args sendPaymentLinkWhatsappArgs) (*tools.Plan, error) {
-	phone, err := addressbook.PhoneArgument(env, "phone", args.Phone)
-	if err != nil {
-		return nil, err
-	}
-	asked := sending{args.LinkURL, args.Description, money.Money{Amount: args.Amount, Currency: args.Currency}, addressbook.Contact{Name: args.ContactName, Phone: phone}, args.SaveContact}
+	asked := sending{args.LinkURL, args.Description, money.Money{Amount: args.Amount, Currency: args.Currency}, addressbook.Contact{Name: args.ContactName, Phone: args.Phone}, args.SaveContact}
 	link, to, err := asked.prepare(ctx, env)
 	if err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
-	"tilopay-mcp/tools/merchant/addressbook"
 	"tilopay-mcp/tools/merchant/paylink"
 )
 
@@ -35,11 +34,7 @@ func createDeposit(ctx context.Context, env *tools.Env, args depositCreateArgs) 
 
 func planPage(ctx context.Context, env *tools.Env, args pageArgs, hold bool) (*tools.Plan, error) {
 	sum := money.Money{Amount: args.Amount, Currency: args.Currency}
-	phone, err := addressbook.PhoneArgument(env, "phone", args.Phone)
-	if err != nil {
-		return nil, err
-	}
-	page := pageRecord{Hold: hold, Money: sum, Name: args.Name, Email: args.Email, Phone: phone, Description: args.Description}
+	page := pageRecord{Hold: hold, Money: sum, Name: args.Name, Email: args.Email, Phone: args.Phone, Description: args.Description}
 	preview := confirm.Preview{
 		Summary:     lang.T("Create a payment page for %s", "Crear una página de pago por %s", sum),
 		Consequence: lang.T("Nothing is charged until the customer pays. A page cannot be withdrawn.", "No se cobra nada hasta que el cliente pague. Una página no se puede retirar."),
@@ -62,6 +57,7 @@ func planPage(ctx context.Context, env *tools.Env, args pageArgs, hold bool) (*t
 		return nil, err
 	}
 	effect := newPage{Page: page, Return: cmp.Or(args.ReturnURL, env.Settings.ReturnURL)}
+	var err error
 	if effect.Billing, notes.Assumed, err = billingOf(env, page, args); err != nil {
 		return nil, err
 	}

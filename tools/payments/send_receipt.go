@@ -37,10 +37,6 @@ func sendReceipt(ctx context.Context, env *tools.Env, args sendReceiptArgs) (*to
 	if byChat && args.Email != "" || !byChat && args.Phone != "" {
 		return nil, fault.New(fault.InvalidArguments, "a receipt goes by one channel: give email, or phone for whatsapp")
 	}
-	phone, err := addressbook.PhoneArgument(env, "phone", args.Phone)
-	if err != nil {
-		return nil, err
-	}
 	s, err := findSale(ctx, env, args.OrderNumber)
 	if err != nil {
 		return nil, err
@@ -48,7 +44,7 @@ func sendReceipt(ctx context.Context, env *tools.Env, args sendReceiptArgs) (*to
 	number, sum := s.order.Number, money.Money{Amount: s.order.Captured(), Currency: s.payment.Currency}
 	plan := &tools.Plan{Resource: tools.Resource{Kind: "order", ID: number}}
 	if byChat {
-		chat := message.NewChat(env, cmp.Or(phone, s.about.Phone), "receipt", number, s.letter(env))
+		chat := message.NewChat(env, cmp.Or(args.Phone, s.about.Phone), "receipt", number, s.letter(env))
 		plan.Steps = []tools.Step{chat.Step()}
 		plan.Result = sentReceipt{number, "whatsapp", chat.To, chat.URL(), "Nothing has been sent. The merchant opens whatsapp_url and taps send."}
 		plan.Preview = confirm.Preview{

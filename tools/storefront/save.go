@@ -13,7 +13,6 @@ import (
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
-	"tilopay-mcp/tools/merchant/addressbook"
 	"tilopay-mcp/tools/merchant/product"
 	"tilopay-mcp/tools/merchant/shop"
 	"tilopay-mcp/tools/merchant/site"
@@ -116,11 +115,6 @@ func (args storeSaveArgs) applyTo(ctx context.Context, env *tools.Env, d shop.De
 	}
 	if d.Color = strings.ToLower(d.Color); d.Color != "" && !site.ValidColor(d.Color) {
 		return d, fault.New(fault.InvalidArguments, "color must be written #rrggbb, such as #0b6b5d")
-	}
-	if d.WhatsApp != "" {
-		if d.WhatsApp, err = addressbook.Phone(d.WhatsApp, env.Settings.Country); err != nil {
-			return d, fault.New(fault.InvalidArguments, "whatsapp: %v", err)
-		}
 	}
 	if args.Products == nil {
 		return d, nil

@@ -39,7 +39,7 @@ func TestSavingChangesOnlyWhatIsGiven(t *testing.T) {
 	c.Call(save, args{"name": "Café, Ñ"}).Done().Is("store", "cafe-n-2")
 
 	cafe := args{"store": "cafe-n"}
-	c.Call(save, cafe.With("name", "Cafetal", "color", "")).Done()
+	c.Call(save, cafe.With("name", "Cafetal", "clear", "color", "whatsapp", "")).Done()
 	c.Call(get, args{"store": "CAFETAL"}).Is("store", "cafe-n", "settings.whatsapp", "+50688881234", "settings.color", "", "settings.language", "es",
 		"total", "2", "products.0.reference", "Tapete de yoga")
 	c.Call(save, cafe.With("products", []string{})).Done()

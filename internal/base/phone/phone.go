@@ -23,7 +23,7 @@ const punctuation = " ().-\u00a0\u2011\u2013\u202a\u202c"
 // Parse reads one number. One without a country code is read as country's, which is two letters such as CR.
 // The error completes a sentence that starts with the field's name, and never repeats the text.
 func Parse(text, country string) (Number, error) {
-	dialled, ok := digits(text)
+	dialled, ok := Digits(text)
 	if !ok {
 		return Number{}, errors.New("must be one phone number, such as +50688887777")
 	}
@@ -53,9 +53,9 @@ func impossible(dialled, country string) error {
 		"check its digits, or write it with + and its country code, such as +50688887777", country)
 }
 
-// digits drops a number's punctuation. It refuses anything else, since the library would
+// Digits drops a number's punctuation. It refuses anything else, since the library would
 // read letters as a keypad's digits, and pass over an extension or a second number.
-func digits(text string) (string, bool) {
+func Digits(text string) (string, bool) {
 	var kept strings.Builder
 	for _, r := range text {
 		switch {

@@ -2,7 +2,6 @@ package redact
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -15,10 +14,6 @@ func pattern(expression string) func() *regexp.Regexp {
 }
 
 var (
-	// cardNumber is a card's number whole, in fours, or as American Express and Diners group it.
-	cardNumber = pattern(`\b[2-6]\d{3}(?:\d{9,15}|(?:[\pZ.-]+\d{4}){3}|[\pZ.-]+\d{6}[\pZ.-]+\d{4,5})\b`)
-	// halfMaskedCard still shows the digits that name the bank.
-	halfMaskedCard = pattern(`^\d{4}[\d -]*[*xX•][*xX• -]+\d{4}$`)
 	// localIBAN is one of a country where Tilopay operates. It is masked even if mistyped.
 	localIBAN = pattern(`(?i)\b(CR\d\d(?:[ -]?\d){18}|(?:GT|SV|NI|HN|DO)\d\d(?:[ -]?[A-Z0-9]){24})\b`)
 	anyIBAN   = pattern(`(?i)\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?:[ -][A-Z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b`)
@@ -26,7 +21,6 @@ var (
 
 // The fewest digits in each kind of number. Counting them spares nearly all text a search.
 const (
-	cardDigits    = 13
 	accountDigits = 9
 	ibanDigits    = 8
 )
@@ -35,45 +29,6 @@ const (
 func LastFour(number string) string {
 	runes := []rune(strings.NewReplacer(" ", "", "-", "").Replace(number))
 	return "****" + string(runes[max(0, len(runes)-4):])
-}
-
-// HasCardNumber reports whether free text holds a card number with a valid check digit.
-func HasCardNumber(text string) bool {
-	return digitsIn(text) >= cardDigits && slices.ContainsFunc(cardNumber().FindAllString(text, -1), passesLuhn)
-}
-
-// Cards leaves four digits of each card number in text.
-func Cards(text string) string {
-	if strings.ContainsAny(text, "*xX•") && halfMaskedCard().MatchString(text) {
-		return LastFour(text)
-	}
-	if digitsIn(text) < cardDigits {
-		return text
-	}
-	return cardNumber().ReplaceAllStringFunc(text, func(candidate string) string {
-		if !passesLuhn(candidate) {
-			return candidate
-		}
-		return LastFour(candidate)
-	})
-}
-
-// passesLuhn checks a number's last digit, skipping whatever separates its groups.
-func passesLuhn(number string) bool {
-	sum := 0
-	doubled := false
-	for _, c := range slices.Backward([]byte(number)) {
-		if !isDigit(c) {
-			continue
-		}
-		digit := int(c - '0')
-		if doubled {
-			digit *= 2
-		}
-		sum += digit/10 + digit%10
-		doubled = !doubled
-	}
-	return sum%10 == 0
 }
 
 // Account masks what is known to be a bank account, whether or not it is an IBAN.

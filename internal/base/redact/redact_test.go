@@ -2,8 +2,6 @@ package redact
 
 import (
 	"encoding/json"
-	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -71,41 +69,6 @@ func TestAccounts(t *testing.T) {
 	} {
 		if got := Accounts(given); got != want {
 			t.Errorf("%q became %q, want %q", given, got, want)
-		}
-	}
-}
-
-func TestCardNumbers(t *testing.T) {
-	for text, want := range map[string]bool{
-		"card 4111 1111 1111 1111":           true,
-		"5555-5555-5555-4444.":               true,
-		"3782 822463 10005":                  true,
-		"4111\u00a01111\u00a01111\u00a01111": true,
-		"4111111111111112":                   false,
-		"+506 8888 1234":                     false,
-		"CR05015202001026284066":             false,
-	} {
-		if got := HasCardNumber(text); got != want {
-			t.Errorf("HasCardNumber(%q) = %t", text, got)
-		}
-		if masked := Cards(text); HasCardNumber(masked) || (masked != text) != want {
-			t.Errorf("%q is masked as %q", text, masked)
-		}
-	}
-}
-
-func TestExactlyOneCheckDigitMakesACard(t *testing.T) {
-	random := rand.New(rand.NewPCG(4, 7812))
-	for range 500 {
-		body := fmt.Sprintf("4%014d", random.Int64N(1e14))
-		found := 0
-		for check := range 10 {
-			if HasCardNumber(fmt.Sprintf("paid with %s%d today", body, check)) {
-				found++
-			}
-		}
-		if found != 1 {
-			t.Fatalf("%d check digits complete %s", found, body)
 		}
 	}
 }

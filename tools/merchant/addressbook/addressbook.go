@@ -9,6 +9,7 @@ import (
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/phone"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/tools"
 )
@@ -45,8 +46,8 @@ const selectContacts = "SELECT id, name, phone, email FROM contacts WHERE commer
 
 // Search lists, by name, the contacts whose name, phone or email holds each word of text. Empty text lists all.
 func Search(env *tools.Env, text string) tools.List[Contact] {
-	if digits, ok := phoneDigits(text); ok {
-		text = digits
+	if digits, ok := phone.Digits(text); ok {
+		text = strings.TrimPrefix(digits, "+")
 	}
 	return tools.Query[Contact](env.DB, selectContacts+`NOT EXISTS (SELECT 1 FROM json_each(?2)
 		WHERE NOT instr(folded || ' ' || phone || ' ' || email, value)) ORDER BY folded, id`, env.Commerce, database.Words(text))

@@ -13,23 +13,6 @@ import (
 	"tilopay-mcp/tools/merchant/addressbook"
 )
 
-func TestPhone(t *testing.T) {
-	t.Parallel()
-	for _, c := range []struct{ text, country, want string }{
-		{"8888-7777", "CR", "+50688887777"}, {"(506) 8888 7777", "CR", "+50688887777"}, {"(+506) 8888.7777", "PA", "+50688887777"},
-		{"0050688887777", "GT", "+50688887777"}, {"\u202a+506 8888\u20117777\u202c", "CR", "+50688887777"}, {"50612345", "CR", "+50650612345"},
-		{"6123-4567", "PA", "+50761234567"}, {"212-3456", "PA", "+5072123456"}, {"1 (809) 555-0100", "DO", "+18095550100"},
-		{"+52 1 55 1234 5678", "CR", "+525512345678"}, {"+34 612 345 678", "CR", "+34612345678"},
-		{"9 518 1234", "CW", "+59995181234"}, {"518 1234", "CW", ""}, {"+599 318 1234", "CW", "+5993181234"}, {"+599 9 518 1234", "BQ", "+59995181234"},
-		{"612345678", "ES", ""}, {"8888777", "CR", ""}, {"+506 8888 777", "CR", ""}, {"3055550100", "CR", ""}, {"8888-7777 / 7000-0000", "CR", ""},
-		{"8888 7777 ext 2", "CR", ""}, {"5.0689E+10", "CR", ""}, {"+", "CR", ""}, {"00", "CR", ""}, {"+0123456789", "CR", ""},
-	} {
-		if got, err := addressbook.Phone(c.text, c.country); got != c.want || (err == nil) != (c.want != "") {
-			t.Errorf("Phone(%q, %s) = %q, %v; want %q", c.text, c.country, got, err, c.want)
-		}
-	}
-}
-
 func TestSavingTwiceChangesNothingAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	db, err := database.Open(t.Context(), filepath.Join(t.TempDir(), "state.db"))
