@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"strconv"
@@ -27,9 +28,22 @@ type Plan struct {
 	Batch bool
 	// Result holds the result's fields that are known beforehand.
 	Result any
+	// Fetch takes the place of Result in a read that must not ask for its answer until it is approved.
+	Fetch func(context.Context) (any, error)
+	// Unread is the failure of a look-up that the preview can do without. If the preview then differs
+	// from the approved one, the caller gets this error and keeps the proof, since nothing is known to have changed.
+	Unread error
 	// Refusal says why the write cannot go ahead, when the reason may be that it
 	// already has: the gate looks for a duplicate of the steps before it refuses.
 	Refusal error
+}
+
+// Answer returns Result, or what Fetch gives.
+func (p *Plan) Answer(ctx context.Context) (any, error) {
+	if p.Fetch != nil {
+		return p.Fetch(ctx)
+	}
+	return p.Result, nil
 }
 
 // Money is what the plan moves, per currency.

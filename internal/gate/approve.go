@@ -101,6 +101,10 @@ func (w *write) isApproved(ctx context.Context, d *draft, kind confirm.Kind) (bo
 	if w.approval.Facts == facts && strictEnough {
 		return true, nil
 	}
+	if d.Unread != nil {
+		return false, fault.New(fault.From(d.Unread).Code, "what was approved could not be checked again: %v. "+
+			"The proof still holds: call again with it, or without it for a new preview", d.Unread)
+	}
 	stale := fault.New(fault.Stale, "things have changed since the preview that was approved. "+
 		"Call again without the proof, and have the new preview approved")
 	return false, errors.Join(w.closeApproval(ctx, w.approval.ID, confirm.Cancelled), stale)

@@ -17,7 +17,11 @@ import (
 
 // execute turns an approved draft into an operation, sends it, and answers from it.
 func (w *write) execute(ctx context.Context, d *draft) (reply, error) {
-	known, err := w.replyWith(ctx, w.input, d.Result)
+	result, err := d.Answer(ctx)
+	if err != nil {
+		return reply{}, err
+	}
+	known, err := w.replyWith(ctx, w.input, result)
 	if err != nil {
 		return reply{}, err
 	}

@@ -31,12 +31,14 @@ const (
 	dead stage = "not_sent"
 )
 
-// stageOf knows whole words only. The bank's vocabulary is not documented, and "not_completed" must not pass for "completed".
+// stageOf knows whole words only.
+// The bank's vocabulary is not documented, and "not_completed" must not pass for "completed".
 func stageOf(status string) stage {
 	switch strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(status)) {
 	case "pending", "pendiente", "created":
 		return pending
-	case "pending_code", "pending_otp", "pending_confirmation", "awaiting_code", "awaiting_otp", "awaiting_confirmation", "requires_confirmation":
+	case "pending_code", "pending_otp", "pending_confirmation", "awaiting_code", "awaiting_otp",
+		"awaiting_confirmation", "requires_confirmation":
 		return awaitingCode
 	case "pending_approval", "awaiting_approval", "requires_approval":
 		return awaitingApproval
@@ -56,12 +58,15 @@ func (s stage) in(stages ...stage) bool { return slices.Contains(stages, s) }
 
 // next tells the agent what is left to do. A duplicate or a replay repeats it later, when the money may have left.
 func (s stage) next() string {
-	const since = " If this is an earlier write's result, the money may have left since: check with baas_get_transfer first."
+	const since = " If this is an earlier write's result, the money may have left since: " +
+		"check with baas_get_transfer first."
 	switch s {
 	case awaitingCode:
-		return "This step moved no money. Ask the person for the code that the bank emailed, and call baas_confirm_transfer." + since
+		return "This step moved no money. " +
+			"Ask the person for the code that the bank emailed, and call baas_confirm_transfer." + since
 	case awaitingApproval:
-		return "This step moved no money. A second person must approve it, with banca_decide_approval or in the bank's portal." + since
+		return "This step moved no money. " +
+			"A second person must approve it, with banca_decide_approval or in the bank's portal." + since
 	case completed, rejected, dead:
 		return ""
 	}
@@ -86,26 +91,36 @@ func transferRecord(body *jsontree.Node) *jsontree.Node { return body.Record("tr
 // readTransfer takes the record's own id for the transfer's only if it is known to be a transfer.
 func readTransfer(record *jsontree.Node, isTransfer bool) seenTransfer {
 	inner := record.Record("transfer", "operation", "details")
-	text := func(names ...string) string {
-		return cmp.Or(inner.Field(names...), record.Field(names...))
+	text := func(names ...string) string { return cmp.Or(inner.Field(names...), record.Field(names...)) }
+	unsigned := func(names ...string) (money.Amount, bool) {
+		return money.Read(strings.TrimPrefix(text(names...), "-"))
 	}
 	seen := seenTransfer{
-		ID:          cmp.Or(record.Field(transferIDFields()...), inner.Field(transferIDFields()...)),
-		Account:     text("destination_iban", "to_iban", "beneficiary_iban", "beneficiary.iban", "destination.iban", "destination_account", "destination", "iban"),
-		Beneficiary: text("beneficiary_name", "beneficiary.name", "beneficiary", "recipient_name", "destination.name", "destination_name"),
-		Stage:       stageOf(text("status", "state", "estado")),
+		ID: cmp.Or(record.Field(transferIDFields()...), inner.Field(transferIDFields()...)),
+		Account: text("destination_iban", "to_iban", "beneficiary_iban", "beneficiary.iban", "destination.iban",
+			"destination_account", "destination", "iban"),
+		Beneficiary: text("beneficiary_name", "beneficiary.name", "beneficiary", "recipient_name",
+			"destination.name", "destination_name"),
+		Stage: stageOf(text("status", "state", "estado")),
 	}
-	if isTransfer {
-		seen.ID = cmp.Or(seen.ID, text("id"))
+	if isTransfer && seen.ID == "" {
+		seen.ID = text("id")
 	}
-	amount, readable := money.Read(strings.TrimPrefix(text("amount", "amount.value", "amount.amount", "monto"), "-"))
-	if cents, inCents := money.Read(strings.TrimPrefix(text("amount_cents", "amount_in_cents", "amount_minor"), "-")); inCents {
-		amount, readable = cents/100, true
+	amount, readable := unsigned("amount", "amount.value", "amount.amount", "monto")
+	if cents, inCents := unsigned("amount_cents", "amount_in_cents", "amount_minor"); inCents {
+		amount = cents / 100
+		readable = true
 	}
-	if currency := cmp.Or(hosted.Currency(inner), hosted.Currency(record)); readable && currency != "" {
+	currency := cmp.Or(hosted.Currency(inner), hosted.Currency(record))
+	if readable && currency != "" {
 		seen.Money = money.Money{Amount: amount, Currency: currency}
 	}
 	return seen
+}
+
+type transferState struct {
+	ID    string `json:"transfer_id"`
+	Stage stage  `json:"transfer_status"`
 }
 
 func getTransfer(ctx context.Context, session *hosted.Session, id string) (seenTransfer, error) {
@@ -127,15 +142,17 @@ func getTransfer(ctx context.Context, session *hosted.Session, id string) (seenT
 
 // observeTransfer reads a transfer back.
 func observeTransfer(ctx context.Context, env *tools.Env, id string) (seenTransfer, tools.Observation, error) {
-	seen, err := look(ctx, env, func(session *hosted.Session) (seenTransfer, error) { return getTransfer(ctx, session, id) })
+	seen, err := inSession(ctx, env, func(session *hosted.Session) (seenTransfer, error) {
+		return getTransfer(ctx, session, id)
+	})
 	return seen, seen.observation(), err
 }
 
 func (t seenTransfer) observation() tools.Observation {
-	return tools.Observation{Summary: "transfer " + string(cmp.Or(t.Stage, unclear)), State: struct {
-		ID    string `json:"transfer_id"`
-		Stage stage  `json:"transfer_status"`
-	}{t.ID, t.Stage}}
+	return tools.Observation{
+		Summary: "transfer " + string(cmp.Or(t.Stage, unclear)),
+		State:   transferState{t.ID, t.Stage},
+	}
 }
 
 func (t seenTransfer) details() []confirm.Detail {

@@ -6,7 +6,7 @@ import (
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
@@ -20,15 +20,18 @@ type call struct {
 	Proofs *jsontree.Node `json:"-"`
 }
 
-// public is the arguments without their proofs.
-func (r *request) public() (public, proofs *jsontree.Node) {
-	public, proofs = hosted.Object(), hosted.Object()
+// splitArgs sets the codes and tokens apart from the other arguments.
+func (r *request) splitArgs() (public, proofs *jsontree.Node) {
+	public = hosted.Object()
+	proofs = hosted.Object()
 	for _, arg := range r.pin.Args {
-		switch value := r.args.Get(arg.Name); {
-		case value == nil:
-		case arg.Role.Secret():
+		value := r.args.Get(arg.Name)
+		if value == nil {
+			continue
+		}
+		if arg.Role.Secret() {
 			proofs.Set(arg.Name, value)
-		default:
+		} else {
 			public.Set(arg.Name, value)
 		}
 	}
@@ -37,7 +40,7 @@ func (r *request) public() (public, proofs *jsontree.Node) {
 
 func (r *request) call() call {
 	c := call{Tool: r.tool.Name, Pin: r.pin}
-	c.Args, c.Proofs = r.public()
+	c.Args, c.Proofs = r.splitArgs()
 	// A write is never resent, so a key is of no use unless the server insists on one.
 	if key := r.pin.Arg(hosted.Key); key != nil && key.Required {
 		c.Args.Set(key.Name, jsontree.NewString(tools.NewID("tm_")))
@@ -58,34 +61,43 @@ func (c call) send(ctx context.Context, wire *tools.Wire) (hosted.Reply, error) 
 	}
 	// A pending transfer may use the same words for the bank's code, which another tool takes.
 	pending := transferRecord(reply.Body).Field(transferIDFields()...) != ""
-	if c.Pin.Arg(hosted.RemoteToken) != nil && reply.Token() != "" || c.Pin.Arg(hosted.RemoteCode) != nil && !pending {
+	wantsToken := c.Pin.Arg(hosted.RemoteToken) != nil && reply.Token() != ""
+	wantsCode := c.Pin.Arg(hosted.RemoteCode) != nil && !pending
+	if wantsToken || wantsCode {
 		return reply, reply.Confirmation(c.Pin)
 	}
 	return reply, nil
 }
 
+var argumentLabels = map[string]lang.Text{
+	"account_id":    {EN: "Account", ES: "Cuenta"},
+	"approval_id":   {EN: "Approval", ES: "Aprobación"},
+	"code":          {EN: "Code", ES: "Código"},
+	"description":   {EN: "Description", ES: "Descripción"},
+	"discount":      {EN: "Discount", ES: "Descuento"},
+	"discount_type": {EN: "Kind of discount", ES: "Tipo de descuento"},
+	"expires":       {EN: "Expires", ES: "Vence"},
+	"max_uses":      {EN: "Most uses", ES: "Máximo de usos"},
+	"plan_id":       {EN: "Plan", ES: "Plan"},
+	"transfer_id":   {EN: "Transfer", ES: "Transferencia"},
+}
+
 // details shows every argument that will be sent, but for the roles that the preview has already shown.
 func (r *request) details(shown ...hosted.Role) (details []confirm.Detail) {
-	labels := map[string][2]string{
-		"account_id": {"Account", "Cuenta"}, "description": {"Description", "Descripción"}, "plan_id": {"Plan", "Plan"},
-		"code": {"Code", "Código"}, "discount": {"Discount", "Descuento"}, "discount_type": {"Kind of discount", "Tipo de descuento"},
-		"transfer_id": {"Transfer", "Transferencia"}, "approval_id": {"Approval", "Aprobación"},
-		"expires": {"Expires", "Vence"}, "max_uses": {"Most uses", "Máximo de usos"},
-	}
 	for _, arg := range r.pin.Args {
 		value := r.args.Get(arg.Name)
 		if value == nil || arg.Role.Secret() || arg.Role != "" && slices.Contains(shown, arg.Role) {
 			continue
 		}
-		label, known := labels[arg.Name]
+		label, known := argumentLabels[arg.Name]
 		if !known {
-			label = [2]string{arg.Name, arg.Name}
+			label = lang.Plain(arg.Name)
 		}
 		text := value.Text
 		if value.Kind.IsContainer() {
 			text = string(value.Bytes())
 		}
-		details = append(details, confirm.Quoted(label[0], label[1], redact.Accounts(text)))
+		details = append(details, confirm.Quoted(label.EN, label.ES, text))
 	}
 	return append(details, confirm.Quoted("Business at Tilopay", "Negocio en Tilopay", r.session.Business().Name))
 }

@@ -1,7 +1,6 @@
 package relay
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,9 +17,9 @@ import (
 
 func (r *request) planCoupon(ctx context.Context) (*tools.Plan, error) {
 	effect := couponChange{Call: r.call(), Coupon: r.text(hosted.Coupon)}
-	existing, known := effect.find(ctx, r.session)
-	effect.Telling = known && existing == nil
-	public, _ := r.public()
+	existing, unread := effect.find(ctx, r.session)
+	effect.Verifiable = unread == nil && existing == nil
+	public, _ := r.splitArgs()
 	return effect.plan(tools.SameCreation(r.tool.Name, string(public.Bytes())), confirm.Preview{
 		Summary: lang.T("Create a discount coupon", "Crear un cupón de descuento"),
 		Details: r.details(),
@@ -32,8 +31,8 @@ func (r *request) planCoupon(ctx context.Context) (*tools.Plan, error) {
 
 func (r *request) planCouponRemoval(ctx context.Context) (*tools.Plan, error) {
 	effect := couponChange{Call: r.call(), Coupon: r.text(hosted.ID), Removes: true}
-	existing, known := effect.find(ctx, r.session)
-	effect.Telling = existing != nil
+	existing, unread := effect.find(ctx, r.session)
+	effect.Verifiable = existing != nil
 	plan := effect.plan(tools.SameDay(r.tool.Name, effect.Coupon, r.text(hosted.Plan)), confirm.Preview{
 		Summary: lang.T("Delete the coupon %s", "Eliminar el cupón %s", lang.Quote(effect.Coupon)),
 		Details: append([]confirm.Detail{
@@ -41,10 +40,13 @@ func (r *request) planCouponRemoval(ctx context.Context) (*tools.Plan, error) {
 			confirm.Quoted("Discount", "Descuento", lang.Clip(existing.Field("discount"), 100)),
 			confirm.Quoted("Kind of discount", "Tipo de descuento", lang.Clip(existing.Field("discount_type"), 100)),
 		}, r.details(hosted.ID)...),
-		Consequence: lang.T("No one can use the coupon again. It cannot be undone.", "Nadie podrá volver a usar el cupón. No se puede deshacer."),
+		Consequence: lang.T("No one can use the coupon again. It cannot be undone.",
+			"Nadie podrá volver a usar el cupón. No se puede deshacer."),
 	})
-	if known && existing == nil {
-		plan.Refusal = fault.New(fault.NotFound, "there is no coupon %s; tilopay_recurring_list_coupons shows them", lang.Quote(effect.Coupon))
+	plan.Unread = unread
+	if unread == nil && existing == nil {
+		plan.Refusal = fault.New(fault.NotFound, "there is no coupon %s; tilopay_recurring_list_coupons shows them",
+			lang.Quote(effect.Coupon))
 	}
 	return plan, nil
 }
@@ -57,8 +59,8 @@ type couponChange struct {
 	// Coupon is its id or its code, and is empty if the server is to choose the code.
 	Coupon  string `json:"coupon"`
 	Removes bool   `json:"removes"`
-	// Telling is set if the list showed beforehand that the change had not been made, so that it can show it made.
-	Telling bool `json:"telling"`
+	// Verifiable is set if the list showed beforehand that the change had not been made, so that it can show it made.
+	Verifiable bool `json:"telling"`
 }
 
 type couponChanged struct {
@@ -68,8 +70,10 @@ type couponChanged struct {
 func (c couponChange) plan(match tools.Match, preview confirm.Preview) *tools.Plan {
 	return &tools.Plan{
 		// A coupon's code is worth money, so the audit log gets a pseudonym.
-		Resource: tools.Resource{Kind: "coupon", ID: c.Coupon, Personal: true}, Facts: c.Call.Pin.Version, Preview: preview,
-		Steps: []tools.Step{{Effect: c, Match: match, Locks: []string{"coupon " + strings.ToLower(c.Coupon)}}},
+		Resource: tools.Resource{Kind: "coupon", ID: c.Coupon, Personal: true},
+		Facts:    c.Call.Pin.Version,
+		Preview:  preview,
+		Steps:    []tools.Step{{Effect: c, Match: match, Locks: []string{"coupon " + strings.ToLower(c.Coupon)}}},
 	}
 }
 
@@ -93,52 +97,71 @@ func (c couponChange) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt
 	return tools.Receipt{Result: couponChanged{reply.Foreign()}}, nil
 }
 
-// find looks for the coupon in the list, whose tool the server may not have. It reports whether its answer is sure.
-func (c couponChange) find(ctx context.Context, session *hosted.Session) (row *jsontree.Node, known bool) {
+// find looks for the coupon in the list, whose tool the server may not have.
+// A nil row with no error means that it is surely absent.
+func (c couponChange) find(ctx context.Context, session *hosted.Session) (*jsontree.Node, error) {
+	cannotTell := fault.New(fault.UnexpectedResponse, "the list of coupons does not tell whether this one exists")
 	pin, err := session.Pin(hosted.ListCoupons)
 	if err != nil || c.Coupon == "" {
-		return nil, false
+		return nil, cannotTell
 	}
 	plan := c.Call.text(hosted.Plan)
 	listing, err := session.List(ctx, hosted.ListCoupons, hosted.Object(pin.Name(hosted.Plan), plan), nil)
-	byID := c.Removes && strings.Contains(strings.ToLower(c.Call.Pin.Name(hosted.ID)), "id")
-	name := func(row *jsontree.Node) string {
-		if byID {
-			return row.Field("coupon_id", "id")
-		}
-		return couponCode(row)
-	}
 	for _, row := range listing.Rows {
-		if strings.EqualFold(name(row), c.Coupon) && (plan == "" || cmp.Or(row.Field("plan_id"), plan) == plan) {
-			return row, true
+		rowPlan := row.Field("plan_id")
+		samePlan := plan == "" || rowPlan == "" || rowPlan == plan
+		if samePlan && strings.EqualFold(c.nameIn(row), c.Coupon) {
+			return row, nil
 		}
 	}
-	return nil, err == nil && listing.Complete && !slices.ContainsFunc(listing.Rows, func(row *jsontree.Node) bool { return name(row) == "" })
+	if err != nil {
+		return nil, err
+	}
+	unnamed := func(row *jsontree.Node) bool { return c.nameIn(row) == "" }
+	if !listing.Complete || slices.ContainsFunc(listing.Rows, unnamed) {
+		return nil, cannotTell
+	}
+	return nil, nil
 }
 
-func (c couponChange) look(ctx context.Context, env *tools.Env) (*jsontree.Node, error) {
-	return look(ctx, env, func(session *hosted.Session) (*jsontree.Node, error) {
-		row, known := c.find(ctx, session)
-		if !known {
-			return nil, fault.New(fault.UnexpectedResponse, "the list of coupons does not tell whether this one exists")
-		}
-		return row, nil
-	})
+// nameIn reads a row's id or its code, whichever this change names its coupon by.
+func (c couponChange) nameIn(row *jsontree.Node) string {
+	if c.Removes && strings.Contains(strings.ToLower(c.Call.Pin.Name(hosted.ID)), "id") {
+		return row.Field("coupon_id", "id")
+	}
+	return couponCode(row)
+}
+
+func (c couponChange) current(ctx context.Context, env *tools.Env) (*jsontree.Node, error) {
+	return inSession(ctx, env, func(session *hosted.Session) (*jsontree.Node, error) { return c.find(ctx, session) })
+}
+
+// shownBy reports whether the list is as this change leaves it.
+func (c couponChange) shownBy(row *jsontree.Node) bool {
+	if c.Removes {
+		return row == nil
+	}
+	return row != nil
+}
+
+type couponState struct {
+	Exists bool           `json:"exists"`
+	Coupon redact.Foreign `json:"coupon,omitzero"`
 }
 
 func (c couponChange) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {
-	row, err := c.look(ctx, env)
+	row, err := c.current(ctx, env)
 	if err != nil {
 		return tools.Observation{}, err
 	}
-	observation := tools.Observation{Summary: "coupon absent", State: struct {
-		Exists bool           `json:"exists"`
-		Coupon redact.Foreign `json:"coupon,omitzero"`
-	}{row != nil, redact.Foreign{Node: row}}}
+	observation := tools.Observation{
+		Summary: "coupon absent",
+		State:   couponState{row != nil, redact.Foreign{Node: row}},
+	}
 	if row != nil {
 		observation.Summary = "coupon listed"
 	}
-	if c.Telling && c.Removes == (row == nil) {
+	if c.Verifiable && c.shownBy(row) {
 		observation.Done = &tools.Receipt{Result: couponChanged{}}
 	}
 	return observation, nil
@@ -146,6 +169,6 @@ func (c couponChange) Observe(ctx context.Context, env *tools.Env, _ tools.Probe
 
 // Stands is false once the list shows the change undone.
 func (c couponChange) Stands(ctx context.Context, env *tools.Env, _ tools.Receipt) (bool, error) {
-	row, err := c.look(ctx, env)
-	return err != nil || c.Removes == (row == nil), nil
+	row, err := c.current(ctx, env)
+	return err != nil || c.shownBy(row), nil
 }

@@ -35,26 +35,36 @@ func param(tool *tools.Tool, arg hosted.Arg) tools.Param {
 	p := tools.Param{Name: arg.Name, Type: paramType(arg.Type), Required: arg.Required, Enum: arg.Enum}
 	switch p.Type {
 	case tools.Int:
-		p.Min, p.Max = max(0, arg.Min), arg.Max
+		p.Min = max(0, arg.Min)
+		p.Max = arg.Max
 	case tools.Array:
 		p.Items = &tools.Param{Type: paramType(arg.Items)}
 		if p.Items.Type == tools.Array {
 			p.Items.Type = tools.JSON
 		}
 	}
-	if at := slices.IndexFunc(tool.Params, func(ours tools.Param) bool { return ours.Name == arg.Name }); at >= 0 {
+	at := slices.IndexFunc(tool.Params, func(ours tools.Param) bool { return ours.Name == arg.Name })
+	if at >= 0 {
 		ours := tool.Params[at]
-		p.Description, p.Doc = ours.Description, ours.Doc
+		p.Description = ours.Description
+		p.Doc = ours.Doc
 		// The server's dates could be in any form, so ours do not carry over.
-		if (ours.Type == tools.ID || ours.Type == tools.Money) && slices.Contains([]tools.Type{tools.String, tools.Int, tools.Number}, p.Type) {
-			p.Type, p.Min, p.Max = ours.Type, 0, 0
+		isScalar := p.Type == tools.String || p.Type == tools.Int || p.Type == tools.Number
+		if isScalar && (ours.Type == tools.ID || ours.Type == tools.Money) {
+			p.Type = ours.Type
+			p.Min, p.Max = 0, 0
 		}
 	}
 	switch arg.Role {
 	case hosted.Amount:
 		return tools.Param{Name: p.Name, Type: tools.Money, Required: true}
 	case hosted.Cents:
-		return tools.Param{Name: p.Name, Type: tools.Money, Required: true, Description: `Not in cents, whatever its name: a decimal such as "19.99"`}
+		return tools.Param{
+			Name:        p.Name,
+			Type:        tools.Money,
+			Required:    true,
+			Description: `Not in cents, whatever its name: a decimal such as "19.99"`,
+		}
 	case hosted.CurrencyArg:
 		return tools.Param{Name: p.Name, Type: tools.Currency, Required: true, Enum: p.Enum}
 	case hosted.ID:

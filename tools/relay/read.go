@@ -22,11 +22,9 @@ const (
 
 // passed is a result that holds the server's fields.
 type passed struct {
-	fields *jsontree.Node
-	png    []byte
+	redact.Foreign
+	png []byte
 }
-
-func (p passed) MarshalJSON() ([]byte, error) { return redact.Foreign{Node: p.fields}.MarshalJSON() }
 
 func (p passed) PNG() []byte { return p.png }
 
@@ -36,8 +34,8 @@ type listed struct {
 	Items tools.List[redact.Foreign] `json:"items"`
 }
 
-// setAside renames the server's fields that would read as the gate's own words.
-func setAside(fields *jsontree.Node, more ...string) *jsontree.Node {
+// setAside passes the server's fields on, renaming those that would read as the gate's own words.
+func setAside(fields *jsontree.Node, more ...string) redact.Foreign {
 	ours := append(more, "error", "requires_confirmation", "operation_id", "sandbox", "left_out", "coverage")
 	for _, member := range fields.Children {
 		// Tilopay's skills read commerce.liquidation, so an object stays.
@@ -45,53 +43,51 @@ func setAside(fields *jsontree.Node, more ...string) *jsontree.Node {
 			member.Key = "remote_" + member.Key
 		}
 	}
-	return fields
+	return redact.Foreign{Node: fields}
 }
 
 func (r *request) read(ctx context.Context) (any, error) {
-	if !r.tool.Paged {
-		reply, err := r.session.Read(ctx, r.tool.Name, r.args)
-		if err != nil {
-			return nil, err
-		}
-		return passed{setAside(reply.Body), reply.PNG}, nil
+	if r.tool.Paged {
+		return r.list(ctx)
 	}
+	reply, err := r.session.Read(ctx, r.tool.Name, r.args)
+	if err != nil {
+		return nil, err
+	}
+	return passed{setAside(reply.Body), reply.PNG}, nil
+}
+
+func (r *request) list(ctx context.Context) (any, error) {
 	started := time.Now()
 	listing, err := r.session.List(ctx, r.tool.Name, r.args, func(rows []*jsontree.Node) bool {
 		return len(rows) >= mostRows || time.Since(started) > listTime
 	})
-	unlisted := fault.Is(err, fault.UnexpectedResponse) && listing.First.Body != nil && listing.Rows == nil
-	if err != nil && !unlisted {
+	holdsNoList := fault.Is(err, fault.UnexpectedResponse) && listing.First.Body != nil && listing.Rows == nil
+	if err != nil && !holdsNoList {
 		return nil, err
 	}
-	fields := setAside(listing.First.Body, "items", "total")
-	if unlisted {
-		fields.Set("coverage", jsontree.NewString("The hosted server's answer holds no list that could be paged. This is its answer as it came, and may be only a first page."))
-		return passed{fields: fields}, nil
+	fields := listing.First.Body
+	result := passed{Foreign: setAside(fields, "items", "total")}
+	if holdsNoList {
+		fields.Set("coverage",
+			jsontree.NewString("The hosted server's answer holds no list that could be paged. "+
+				"This is its answer as it came, and may be only a first page."))
+		return result, nil
 	}
 	// The server's paging fields describe its first page, not ours.
 	for _, key := range []string{"page", "limit", "offset", "has_more", "hasMore", "nextCursor", "pagination"} {
 		fields.Remove(key)
 	}
 	if !listing.Complete {
-		fields.Set("coverage", jsontree.NewString("The hosted server may have more than total counts. Narrow the call if it takes filters, or use Tilopay's portal."))
+		fields.Set("coverage",
+			jsontree.NewString("The hosted server may have more than total counts. "+
+				"Narrow the call if it takes filters, or use Tilopay's portal."))
 	}
-	rows := tools.Map(tools.ListOf(listing.Rows), func(row *jsontree.Node) redact.Foreign { return redact.Foreign{Node: row} })
-	return listed{passed{fields: fields}, rows}, nil
+	passOn := func(row *jsontree.Node) redact.Foreign { return redact.Foreign{Node: row} }
+	return listed{result, tools.Map(tools.ListOf(listing.Rows), passOn)}, nil
 }
 
-// deferred is a result that is not worked out until the gate encodes it, which is after approval.
-type deferred func() (*jsontree.Node, error)
-
-func (d deferred) MarshalJSON() ([]byte, error) {
-	fields, err := d()
-	if err != nil {
-		return nil, err
-	}
-	return fields.Bytes(), nil
-}
-
-func (r *request) planReveal(ctx context.Context) (*tools.Plan, error) {
+func (r *request) planReveal(context.Context) (*tools.Plan, error) {
 	return &tools.Plan{
 		Resource: tools.Resource{Kind: "bank_account", ID: r.text(hosted.Account), Personal: true},
 		Preview: confirm.Preview{
@@ -100,14 +96,19 @@ func (r *request) planReveal(ctx context.Context) (*tools.Plan, error) {
 			Consequence: lang.T("The whole IBAN appears in this conversation, where the AI provider may keep it.",
 				"El IBAN completo aparece en esta conversación, donde el proveedor de IA puede conservarlo."),
 		},
-		Result: deferred(func() (*jsontree.Node, error) {
-			return look(ctx, r.Env, func(session *hosted.Session) (*jsontree.Node, error) {
-				reply, err := session.Read(ctx, r.tool.Name, r.args)
-				if err != nil {
-					return nil, err
-				}
-				return redact.Foreign{Node: setAside(reply.Body), WholeAccounts: true}.Masked(), nil
-			})
-		}),
+		Fetch: r.reveal,
 	}, nil
+}
+
+// reveal opens a session of its own, since the request's is closed by the time of approval.
+func (r *request) reveal(ctx context.Context) (any, error) {
+	reply, err := inSession(ctx, r.Env, func(session *hosted.Session) (hosted.Reply, error) {
+		return session.Read(ctx, r.tool.Name, r.args)
+	})
+	if err != nil {
+		return nil, err
+	}
+	account := setAside(reply.Body)
+	account.WholeAccounts = true
+	return account, nil
 }

@@ -25,7 +25,11 @@ func Wants(catalog *tools.Catalog) (wants []hosted.Want) {
 			continue
 		}
 		want := hosted.Want{
-			Name: tool.Name, Write: tool.Access != tools.ReadOnly, Paged: tool.Paged, Approved: tool.Approval != confirm.None, Assumed: tool.Assumed,
+			Name:     tool.Name,
+			Write:    tool.Access != tools.ReadOnly,
+			Paged:    tool.Paged,
+			Approved: tool.Approval != confirm.None,
+			Assumed:  tool.Assumed,
 		}
 		for _, param := range tool.AllParams()[len(tool.Params):] {
 			want.Reserved = append(want.Reserved, param.Name)
@@ -65,28 +69,30 @@ func handler(tool *tools.Tool) tools.Handler {
 	return h
 }
 
-func connected[R any](tool *tools.Tool, serve func(*request, context.Context) (R, error)) func(context.Context, *tools.Env, json.RawMessage) (R, error) {
-	return func(ctx context.Context, env *tools.Env, raw json.RawMessage) (none R, err error) {
-		r := &request{Env: env, tool: tool}
-		if r.args, err = jsontree.Parse(raw); err != nil {
+// connected opens a session and checks the tool's pin before serve runs.
+func connected[R any](
+	tool *tools.Tool, serve func(*request, context.Context) (R, error),
+) func(context.Context, *tools.Env, json.RawMessage) (R, error) {
+	return func(ctx context.Context, env *tools.Env, raw json.RawMessage) (none R, _ error) {
+		args, err := jsontree.Parse(raw)
+		if err != nil {
 			return none, err
 		}
-		if r.session, err = env.Hosted.Open(ctx); err != nil {
-			return none, err
-		}
-		defer r.session.Close()
-		if r.pin, err = r.session.Pin(tool.Name); err != nil {
-			return none, err
-		}
-		if err := r.pin.Check(r.args); err != nil {
-			return none, err
-		}
-		return serve(r, ctx)
+		return inSession(ctx, env, func(session *hosted.Session) (R, error) {
+			pin, err := session.Pin(tool.Name)
+			if err != nil {
+				return none, err
+			}
+			if err := pin.Check(args); err != nil {
+				return none, err
+			}
+			return serve(&request{Env: env, tool: tool, session: session, pin: pin, args: args}, ctx)
+		})
 	}
 }
 
-// look runs use in a session of its own.
-func look[R any](ctx context.Context, env *tools.Env, use func(*hosted.Session) (R, error)) (none R, err error) {
+// inSession runs use in a session of its own.
+func inSession[R any](ctx context.Context, env *tools.Env, use func(*hosted.Session) (R, error)) (none R, err error) {
 	session, err := env.Hosted.Open(ctx)
 	if err != nil {
 		return none, err

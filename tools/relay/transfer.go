@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -21,44 +22,57 @@ func (r *request) planTransfer(ctx context.Context) (*tools.Plan, error) {
 	destination := r.pin.Name(hosted.IBAN)
 	account, err := iban.Parse(r.text(hosted.IBAN))
 	if err != nil {
-		return nil, fault.New(fault.InvalidArguments, "%s %v. Ask the person for it again; never correct it yourself", destination, err)
+		return nil, fault.New(fault.InvalidArguments, "%s %v. Ask the person for it again; never correct it yourself",
+			destination, err)
 	}
 	r.args.Set(destination, jsontree.NewString(account))
-	effect := transfer{Call: r.call(), IBAN: account}
-	effect.Amount, _ = money.Read(r.text(hosted.Amount) + r.text(hosted.Cents)) // It has one of the two, which the gate has checked.
-	if effect.Currency, err = money.ParseCurrency(r.text(hosted.CurrencyArg)); err != nil || effect.Amount <= 0 {
+	amount, readable := money.Read(cmp.Or(r.text(hosted.Amount), r.text(hosted.Cents)))
+	currency, err := money.ParseCurrency(r.text(hosted.CurrencyArg))
+	if !readable || amount <= 0 || err != nil {
 		return nil, fault.New(fault.InvalidArguments, "a transfer needs an amount and a three-letter currency code")
 	}
-	// Without these, a lost reply stays unknown until the owner settles it.
+	effect := transfer{Call: r.call(), Money: money.Money{Amount: amount, Currency: currency}, IBAN: account}
+	// Without the earlier ones, a lost reply stays unknown until the owner settles it.
+	earlier, unread := effect.lookalikes(ctx, r.session)
+	effect.Listed = unread == nil
 	var standing []string
-	if earlier, err := effect.lookalikes(ctx, r.session); err == nil {
-		effect.Listed = true
-		for _, other := range earlier {
-			effect.Before = append(effect.Before, other.ID)
-			if !other.Stage.in(rejected, dead) {
-				standing = append(standing, other.ID+" ("+string(other.Stage)+")")
-			}
+	for _, other := range earlier {
+		effect.Before = append(effect.Before, other.ID)
+		if !other.Stage.in(rejected, dead) {
+			standing = append(standing, other.ID+" ("+string(other.Stage)+")")
 		}
 	}
 	masked := redact.Account(account)
 	return &tools.Plan{
 		Resource: tools.Resource{Kind: "beneficiary", ID: account, Personal: true},
 		Facts:    r.pin.Version,
+		Unread:   unread,
 		Preview: confirm.Preview{
 			Summary: lang.T("Transfer %s to the account %s", "Transferir %s a la cuenta %s", effect.Money, masked),
 			Details: append([]confirm.Detail{
 				confirm.Fact("Amount", "Monto", effect.Money),
-				confirm.Fact("To the account", "A la cuenta", lang.T("%s (its check digits are right; its holder was not checked)",
-					"%s (sus dígitos de control son correctos; no se verificó el titular)", masked)),
+				confirm.Fact("To the account",
+					"A la cuenta", lang.T("%s (its check digits are right; its holder was not checked)",
+						"%s (sus dígitos de control son correctos; no se verificó el titular)", masked)),
 				confirm.Quoted("Beneficiary", "Beneficiario", r.text(hosted.Beneficiary)),
 				// The gate knows nothing of a payment made in the portal, or through another commerce.
-				confirm.Quoted("The bank already has, for this amount and account", "El banco ya tiene, por este monto y a esta cuenta",
+				confirm.Quoted("The bank already has, for this amount and account",
+					"El banco ya tiene, por este monto y a esta cuenta",
 					lang.Clip(strings.Join(standing, ", "), 200)),
 			}, r.details(hosted.Amount, hosted.Cents, hosted.CurrencyArg, hosted.IBAN, hosted.Beneficiary)...),
-			Consequence: lang.T("The bank gets this order and should email a code to confirm it. Once the money has left, it cannot be called back.",
-				"El banco recibe esta orden y debería enviar por correo un código para confirmarla. Una vez que el dinero sale, no se puede recuperar."),
+			Consequence: lang.T("The bank gets this order and should email a code to confirm it. "+
+				"Once the money has left, it cannot be called back.",
+				"El banco recibe esta orden y debería enviar por correo un código para confirmarla. "+
+					"Una vez que el dinero sale, no se puede recuperar."),
 		},
-		Steps: []tools.Step{{Effect: effect, Money: effect.Money, Match: tools.SameDay("transfer", account, effect.Money), Locks: []string{"beneficiary " + account}}},
+		Steps: []tools.Step{
+			{
+				Effect: effect,
+				Money:  effect.Money,
+				Match:  tools.SameDay("transfer", account, effect.Money),
+				Locks:  []string{"beneficiary " + account},
+			},
+		},
 	}, nil
 }
 
@@ -95,7 +109,9 @@ func (t transfer) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, er
 	reply, err := t.Call.send(ctx, wire)
 	if err != nil {
 		// An error such as "code required" may come with a transfer that the bank has made.
-		if named := readTransfer(reply.Body, false); named.ID != "" && !named.Stage.in(rejected, dead) && !fault.Is(err, hosted.NeedsConfirmation) {
+		named := readTransfer(reply.Body, false)
+		mayExist := named.ID != "" && !named.Stage.in(rejected, dead)
+		if mayExist && !fault.Is(err, hosted.NeedsConfirmation) {
 			err = fault.From(err).With(fault.InDoubt)
 		}
 		return tools.Receipt{}, err
@@ -120,7 +136,9 @@ func (t transfer) Observe(ctx context.Context, env *tools.Env, probe tools.Probe
 	if !t.Listed {
 		return tools.Observation{}, nil
 	}
-	found, err := look(ctx, env, func(session *hosted.Session) ([]seenTransfer, error) { return t.lookalikes(ctx, session) })
+	found, err := inSession(ctx, env, func(session *hosted.Session) ([]seenTransfer, error) {
+		return t.lookalikes(ctx, session)
+	})
 	found = slices.DeleteFunc(found, func(other seenTransfer) bool {
 		return slices.Contains(t.Before, other.ID) || probe.Claimed(transferEvidence+other.ID)
 	})
@@ -141,14 +159,20 @@ func (t transfer) lookalikes(ctx context.Context, session *hosted.Session) (foun
 	}
 	args := hosted.Object(pin.Name(hosted.Account), t.Call.text(hosted.Account))
 	listing, err := session.List(ctx, hosted.ListMovements, args, func([]*jsontree.Node) bool { return true })
+	if err != nil {
+		return nil, err
+	}
 	for _, row := range listing.Rows {
 		seen := readTransfer(row, false)
 		known := slices.ContainsFunc(found, func(other seenTransfer) bool { return other.ID == seen.ID })
-		if seen.ID != "" && !known && seen.Money == t.Money && strings.HasSuffix(seen.Account, t.IBAN[len(t.IBAN)-4:]) {
+		// The bank may group the account's digits, or mask all but the last.
+		account := strings.NewReplacer(" ", "", "-", "").Replace(seen.Account)
+		sameAccount := strings.HasSuffix(account, t.IBAN[len(t.IBAN)-4:])
+		if seen.ID != "" && !known && seen.Money == t.Money && sameAccount {
 			found = append(found, seen)
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // Stands is false only if the bank says that the transfer ended with no money sent.

@@ -19,37 +19,44 @@ import (
 
 func (r *request) planConfirmation(ctx context.Context) (*tools.Plan, error) {
 	id := r.text(hosted.ID)
-	seen, readErr := getTransfer(ctx, r.session, id)
-	if readErr != nil {
+	seen, unread := getTransfer(ctx, r.session, id)
+	if unread != nil {
 		seen = seenTransfer{ID: id, Stage: unclear}
 	}
 	ours, err := r.sentHere(ctx, seen.ID)
 	switch {
 	case err != nil:
 		return nil, err
-	case ours == nil && readErr != nil:
-		return nil, readErr
+	case ours == nil && unread != nil:
+		return nil, unread
 	case ours == nil && seen.Amount == 0:
 		return nil, unknownAmount()
 	case ours != nil && !ours.matches(seen.Money):
-		return nil, fault.New(fault.UnexpectedResponse, "the bank shows this transfer as %s, and it was ordered as %s. Check it in the bank's portal", seen.Money, ours.Money)
+		return nil, fault.New(fault.UnexpectedResponse, "the bank shows this transfer as %s, "+
+			"and it was ordered as %s. Check it in the bank's portal", seen.Money, ours.Money)
 	case ours != nil:
 		seen = ours.complete(seen)
 	}
-	plan := r.planVerdict(verdict{Action: confirming, Subject: seen.ID}, seen, lang.T("Confirm the transfer of %s", "Confirmar la transferencia de %s", seen.Money))
-	plan.Preview.Consequence = lang.T("The money leaves the account, unless the bank also wants a second person's approval. It cannot be undone.",
-		"El dinero sale de la cuenta, salvo que el banco pida además la aprobación de otra persona. No se puede deshacer.")
+	plan := r.planVerdict(verdict{Action: confirming, Subject: seen.ID}, seen,
+		lang.T("Confirm the transfer of %s", "Confirmar la transferencia de %s", seen.Money))
+	plan.Preview.Consequence = lang.T("The money leaves the account, unless the bank also wants a second person's "+
+		"approval. It cannot be undone.",
+		"El dinero sale de la cuenta, salvo que el banco pida además la aprobación de otra persona. "+
+			"No se puede deshacer.")
+	plan.Unread = unread
 	if ours != nil && ours.operator == r.Operator.Name {
 		plan.Steps[0].Money.Amount = 0 // It counted against their caps when they sent it.
 	}
 	if !seen.Stage.in(unclear, pending, awaitingCode) {
-		plan.Refusal = fault.New(fault.InvalidArguments, "this transfer does not wait for a code: its status is %s. baas_get_transfer shows it, and banca_list_approvals those that wait for a second person", seen.Stage)
+		plan.Refusal = fault.New(fault.InvalidArguments, "this transfer does not wait for a code: its status is %s. "+
+			"baas_get_transfer shows it, and banca_list_approvals those that wait for a second person", seen.Stage)
 	}
 	return plan, nil
 }
 
 func unknownAmount() error {
-	return fault.New(fault.UnexpectedResponse, "the bank gives no amount and currency for this transfer, so it can be neither previewed nor held to caps. Use the bank's portal")
+	return fault.New(fault.UnexpectedResponse, "the bank gives no amount and currency for this transfer, "+
+		"so it can be neither previewed nor held to caps. Use the bank's portal")
 }
 
 func (r *request) planDecision(ctx context.Context) (*tools.Plan, error) {
@@ -71,9 +78,11 @@ func (r *request) planDecision(ctx context.Context) (*tools.Plan, error) {
 	})
 	switch {
 	case at < 0 && !listing.Complete:
-		return nil, fault.New(fault.UnexpectedResponse, "the bank listed only part of its approvals, without %s. Use the bank's portal", lang.Quote(effect.Subject))
+		return nil, fault.New(fault.UnexpectedResponse,
+			"the bank listed only part of its approvals, without %s. Use the bank's portal", lang.Quote(effect.Subject))
 	case at < 0:
-		return nil, fault.New(fault.NotFound, "no approval %s is waiting; banca_list_approvals shows those that are", lang.Quote(effect.Subject))
+		return nil, fault.New(fault.NotFound, "no approval %s is waiting; banca_list_approvals shows those that are",
+			lang.Quote(effect.Subject))
 	}
 	seen, err := r.checkSecondPerson(ctx, readTransfer(listing.Rows[at], false), effect.Subject)
 	switch {
@@ -88,13 +97,18 @@ func (r *request) planDecision(ctx context.Context) (*tools.Plan, error) {
 	case seen.Amount == 0:
 		return nil, unknownAmount()
 	}
-	plan := r.planVerdict(effect, seen, lang.T("Approve the transfer of %s", "Aprobar la transferencia de %s", seen.Money))
-	plan.Preview.Consequence = lang.T("The money leaves the account. It cannot be undone.", "El dinero sale de la cuenta. No se puede deshacer.")
+	plan := r.planVerdict(effect, seen,
+		lang.T("Approve the transfer of %s", "Aprobar la transferencia de %s", seen.Money))
+	plan.Preview.Consequence = lang.T("The money leaves the account. It cannot be undone.",
+		"El dinero sale de la cuenta. No se puede deshacer.")
 	return plan, nil
 }
 
 func (r *request) planVerdict(effect verdict, seen seenTransfer, summary lang.Text) *tools.Plan {
-	effect.Call, effect.Transfer, effect.Before, effect.Money = r.call(), seen.ID, seen.Stage, seen.Money
+	effect.Call = r.call()
+	effect.Transfer = seen.ID
+	effect.Before = seen.Stage
+	effect.Money = seen.Money
 	// The gate counts wrong codes by resource, and a transfer and its approval each have their own code.
 	resource := tools.Resource{Kind: "bank_approval", ID: effect.Subject}
 	if effect.Action == confirming {
@@ -104,7 +118,10 @@ func (r *request) planVerdict(effect verdict, seen seenTransfer, summary lang.Te
 		Resource: resource,
 		Preview:  confirm.Preview{Summary: summary, Details: append(seen.details(), r.details(hosted.Decision)...)},
 		Steps: []tools.Step{{
-			Effect: effect, Money: seen.Money, Match: tools.SameDay(effect.Action, resource), Locks: []string{resource.Kind + " " + resource.ID},
+			Effect: effect,
+			Money:  seen.Money,
+			Match:  tools.SameDay(effect.Action, resource),
+			Locks:  []string{resource.Kind + " " + resource.ID},
 		}},
 	}
 }
@@ -134,7 +151,10 @@ func (verdict) Needs() tools.Needs {
 }
 
 func (v verdict) receipt(now stage, remote *jsontree.Node) tools.Receipt {
-	return tools.Receipt{Result: moved{v.Transfer, now, now.next(), redact.Foreign{Node: remote}}, Evidence: v.evidence()}
+	return tools.Receipt{
+		Result:   moved{v.Transfer, now, now.next(), redact.Foreign{Node: remote}},
+		Evidence: v.evidence(),
+	}
 }
 
 func (v verdict) evidence() string { return v.Action + ":" + v.Subject }
@@ -163,14 +183,19 @@ func (v verdict) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (to
 		return observation, err
 	}
 	reached := map[string][]stage{
-		confirming: {awaitingApproval, processing, completed}, approving: {processing, completed}, rejecting: {rejected},
+		confirming: {awaitingApproval, processing, completed},
+		approving:  {processing, completed},
+		rejecting:  {rejected},
 	}[v.Action]
+	if seen.Stage == v.Before {
+		return observation, nil
+	}
 	switch {
-	case seen.Stage == v.Before:
 	case seen.Stage.in(reached...):
 		observation.Done = new(v.receipt(seen.Stage, nil))
 	case seen.Stage.in(rejected, dead) && v.Action != rejecting:
-		observation.Failed = fault.New(fault.Declined, "the transfer ended with no money sent: its status is %s", seen.Stage)
+		observation.Failed = fault.New(fault.Declined, "the transfer ended with no money sent: its status is %s",
+			seen.Stage)
 	}
 	return observation, nil
 }
