@@ -21,10 +21,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/server"
 cp "$binary" "$scratch/server/$program"
-cp "$here/../LICENSE" "$scratch"
-sed -e "s|\"version\": \".*\"|\"version\": \"$version\"|" \
-  -e "s|\"platforms\": \[.*\]|\"platforms\": [\"$platform\"]|" \
-  -e "s|\"entry_point\": \".*\"|\"entry_point\": \"server/$program\"|" \
-  "$here/manifest.json" >"$scratch/manifest.json"
-(cd "$scratch" && zip -qX bundle.zip manifest.json LICENSE "server/$program")
+cp "$here/../LICENSE" "$here/icon.png" "$scratch"
+go -C "$here" run ./manifest "$version" "$platform" "server/$program" >"$scratch/manifest.json"
+(cd "$scratch" && zip -qX bundle.zip manifest.json icon.png LICENSE "server/$program")
 mv "$scratch/bundle.zip" "$output"

@@ -24,7 +24,7 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 	if err != nil {
 		return nil, err
 	}
-	// Before the first login everything is listed, so that the first call can say what to do.
+	// Before the first login, and for a name that is no operator, everything is listed so that a call can say what to do.
 	operator := operators.FirstOwner()
 	var commerce operators.Commerce
 	if db != nil {
@@ -35,7 +35,7 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 			commerce, _ = operator.Choose(ctx, db, "") // With no commerce, the catalog's parameters stand.
 		case fault.Is(err, fault.Internal):
 			return nil, err
-		case !fault.Is(err, fault.NotConfigured):
+		case fault.Is(err, fault.OperatorDisabled):
 			return nil, nil
 		}
 	}
@@ -92,7 +92,8 @@ func unknownOperator(ctx context.Context, db database.Reader, name string) error
 		return installation.ErrNotSetUp
 	}
 	return fault.New(fault.Forbidden,
-		"there is no operator %s. The owner can add one with `tilopay-mcp operators add`", lang.Quote(name))
+		"there is no operator %s. Correct the name in the extension's settings or the client's --operator: "+
+			"`tilopay-mcp operators list` shows the names, and the owner can add one", lang.Quote(name))
 }
 
 // permit decides whether an operator may call a tool in this process.

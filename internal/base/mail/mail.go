@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	netmail "net/mail"
 	"net/url"
@@ -148,18 +149,26 @@ func (s *Server) send(ctx context.Context, message Message) error {
 }
 
 func (s *Server) options() []gomail.Option {
-	options := []gomail.Option{gomail.WithTimeout(timeout), gomail.WithPort(s.port)}
-	auth := gomail.SMTPAuthAutoDiscover
+	// The library would greet with the computer's name, which is private, and which servers refuse if it has an accent.
+	options := []gomail.Option{gomail.WithTimeout(timeout), gomail.WithPort(s.port), gomail.WithHELO("[127.0.0.1]")}
+	// It would also prefer NTLM and CRAM-MD5, which servers offer even where they cannot work, and it tries only one.
+	mechanisms := []gomail.SMTPAuthType{
+		gomail.SMTPAuthPlain, gomail.SMTPAuthLogin,
+		gomail.SMTPAuthSCRAMSHA256, gomail.SMTPAuthSCRAMSHA1, gomail.SMTPAuthCramMD5, gomail.SMTPAuthNTLM,
+	}
 	switch {
 	case s.implicitTLS:
 		options = append(options, gomail.WithSSL())
 	case loopback.Is(s.host):
-		options, auth = append(options, gomail.WithTLSPolicy(gomail.NoTLS)), gomail.SMTPAuthPlainNoEnc
+		options = append(options, gomail.WithTLSPolicy(gomail.NoTLS))
+		mechanisms[0] = gomail.SMTPAuthPlainNoEnc
+		mechanisms[1] = gomail.SMTPAuthLoginNoEnc
 	default:
 		options = append(options, gomail.WithTLSPolicy(gomail.TLSMandatory))
 	}
 	if s.user != "" {
-		options = append(options, gomail.WithSMTPAuth(auth), gomail.WithUsername(s.user), gomail.WithPassword(s.password))
+		options = append(options, gomail.WithOpportunisticSMTPAuth(mechanisms...),
+			gomail.WithUsername(s.user), gomail.WithPassword(s.password))
 	}
 	return options
 }
@@ -170,6 +179,8 @@ func (s *Server) compose(message Message) (*gomail.Msg, error) {
 	if err := email.To(message.To); err != nil {
 		return nil, err
 	}
+	_, domain, _ := strings.Cut(s.from, "@")
+	email.SetMessageIDWithValue(rand.Text() + "@" + domain) // Left alone, it ends in the computer's name.
 	email.Subject(lang.OneLine(message.Subject))
 	email.SetBodyString(gomail.TypeTextPlain, message.Text)
 	if message.HTML != "" {

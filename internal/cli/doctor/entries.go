@@ -36,6 +36,10 @@ func (d Doctor) entries(ctx context.Context) (findings []Finding) {
 			findings = append(findings, finding)
 		}
 	}
+	if len(findings) == 0 && d.InBundle {
+		return []Finding{found(clientCheck, OK, "This program is an extension of Claude Desktop.",
+			"Este programa es una extensión de Claude Desktop.")}
+	}
 	if len(findings) == 0 {
 		findings = append(findings, found(clientCheck, Warning, "No assistant has the entry %s.", "Ningún asistente tiene la entrada %s.", name).
 			fix("Run `%s`, unless you use the .mcpb bundle or another client.", "Ejecute `%s`, salvo que use el paquete .mcpb u otro cliente.", install))

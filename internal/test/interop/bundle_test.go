@@ -27,6 +27,9 @@ func unpackedBundle(w *harness.World, binary, system string) (folder string, man
 	manifest = harness.Parse(w.T, string(text)).Is("version", "1.2.3", "manifest_version", "0.3").Lacks("sensitive")
 	_, err = os.Stat(filepath.Join(folder, manifest.Get("server.entry_point")))
 	w.Check(err)
+	_, err = os.Stat(filepath.Join(folder, manifest.Get("icon")))
+	w.Check(err)
+	manifest.Find("tools", "name", "tilopay_sales_summary").Has("description")
 	return folder, manifest
 }
 

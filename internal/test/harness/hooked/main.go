@@ -5,6 +5,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log"
@@ -44,6 +45,13 @@ func main() {
 			return errors.New("no display")
 		}
 		return home.WriteFile(filepath.Join(os.Getenv("HOOKS"), "dialog"), []byte(body))
+	}
+	host.OpenTerminal = nil
+	if hook("terminal") != "" {
+		host.OpenTerminal = func(command ...string) error {
+			name := "window-" + rand.Text()
+			return home.WriteFile(filepath.Join(hook("terminal"), name), []byte(strings.Join(command[1:], "\n")))
+		}
 	}
 	if hook("pasteable") == "" {
 		host.Self = "" // Messages then name commands as the manual does.
