@@ -6,13 +6,16 @@ import (
 	"net/http"
 	"time"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/tilopay/pace"
 )
 
 const (
-	readTimeout = 20 * time.Second
-	readTries   = 3
-	retryPause  = 100 * time.Millisecond
+	readTries  = 3
+	retryPause = 100 * time.Millisecond
+	// mostRefusals ends a read that has no deadline, and that Tilopay never stops refusing.
+	mostRefusals = 30
 )
 
 // Parallel is how many reads a caller with many to make usually has in flight.
@@ -31,6 +34,24 @@ type Reader struct {
 
 // NewReader returns a reader of source's commerce.
 func NewReader(source Source, zone *time.Location) *Reader { return &Reader{source, zone} }
+
+// Account names the Tilopay account, with no request. Commerces with the same credentials have the same one.
+func (r *Reader) Account(ctx context.Context) (string, error) {
+	client, err := r.source(ctx)
+	if err != nil {
+		return "", err
+	}
+	return client.Account(), nil
+}
+
+// Estimate is how long n more requests will take at ctx's priority. With no credentials it is 0.
+func (r *Reader) Estimate(ctx context.Context, n int) time.Duration {
+	client, err := r.source(ctx)
+	if err != nil {
+		return 0
+	}
+	return client.pacer.Estimate(ctx, n)
+}
 
 // Read calls a read endpoint. The request is any value that encodes as a JSON
 // object; the key is added to it. Tilopay also reports errors under HTTP 200,
@@ -52,31 +73,33 @@ func (r *Reader) stream(ctx context.Context, endpoint Endpoint, request any, con
 	if err != nil {
 		return err
 	}
-	attempt := func() (status int, err error) {
-		ctx, cancel := context.WithTimeout(ctx, readTimeout)
-		defer cancel()
-		response, err := client.send(ctx, endpoint, request)
-		if err != nil {
-			return 0, err
+	failures, refusals := 0, 0
+	for {
+		status := 0
+		err := client.send(ctx, endpoint, request, func(response *http.Response) error {
+			status = response.StatusCode
+			return consume(client, response)
+		})
+		if err == nil {
+			return nil
 		}
-		defer response.Body.Close()
-		return response.StatusCode, consume(client, response)
-	}
-	for try := 1; ; try++ {
-		status, err := attempt()
-		if err == nil || try == readTries || !mayPass(status, fault.From(err)) {
+		failure := fault.From(err)
+		if failure.Code == fault.RateLimited {
+			refusals++
+		} else {
+			failures++
+		}
+		if refusals == mostRefusals || failures == readTries || !mayPass(status, failure) {
 			return err
 		}
-		select {
-		case <-time.After(time.Duration(try*try) * retryPause):
-		case <-ctx.Done():
+		if !pace.Outwait(ctx, err) || clock.Sleep(ctx, time.Duration(failures*failures)*retryPause) != nil {
 			return err
 		}
 	}
 }
 
 func mayPass(status int, err *fault.Error) bool {
-	return status == http.StatusUnauthorized || status == http.StatusTooManyRequests ||
+	return status == http.StatusUnauthorized || err.Code == fault.RateLimited ||
 		err.Code == fault.ProviderError && err.Fate != fault.Refused
 }
 
@@ -87,14 +110,16 @@ type Writer struct{ source Source }
 func NewWriter(source Source) *Writer { return &Writer{source} }
 
 // Write sends a request once. As with Read, a reply is not yet a success.
+// After a rate_limited error it was not carried out, and may be sent again.
 func (w *Writer) Write(ctx context.Context, endpoint Endpoint, request any) (Reply, error) {
 	client, err := w.source(ctx)
 	if err != nil {
 		return Reply{}, fault.From(err).With(fault.Unsent)
 	}
-	response, err := client.send(ctx, endpoint, request)
-	if err != nil {
-		return Reply{}, err
-	}
-	return client.decode(endpoint.Name(), response)
+	var reply Reply
+	err = client.send(ctx, endpoint, request, func(response *http.Response) (err error) {
+		reply, err = client.decode(endpoint.Name(), response)
+		return err
+	})
+	return reply, err
 }

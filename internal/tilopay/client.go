@@ -2,18 +2,16 @@
 //
 // A [Reader] can only reach read endpoints, and retries them. A [Writer] sends
 // once, and its errors say through [fault.Fate] whether anything may have happened.
+// Each request waits for its turn with the account's [pace.Pacer].
 package tilopay
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
 	"strconv"
 	"strings"
@@ -27,6 +25,7 @@ import (
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/tilopay/pace"
 )
 
 // BaseURL serves test and production alike.
@@ -51,12 +50,17 @@ func (c Credentials) Check() error {
 	return nil
 }
 
+// Address is where the credentials are sent.
+func (c Credentials) Address() string { return strings.TrimSuffix(cmp.Or(c.URL, BaseURL), "/") }
+
 // Client holds one commerce's session.
 type Client struct {
 	credentials   Credentials
 	reads, writes http.RoundTripper
 	secrets       *redact.Secrets
 	now           clock.Clock
+	account       string
+	pacer         *pace.Pacer
 
 	// loggingIn is a lock that a caller can stop waiting for.
 	loggingIn *semaphore.Weighted
@@ -72,7 +76,15 @@ type session struct {
 // New returns a client that adds its secrets to secrets. A nil transport means the network.
 func New(credentials Credentials, transport http.RoundTripper, secrets *redact.Secrets, now clock.Clock) *Client {
 	secrets.Add(credentials.User, credentials.Password, credentials.Key)
-	client := &Client{credentials: credentials, reads: transport, writes: transport, secrets: secrets, now: now, loggingIn: semaphore.NewWeighted(1)}
+	client := &Client{
+		credentials: credentials,
+		reads:       transport,
+		writes:      transport,
+		secrets:     secrets,
+		now:         now,
+		pacer:       pace.New(now),
+		loggingIn:   semaphore.NewWeighted(1),
+	}
 	if transport == nil {
 		reads := http.DefaultTransport.(*http.Transport).Clone()
 		reads.MaxIdleConnsPerHost = 16
@@ -85,40 +97,70 @@ func New(credentials Credentials, transport http.RoundTripper, secrets *redact.S
 	return client
 }
 
+// Join makes a new client one of an account's, which share a pacer.
+func (c *Client) Join(account string, pacer *pace.Pacer) {
+	c.account = account
+	c.pacer = pacer
+}
+
+// Account returns the name that the client was given by Join.
+func (c *Client) Account() string { return c.account }
+
 // Try tests the credentials. Logging in does not check the key, so it also asks for an order that cannot exist.
 func (c *Client) Try(ctx context.Context) error {
 	reader := NewReader(func(context.Context) (*Client, error) { return c, nil }, time.UTC)
 	_, err := reader.Consult(ctx, "tilopay-mcp-key-check")
-	if err != nil && fault.From(err).Fate == fault.Refused {
+	if err != nil && fault.From(err).Fate == fault.Refused && !fault.Is(err, fault.RateLimited) {
 		return fault.New(fault.NotConfigured, "Tilopay took the user and password but not the API key (%v). Copy the key again from its panel", err)
 	}
 	return err
 }
 
 // signIn returns the session, logging in if there is none.
-func (c *Client) signIn(ctx context.Context) (*session, error) {
+func (c *Client) signIn(ctx context.Context, patience time.Duration) (*session, error) {
+	if open := c.openSession(); open != nil {
+		return open, nil
+	}
 	if err := c.loggingIn.Acquire(ctx, 1); err != nil {
 		return nil, c.failure(fault.ProviderError, "Tilopay did not answer (%v)", err)
 	}
 	defer c.loggingIn.Release(1)
-	if open := c.session.Load(); open != nil && c.now().Before(open.expires) {
+	if open := c.openSession(); open != nil {
 		return open, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	body, _ := json.Marshal(map[string]string{"apiuser": c.credentials.User, "password": c.credentials.Password}) // Strings always encode.
-	response, err := c.roundTrip(ctx, c.reads, "login", body, "")
+	// Everyone waits behind this login, whoever needed it first.
+	opened, err := c.logIn(pace.With(ctx, pace.Person), patience)
 	if err != nil {
 		return nil, err
 	}
-	reply, err := c.decode("login", response)
+	c.session.Store(opened)
+	return opened, nil
+}
+
+func (c *Client) openSession() *session {
+	if open := c.session.Load(); open != nil && c.now().Before(open.expires) {
+		return open
+	}
+	return nil
+}
+
+func (c *Client) logIn(ctx context.Context, patience time.Duration) (*session, error) {
+	fields := map[string]string{"apiuser": c.credentials.User, "password": c.credentials.Password}
+	body, _ := json.Marshal(fields) // Strings always encode.
+	var reply Reply
+	login := call{path: "login", body: body, patience: patience}
+	err := c.exchange(ctx, login, func(response *http.Response) (err error) {
+		reply, err = c.decode("login", response)
+		return err
+	})
 	token := reply.Field("access_token")
 	if token == "" {
 		// Neither an outage nor too many requests says anything about the password.
-		if err != nil && (fault.From(err).Fate == fault.InDoubt || reply.Status == http.StatusTooManyRequests) {
+		if err != nil && (fault.From(err).Fate != fault.Refused || fault.Is(err, fault.RateLimited)) {
 			return nil, err
 		}
-		return nil, fault.New(fault.NotConfigured, "Tilopay did not accept the API user and password (%s). Enter them again with `tilopay-mcp login`", reply.Message()).With(fault.Refused)
+		return nil, fault.New(fault.NotConfigured, "Tilopay did not accept the API user and password (%s). "+
+			"Enter them again with `tilopay-mcp login`", reply.Message()).With(fault.Refused)
 	}
 	c.secrets.Add(token)
 	seconds, err := strconv.Atoi(reply.Field("expires_in"))
@@ -126,30 +168,30 @@ func (c *Client) signIn(ctx context.Context) (*session, error) {
 		seconds = 3600
 	}
 	// Renewed early, since a write that meets an expired token is not sent again.
-	opened := &session{token, c.now().Add(time.Duration(seconds) * time.Second * 9 / 10)}
-	c.session.Store(opened)
-	return opened, nil
+	return &session{token, c.now().Add(time.Duration(seconds) * time.Second * 9 / 10)}, nil
 }
 
-// send makes one request with the session's token and the key added.
-func (c *Client) send(ctx context.Context, endpoint Endpoint, request any) (*http.Response, error) {
+// send makes one request with the session's token and the key added, and hands its response to consume.
+func (c *Client) send(ctx context.Context, endpoint Endpoint, request any, consume func(*http.Response) error) error {
 	path, body, err := c.encode(endpoint, request)
 	if err != nil {
-		return nil, fault.From(err).With(fault.Unsent)
+		return fault.From(err).With(fault.Unsent)
 	}
-	signedIn, err := c.signIn(ctx)
+	out := call{path: path, body: body, write: endpoint.IsWrite()}
+	if out.write {
+		out.patience = pace.Patience
+	}
+	signedIn, err := c.signIn(ctx, out.patience)
 	if err != nil {
-		return nil, fault.From(err).With(fault.Unsent)
+		return fault.From(err).With(fault.Unsent)
 	}
-	transport := c.reads
-	if endpoint.IsWrite() {
-		transport = c.writes
-	}
-	response, err := c.roundTrip(ctx, transport, path, body, signedIn.token)
-	if err == nil && response.StatusCode == http.StatusUnauthorized {
-		c.session.CompareAndSwap(signedIn, nil)
-	}
-	return response, err
+	out.token = signedIn.token
+	return c.exchange(ctx, out, func(response *http.Response) error {
+		if response.StatusCode == http.StatusUnauthorized {
+			c.session.CompareAndSwap(signedIn, nil)
+		}
+		return consume(response)
+	})
 }
 
 // encode puts a request's fields in the body or, for a GET, in the path.
@@ -174,71 +216,4 @@ func (c *Client) encode(endpoint Endpoint, request any) (path string, body []byt
 		segments[i+1] = url.PathEscape(value)
 	}
 	return strings.Join(segments, "/"), nil, nil
-}
-
-// roundTrip uses the transport directly: it follows no redirects, and its errors do not quote the URL, which can hold the key.
-func (c *Client) roundTrip(ctx context.Context, transport http.RoundTripper, path string, body []byte, token string) (*http.Response, error) {
-	var dialing, connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn: func(string) { dialing.Store(true) },
-		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
-	})
-	method := http.MethodPost
-	if body == nil {
-		method = http.MethodGet
-	}
-	address := strings.TrimSuffix(cmp.Or(c.credentials.URL, BaseURL), "/") + "/" + path
-	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
-	if err != nil {
-		return nil, fault.New(fault.NotConfigured, "api_url is not a web address; run `tilopay-mcp login`").With(fault.Unsent)
-	}
-	request.GetBody = nil // With no way to rewind the body, net/http cannot resend it.
-	request.Header.Set("Accept", "application/json")
-	request.Header.Set("Content-Type", "application/json")
-	if token != "" {
-		request.Header.Set("Authorization", "bearer "+token)
-	}
-	response, err := transport.RoundTrip(request)
-	switch {
-	case err == nil:
-		response.Body = http.MaxBytesReader(nil, response.Body, MaxResponse)
-		return response, nil
-	case dialing.Load() && !connected.Load():
-		return nil, c.failure(fault.ProviderError, "Tilopay could not be reached (%v). Check the connection and try again", err).With(fault.Unsent)
-	}
-	return nil, c.failure(fault.ProviderError, "Tilopay did not answer (%v)", err)
-}
-
-// MaxResponse is the most that one response may hold.
-const MaxResponse = 64 << 20
-
-// decode reads a whole response. An HTTP error comes with whatever reply could be read.
-func (c *Client) decode(name string, response *http.Response) (Reply, error) {
-	defer response.Body.Close()
-	reply := Reply{Status: response.StatusCode, name: name, secrets: c.secrets}
-	data, err := io.ReadAll(response.Body)
-	if err != nil {
-		return reply, c.unreadable(name, err)
-	}
-	reply.Body, err = jsontree.Parse(data)
-	switch status := response.StatusCode; {
-	case status/100 == 2 && err != nil:
-		return reply, c.unreadable(name, errors.New("it is not JSON"))
-	case status/100 == 2:
-		return reply, nil
-	case err == nil && isRefusal(status):
-		return reply, reply.Refusal()
-	}
-	return reply, c.failure(fault.ProviderError, "Tilopay answered %s with HTTP %d (%s)", name, response.StatusCode, reply.Message())
-}
-
-func (c *Client) unreadable(name string, cause error) error {
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](cause); tooLarge {
-		return c.failure(fault.UnexpectedResponse, "Tilopay's answer to %s is over the limit of 64 MiB; ask for less", name)
-	}
-	return c.failure(fault.ProviderError, "Tilopay's answer to %s could not be read (%v)", name, cause)
-}
-
-func (c *Client) failure(code fault.Code, format string, args ...any) *fault.Error {
-	return &fault.Error{Code: code, Message: c.secrets.Scrub(fmt.Sprintf(format, args...))}
 }

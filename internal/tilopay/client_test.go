@@ -87,7 +87,7 @@ func TestAThrottledLoginDoesNotBlameThePassword(t *testing.T) {
 		throttled := source("https://sandbox.invalid", transportFunc(func(*http.Request) (*http.Response, error) {
 			return &http.Response{StatusCode: http.StatusTooManyRequests, Body: io.NopCloser(strings.NewReader(`{"message":"Too Many Attempts."}`))}, nil
 		}))
-		if _, err := NewReader(throttled, time.UTC).Read(t.Context(), Consult, nil); !fault.Is(err, fault.ProviderError) {
+		if _, err := NewReader(throttled, time.UTC).Read(t.Context(), Consult, nil); !fault.Is(err, fault.RateLimited) {
 			t.Errorf("got %v", err)
 		}
 	})
@@ -109,7 +109,7 @@ func FuzzReplies(f *testing.F) {
 			_, _, writeErr := NewWriter(api).Modify(t.Context(), "1", Refund, 100)
 			approved := status/100 == 2 && Approved(tree.Get("ReasonCode").Scalar())
 			certain := writeErr != nil && fault.From(writeErr).Fate != fault.InDoubt
-			if server.requests != 1 || (writeErr == nil) != approved || certain && (status >= 500 || tree == nil) {
+			if server.requests != 1 || (writeErr == nil) != approved || certain && status != 429 && (status >= 500 || tree == nil) {
 				t.Fatalf("%d %q: %d requests, %v", status, body, server.requests, writeErr)
 			}
 

@@ -1,6 +1,7 @@
 package tilopay
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strconv"
@@ -48,8 +49,9 @@ func isRefusal(status int) bool {
 // Refusal is the error for a request that Tilopay turned down.
 func (r Reply) Refusal() *fault.Error {
 	refusal := fault.New(fault.ProviderError, "Tilopay refused %s: %s", r.name, r.Message()).With(fault.Refused)
-	if refusal.Provider = r.Field("type", "code"); refusal.Provider == "" {
-		refusal.Provider = strconv.Itoa(r.Status)
+	refusal.Provider = cmp.Or(r.Field("type", "code"), strconv.Itoa(r.Status))
+	if r.Field("type") == "429" {
+		refusal.Code = fault.RateLimited
 	}
 	return refusal
 }

@@ -2,6 +2,7 @@ package installation
 
 import (
 	"context"
+	"strings"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
@@ -33,14 +34,37 @@ func (s *Session) Tilopay(commerce operators.Commerce) tilopay.Source {
 		if !found || !commerce.Linked() {
 			return nil, fault.New(fault.NotConfigured, "the commerce %s has no credentials. The owner can add them with `tilopay-mcp login --commerce %[1]s`", commerce.Name)
 		}
-		client, _ := s.clients.LoadOrStore(commerce, s.NewClient(credentials))
+		created := s.NewClient(credentials)
+		// The key says whose money it is. Several users may log in to use it.
+		account := s.Vault.Keys.Digest("account", strings.ToLower(credentials.Address()), credentials.Key)
+		created.Join(account, s.pacers.Of(account, 0))
+		client, _ := s.clients.LoadOrStore(commerce, created)
 		return client.(*tilopay.Client), nil
 	}
 }
 
+// Account names a commerce's Tilopay account. Commerces with the same credentials have the same one.
+func (s *Session) Account(ctx context.Context, commerce operators.Commerce) (string, error) {
+	client, err := s.Tilopay(commerce)(ctx)
+	if err != nil {
+		return "", err
+	}
+	return client.Account(), nil
+}
+
 // Hosted returns a commerce's link to the hosted server. A nil resolver means the system's.
 func (s *Session) Hosted(commerce string, dns hosted.Resolver) *hosted.Link {
-	return &hosted.Link{Commerce: commerce, DB: s.DB, Keyring: s.Vault, Dir: s.Dir, Secrets: &s.Secrets, Now: s.Now, Transport: s.Transport, DNS: dns}
+	return &hosted.Link{
+		Commerce:  commerce,
+		DB:        s.DB,
+		Keyring:   s.Vault,
+		Dir:       s.Dir,
+		Secrets:   &s.Secrets,
+		Now:       s.Now,
+		Pacers:    s.pacers,
+		Transport: s.Transport,
+		DNS:       dns,
+	}
 }
 
 // StoreCredentials puts a commerce's credentials in the keyring. operators.Link then makes them count.

@@ -16,6 +16,7 @@ import (
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/secrets"
+	"tilopay-mcp/internal/tilopay/pace"
 )
 
 // Installation is one home folder and its entries in the keyring.
@@ -51,6 +52,7 @@ type Session struct {
 	Log   *audit.Log
 
 	clients sync.Map // By commerce revision.
+	pacers  *pace.Pacers
 }
 
 // Database opens the database without the keyring. It returns nil if there is none yet.
@@ -100,6 +102,7 @@ func (in *Installation) open(ctx context.Context, create bool) (*Session, error)
 		return nil, err
 	}
 	session := &Session{Installation: in, DB: db, Vault: vault, Log: audit.Open(db, in.Keyring, vault, in.Dir)}
+	session.pacers = &pace.Pacers{Dir: in.Dir, Now: in.Now}
 	if in.Sandbox != nil {
 		if err := in.Sandbox.Prepare(ctx, session); err != nil {
 			return nil, err

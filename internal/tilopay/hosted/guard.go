@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -32,11 +33,16 @@ type guard struct {
 
 type statusKey struct{}
 
-// watchStatus notes the HTTP status of the first POST made under the returned
-// context, which mcp-go's errors do not always tell. Calls that share a session each get their own.
-func watchStatus(ctx context.Context) (context.Context, *atomic.Int64) {
-	status := new(atomic.Int64)
-	return context.WithValue(ctx, statusKey{}, status), status
+// answer is how the server met a call's first POST, which mcp-go's errors do not always tell.
+type answer struct {
+	status int
+	header http.Header
+}
+
+// watchStatus notes the answer to the returned context's call. Calls that share a session each get their own.
+func watchStatus(ctx context.Context) (context.Context, func() answer) {
+	first := new(atomic.Pointer[answer])
+	return context.WithValue(ctx, statusKey{}, first), func() answer { return *cmp.Or(first.Load(), &answer{}) }
 }
 
 func (l *Link) guard(server string) *guard {
@@ -68,9 +74,9 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set("Authorization", "Bearer "+g.bearer)
 	}
 	response, err := g.next.RoundTrip(request)
-	status, watched := request.Context().Value(statusKey{}).(*atomic.Int64)
+	first, watched := request.Context().Value(statusKey{}).(*atomic.Pointer[answer])
 	if watched && err == nil && request.Method == http.MethodPost {
-		status.CompareAndSwap(0, int64(response.StatusCode))
+		first.CompareAndSwap(nil, &answer{response.StatusCode, response.Header})
 	}
 	if err != nil || g.bearer == "" {
 		return response, err

@@ -23,6 +23,7 @@ import (
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/secrets"
+	"tilopay-mcp/internal/tilopay/pace"
 )
 
 // DefaultURL is Tilopay's hosted server.
@@ -36,6 +37,7 @@ type Link struct {
 	Dir      home.Dir
 	Secrets  *redact.Secrets
 	Now      clock.Clock
+	Pacers   *pace.Pacers
 	// Transport and DNS are nil for the network's own.
 	Transport http.RoundTripper
 	DNS       Resolver

@@ -1,6 +1,7 @@
 package hosted
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -12,16 +13,22 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/tilopay/pace"
 )
 
 const (
 	// maxMessage is the most that one of the server's messages may hold.
 	maxMessage  = 8 << 20
 	readTimeout = 20 * time.Second
+	// callsPerMinute is the limit that Tilopay publishes for this server.
+	callsPerMinute = 60
+	// mostRefusals ends a read that has no deadline, and that the server never stops refusing.
+	mostRefusals = 30
 )
 
 // Session is one conversation with the server. Each call of ours has its own, so
@@ -32,6 +39,7 @@ type Session struct {
 	guard   *guard
 	offered map[string]mcp.Tool
 	pinned  *Pinned
+	pacer   *pace.Pacer
 }
 
 var errRejected = errors.New("the hosted server did not accept the sign-in")
@@ -39,10 +47,11 @@ var errRejected = errors.New("the hosted server did not accept the sign-in")
 // dial tries the newest protocol and then the older ones. mcp-go does not fall
 // back by itself for a server that understands the question and lists only older versions.
 func (l *Link) dial(ctx context.Context, grant Grant) (*Session, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	ctx, cancel := clock.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	var cause error
 	for _, version := range []string{mcp.LATEST_PROTOCOL_VERSION, mcp.LATEST_LEGACY_PROTOCOL_VERSION} {
+		ctx, answered := watchStatus(ctx)
 		s, err := l.handshake(ctx, grant, version)
 		needed, lacking := errors.AsType[lacksScopes](err)
 		switch {
@@ -52,6 +61,8 @@ func (l *Link) dial(ctx context.Context, grant Grant) (*Session, error) {
 			return s, nil
 		case errors.Is(err, transport.ErrAuthorizationRequired):
 			return nil, errRejected
+		case answered().status == http.StatusTooManyRequests:
+			return nil, pace.TooSoon(cmp.Or(pace.RetryAfter(answered().header, l.Now()), time.Minute))
 		}
 		cause = err
 	}
@@ -61,6 +72,7 @@ func (l *Link) dial(ctx context.Context, grant Grant) (*Session, error) {
 func (l *Link) handshake(ctx context.Context, grant Grant, version string) (*Session, error) {
 	s := &Session{link: l, guard: l.guard(grant.URL), offered: map[string]mcp.Tool{}}
 	s.guard.bearer = grant.Access
+	s.pacer = pace.New(l.Now) // Until it is known whose account this is.
 	stream, err := transport.NewStreamableHTTP(grant.URL, transport.WithHTTPBasicClient(s.guard.client(0)),
 		transport.WithHTTPMaxMessageBytes(maxMessage), transport.WithHTTPLogger(slog.New(slog.DiscardHandler)))
 	if err != nil {
@@ -102,6 +114,8 @@ func (l *Link) open(ctx context.Context) (*Session, error) {
 			return nil, err
 		}
 		s.pinned = pinned
+		account := hash([]byte(grant.URL + " " + cmp.Or(pinned.Business.ID, pinned.Business.Name, l.Commerce)))
+		s.pacer = l.Pacers.Of("hosted-"+account[:32], callsPerMinute)
 		if err := s.checkBusiness(ctx); err != nil {
 			s.Close()
 			return nil, err
@@ -171,22 +185,42 @@ func (s *Session) Read(ctx context.Context, tool string, args *jsontree.Node) (R
 	return reply, err
 }
 
-// read tries a second time if the first got no answer.
+// read waits out the server's limit, if there is time for that.
 func (s *Session) read(ctx context.Context, name string, args *jsontree.Node) (reply Reply, err error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	for range 2 {
-		if reply, err = s.call(ctx, name, args); !fault.Is(err, fault.ProviderError) || fault.From(err).Fate != fault.InDoubt || ctx.Err() != nil {
+	for range mostRefusals {
+		reply, err = s.readTwice(ctx, name, args)
+		if !fault.Is(err, fault.RateLimited) || !pace.Outwait(ctx, err) {
 			break
 		}
 	}
 	return reply, err
 }
 
+// readTwice tries a second time if the first got no answer.
+func (s *Session) readTwice(ctx context.Context, name string, args *jsontree.Node) (Reply, error) {
+	ctx, cancel := clock.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	reply, err := s.call(ctx, name, args)
+	if fault.Is(err, fault.ProviderError) && fault.From(err).Fate == fault.InDoubt && ctx.Err() == nil {
+		return s.call(ctx, name, args)
+	}
+	return reply, err
+}
+
 // call sends one request. What was turned away at the door is Refused, and any other failure is in doubt.
 func (s *Session) call(ctx context.Context, name string, args *jsontree.Node, secrets ...string) (Reply, error) {
-	ctx, status := watchStatus(ctx)
+	turn, err := s.pacer.TakeWithin(ctx, pace.Patience)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer turn.End()
+	ctx, answered := watchStatus(ctx)
 	result, err := s.client.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: name, Arguments: args}})
+	status := answered().status
+	if err != nil && status == http.StatusTooManyRequests {
+		return Reply{}, turn.Refused(answered().header)
+	}
+	turn.Served()
 	if err == nil {
 		return s.link.reply(name, result, secrets)
 	}
@@ -194,7 +228,7 @@ func (s *Session) call(ctx context.Context, name string, args *jsontree.Node, se
 		return Reply{}, s.link.stepUp(ctx, needed).With(fault.Refused)
 	}
 	cause := s.link.quote(redact.Without(err.Error(), secrets...))
-	turnedAway := []int64{http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests}
+	turnedAway := []int{http.StatusForbidden, http.StatusNotFound}
 	// Some SDKs say "invalid params" of a result too, by which time the tool has run.
 	badRequest := errors.Is(err, mcp.ErrMethodNotFound) || errors.Is(err, mcp.ErrInvalidParams) && !soundsBroken().MatchString(err.Error())
 	switch {
@@ -202,7 +236,7 @@ func (s *Session) call(ctx context.Context, name string, args *jsontree.Node, se
 		return Reply{}, fault.New(fault.ProviderError, "the sign-in to the hosted server ran out just as %s was called; call again", name).With(fault.Refused)
 	case errors.Is(err, transport.ErrMessageTooLarge):
 		return Reply{}, fault.New(fault.UnexpectedResponse, "the hosted server's answer to %s is over the limit of 8 MiB; ask for less", name)
-	case badRequest, slices.Contains(turnedAway, status.Load()):
+	case badRequest, slices.Contains(turnedAway, status):
 		return Reply{}, fault.New(fault.ProviderError, "the hosted server refused %s: %s", name, cause).With(fault.Refused)
 	}
 	return Reply{}, fault.New(fault.ProviderError, "the hosted server did not answer %s (%s)", name, cause)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -33,7 +34,7 @@ func TestEachCallHasItsOwnStatus(t *testing.T) {
 		}
 	}))
 	defer listener.Close()
-	link := &Link{Secrets: new(redact.Secrets)}
+	link := &Link{Secrets: new(redact.Secrets), Now: time.Now}
 	session, err := link.handshake(t.Context(), Grant{URL: listener.URL}, mcp.LATEST_LEGACY_PROTOCOL_VERSION)
 	if err != nil {
 		t.Fatal(err)
