@@ -3,7 +3,6 @@ package tools
 import (
 	"bytes"
 	"encoding/json"
-	"slices"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
@@ -60,12 +59,12 @@ func (t *Tool) split(all *jsontree.Node) (Arguments, error) {
 		if member == nil {
 			continue
 		}
+		all.Remove(param.Name)
 		own.Children = append(own.Children, member)
 		if !param.Secret {
 			public.Children = append(public.Children, member)
 		}
 	}
-	all.Children = slices.DeleteFunc(all.Children, func(member *jsontree.Node) bool { return own.Get(member.Key) != nil })
 	args := Arguments{Own: own.Bytes(), Public: public}
 	err := json.Unmarshal(all.Bytes(), &args.Control)
 	return args, err

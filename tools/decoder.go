@@ -60,13 +60,6 @@ func (d *decoder) value(param Param, given *jsontree.Node, path string) *jsontre
 	return normal
 }
 
-func hasCardNumber(root *jsontree.Node) (found bool) {
-	root.Walk(func(node *jsontree.Node) {
-		found = found || redact.HasCardNumber(node.Key) || redact.HasCardNumber(lang.OneLine(node.Text))
-	})
-	return found
-}
-
 // unwrapped reads JSON that a client sent inside a string.
 func unwrapped(given *jsontree.Node) *jsontree.Node {
 	if given.Kind != jsontree.String {

@@ -30,7 +30,8 @@ type Local interface {
 	Apply(ctx context.Context, tx *Tx) (observed any, err error)
 }
 
-// Summarised is a Local effect's resulting state that also has a form for the audit log: names and numbers, and no one's text.
+// Summarised is a Local effect's resulting state that also has a form for the audit log:
+// names and numbers, and no one's text.
 type Summarised interface{ AuditSummary() string }
 
 // Outward is an effect beyond the database: on Tilopay, a mail server, the keyring or a file.

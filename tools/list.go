@@ -49,16 +49,20 @@ func Fetched[T any](fetch func(ctx context.Context, offset, limit int) (page []T
 // ListOf is a list of items already in memory.
 func ListOf[T any](items []T) List[T] {
 	return Fetched(func(_ context.Context, offset, limit int) ([]T, int, error) {
-		return items[min(offset, len(items)):min(offset+limit, len(items))], len(items), nil
+		start := min(offset, len(items))
+		end := min(offset+limit, len(items))
+		return items[start:end], len(items), nil
 	})
 }
 
 // Query is a list of the rows of an ordered SELECT.
 func Query[T any](db database.Reader, query string, args ...any) List[T] {
 	return Fetched(func(ctx context.Context, offset, limit int) (page []T, total int, err error) {
-		if _, err = db.Get(ctx, &total, "SELECT count(*) FROM ("+query+")", args...); err == nil {
-			err = db.Select(ctx, &page, query+" LIMIT ? OFFSET ?", append(slices.Clone(args), limit, offset)...)
+		if _, err := db.Get(ctx, &total, "SELECT count(*) FROM ("+query+")", args...); err != nil {
+			return nil, 0, err
 		}
+		pageArgs := append(slices.Clone(args), limit, offset)
+		err = db.Select(ctx, &page, query+" LIMIT ? OFFSET ?", pageArgs...)
 		return page, total, err
 	})
 }

@@ -9,7 +9,8 @@ import (
 func (t *Tool) Manual() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## %s\n\n%s\n\n", t.Name, strings.TrimSpace(t.Description+" "+t.Doc))
-	fmt.Fprintf(&out, "Access: %s. Needs: %s. Approval: %s. Source: %s.\n\n", t.Access, t.Scope, t.ApprovalLabel(), t.Source)
+	fmt.Fprintf(&out, "Access: %s. Needs: %s. Approval: %s. Source: %s.\n\n",
+		t.Access, t.Scope, t.ApprovalLabel(), t.Source)
 	if len(t.Params) > 0 {
 		out.WriteString("| Argument | Type | Notes |\n|---|---|---|\n")
 		writeParams(&out, "", t.Params)
@@ -32,27 +33,49 @@ func (t *Tool) Manual() string {
 	return out.String()
 }
 
+// writeParams writes a row for each parameter, followed by the rows of its fields.
 func writeParams(out *strings.Builder, prefix string, params []Param) {
 	for _, param := range params {
-		element, kind, nested := param, string(param.Kind()), prefix+param.Name+"."
-		if param.Items != nil {
-			element, kind, nested = *param.Items, "list of "+string(param.Items.Kind()), prefix+param.Name+"[]."
+		name := prefix + param.Name
+		if param.Items == nil {
+			fmt.Fprintf(out, "| `%s` | %s | %s |\n", name, param.Kind(), param.notes())
+			writeParams(out, name+".", param.Fields)
+			continue
 		}
-		var notes []string
-		note := func(wanted bool, format string, args ...any) {
-			if wanted {
-				notes = append(notes, strings.TrimSuffix(fmt.Sprintf(format, args...), ".")+".")
-			}
-		}
-		note(param.Required, "Required")
-		note(param.Description != "", "%s", param.Description)
-		note(param.Doc != "", "%s", param.Doc)
-		note(param.clearable(), "`clear` can erase it")
-		note(element.Enum != nil, "One of `%s`", strings.Join(element.Enum, "`, `"))
-		note(param.Max > 0, "At most %d", param.Max)
-		note(param.Default == "setting", "Defaults to the setting `currency`")
-		note(param.Default != "" && param.Default != "setting", "Defaults to `%s`", param.Default)
-		fmt.Fprintf(out, "| `%s%s` | %s | %s |\n", prefix, param.Name, kind, strings.Join(notes, " "))
-		writeParams(out, nested, element.Fields)
+		fmt.Fprintf(out, "| `%s` | list of %s | %s |\n", name, param.Items.Kind(), param.notes())
+		writeParams(out, name+"[].", param.Items.Fields)
 	}
+}
+
+func (p Param) notes() string {
+	var notes []string
+	note := func(sentence string) {
+		if sentence != "" {
+			notes = append(notes, strings.TrimSuffix(sentence, ".")+".")
+		}
+	}
+	if p.Required {
+		note("Required")
+	}
+	note(p.Description)
+	note(p.Doc)
+	if p.clearable() {
+		note("`clear` can erase it")
+	}
+	choices := p.Enum
+	if p.Items != nil {
+		choices = p.Items.Enum
+	}
+	if choices != nil {
+		note("One of `" + strings.Join(choices, "`, `") + "`")
+	}
+	if p.Max > 0 {
+		note(fmt.Sprint("At most ", p.Max))
+	}
+	if p.Default == "setting" {
+		note("Defaults to the setting `currency`")
+	} else if p.Default != "" {
+		note("Defaults to `" + p.Default + "`")
+	}
+	return strings.Join(notes, " ")
 }

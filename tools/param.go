@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/base/jsontree"
 )
 
 // Type is the kind of value that a parameter takes.
@@ -92,24 +91,31 @@ func (t *Tool) clearable() (names []string) {
 }
 
 func checkParams(params []Param) error {
-	for i, param := range params {
-		switch {
-		case slices.ContainsFunc(params[:i], func(p Param) bool { return p.Name == param.Name }):
+	seen := map[string]bool{}
+	for _, param := range params {
+		if seen[param.Name] {
 			return fmt.Errorf("the parameter %s is declared twice", param.Name)
-		case jsonTypes[param.Kind()] == "":
-			return fmt.Errorf("the parameter %s has the unknown type %s", param.Name, param.Type)
-		case (param.Type == Array) != (param.Items != nil) || (param.Type == Object) != (param.Fields != nil):
-			return fmt.Errorf("the parameter %s: an array needs items and an object needs fields", param.Name)
 		}
-		nested := param.Fields
-		if param.Items != nil {
-			nested = []Param{*param.Items}
-		}
-		if err := checkParams(nested); err != nil {
+		seen[param.Name] = true
+		if err := param.check(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p Param) check() error {
+	switch {
+	case jsonTypes[p.Kind()] == "":
+		return fmt.Errorf("the parameter %s has the unknown type %s", p.Name, p.Type)
+	case (p.Type == Array) != (p.Items != nil):
+		return fmt.Errorf("the parameter %s: an array needs items, and nothing else has them", p.Name)
+	case (p.Type == Object) != (p.Fields != nil):
+		return fmt.Errorf("the parameter %s: an object needs fields, and nothing else has them", p.Name)
+	case p.Items != nil:
+		return p.Items.check()
+	}
+	return checkParams(p.Fields)
 }
 
 // The limits of a page.
@@ -122,64 +128,35 @@ const (
 // The server's instructions explain the latter once, so their schemas need not.
 func (t *Tool) AllParams() []Param {
 	params := slices.Clone(t.Params)
-	add := func(wanted bool, more ...Param) {
-		if wanted {
-			params = append(params, more...)
-		}
-	}
+	add := func(param Param) { params = append(params, param) }
 	if names := t.clearable(); names != nil {
-		params = append(params, Param{Name: clearParam, Type: Array, Items: &Param{Enum: names}, Description: "Fields to erase"})
+		add(Param{Name: clearParam, Type: Array, Items: &Param{Enum: names}, Description: "Fields to erase"})
 	}
-	add(t.Period != "", Param{Name: "period", Enum: periodNames}, Param{Name: "startDate"}, Param{Name: "endDate"}, Param{Name: "include_test", Type: Bool})
-	add(t.Paged, Param{Name: "limit", Type: Int, Min: 1, Max: MaxLimit}, Param{Name: "cursor"})
-	add(t.Repeatable, Param{Name: "idempotency_key"}, Param{Name: "allow_duplicate", Type: Bool})
-	add(t.Accepts(confirm.Flag) || t.Accepts(confirm.Fingerprint), Param{Name: "confirm", Type: Bool})
-	add(t.Accepts(confirm.Fingerprint), Param{Name: "fingerprint", Secret: true})
-	add(t.Accepts(confirm.Token), Param{Name: "confirmation_token", Secret: true})
-	add(t.Accepts(confirm.Code), Param{Name: "confirmation_code", Secret: true})
+	if t.Period != "" {
+		add(Param{Name: "period", Enum: periodNames})
+		add(Param{Name: "startDate"})
+		add(Param{Name: "endDate"})
+		add(Param{Name: "include_test", Type: Bool})
+	}
+	if t.Paged {
+		add(Param{Name: "limit", Type: Int, Min: 1, Max: MaxLimit})
+		add(Param{Name: "cursor"})
+	}
+	if t.Repeatable {
+		add(Param{Name: "idempotency_key"})
+		add(Param{Name: "allow_duplicate", Type: Bool})
+	}
+	if t.Accepts(confirm.Flag) || t.Accepts(confirm.Fingerprint) {
+		add(Param{Name: "confirm", Type: Bool})
+	}
+	if t.Accepts(confirm.Fingerprint) {
+		add(Param{Name: "fingerprint", Secret: true})
+	}
+	if t.Accepts(confirm.Token) {
+		add(Param{Name: "confirmation_token", Secret: true})
+	}
+	if t.Accepts(confirm.Code) {
+		add(Param{Name: "confirmation_code", Secret: true})
+	}
 	return params
-}
-
-// Schema returns the tool's input schema. It is flat and inline, since clients lose $ref and oneOf.
-func (t *Tool) Schema() []byte {
-	return Param{Type: Object, Fields: t.AllParams()}.schema().Bytes()
-}
-
-func (p Param) schema() *jsontree.Node {
-	schema := &jsontree.Node{Kind: jsontree.Object}
-	schema.Set("type", jsontree.NewString(jsonTypes[p.Kind()]))
-	if p.Description != "" {
-		schema.Set("description", jsontree.NewString(p.Description))
-	}
-	if p.Enum != nil {
-		schema.Set("enum", stringArray(p.Enum))
-	}
-	if p.Items != nil {
-		schema.Set("items", p.Items.schema())
-	}
-	if p.Type != Object {
-		return schema
-	}
-	properties := &jsontree.Node{Kind: jsontree.Object}
-	var required []string
-	for _, field := range p.Fields {
-		properties.Set(field.Name, field.schema())
-		if field.Required {
-			required = append(required, field.Name)
-		}
-	}
-	schema.Set("properties", properties)
-	if required != nil {
-		schema.Set("required", stringArray(required))
-	}
-	schema.Set("additionalProperties", jsontree.NewBool(false))
-	return schema
-}
-
-func stringArray(texts []string) *jsontree.Node {
-	array := &jsontree.Node{Kind: jsontree.Array}
-	for _, text := range texts {
-		array.Children = append(array.Children, jsontree.NewString(text))
-	}
-	return array
 }

@@ -3,6 +3,8 @@ package tools
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
@@ -32,52 +34,59 @@ type Period struct {
 
 // MarshalJSON gives the range in local time, with both ends included.
 func (p Period) MarshalJSON() ([]byte, error) {
+	lastSecond := p.End.Add(-time.Second)
 	return json.Marshal(struct {
 		Start string `json:"start"`
 		End   string `json:"end"`
 		Zone  string `json:"timezone"`
-	}{p.Start.Format(time.DateTime), p.End.Add(-time.Second).Format(time.DateTime), p.Start.Location().String()})
+	}{p.Start.Format(time.DateTime), lastSecond.Format(time.DateTime), p.Start.Location().String()})
 }
 
-// Resolve turns the arguments into a period. Weeks start on Monday, and a period that is still running ends with today.
+// Resolve turns the arguments into a period.
+// Weeks start on Monday, and a period that is still running ends with today.
 func (a PeriodArgs) Resolve(fallback string, now time.Time, zone *time.Location) (Period, error) {
 	today := clock.StartOfDay(now, zone)
-	period := Period{Span: clock.Span{End: today.AddDate(0, 0, 1)}, IncludeTest: a.IncludeTest}
 	if a.StartDate == "" && a.EndDate == "" {
-		period.Name = cmp.Or(a.Name, fallback)
-		period.Span = namedSpan(period.Name, today)
-		return period, nil
+		name := cmp.Or(a.Name, fallback)
+		return Period{Span: namedSpan(name, today), Name: name, IncludeTest: a.IncludeTest}, nil
 	}
-	invalid := func(format string, args ...any) (Period, error) {
-		return Period{}, fault.New(fault.InvalidArguments, format, args...)
+	span, err := a.datedSpan(today, zone)
+	if err != nil {
+		return Period{}, fault.New(fault.InvalidArguments, "%v", err)
 	}
+	return Period{Span: span, IncludeTest: a.IncludeTest}, nil
+}
+
+func (a PeriodArgs) datedSpan(today time.Time, zone *time.Location) (clock.Span, error) {
 	const forms = "must be YYYY-MM-DD (a local day), YYYY-MM-DD HH:MM:SS (UTC) or RFC 3339"
-	start, ok := parseMoment(a.StartDate, zone)
-	end, endOK := parseMoment(a.EndDate, zone)
-	period.Start = start.Start
-	if endOK {
-		period.End = end.End
+	if a.Name != "" {
+		return clock.Span{}, errors.New("give period, or startDate and endDate, but not both")
 	}
-	switch {
-	case a.Name != "":
-		return invalid("give period, or startDate and endDate, but not both")
-	case a.StartDate == "":
-		return invalid("endDate needs a startDate; for one day, give the same date in both")
-	case !ok:
-		return invalid("startDate " + forms)
-	case !endOK && a.EndDate != "":
-		return invalid("endDate " + forms)
-	case !period.End.After(period.Start):
-		return invalid("the period ends before it starts; check startDate and endDate")
-	case period.End.After(period.Start.AddDate(maxYears, 0, 1)):
-		return invalid("the period is longer than the limit of %d years; ask for it in parts", maxYears)
+	if a.StartDate == "" {
+		return clock.Span{}, errors.New("endDate needs a startDate; for one day, give the same date in both")
 	}
-	return period, nil
+	first, ok := parseMoment(a.StartDate, zone)
+	if !ok {
+		return clock.Span{}, errors.New("startDate " + forms)
+	}
+	last, ok := parseMoment(cmp.Or(a.EndDate, today.Format(time.DateOnly)), zone)
+	if !ok {
+		return clock.Span{}, errors.New("endDate " + forms)
+	}
+	if !last.End.After(first.Start) {
+		return clock.Span{}, errors.New("the period ends before it starts; check startDate and endDate")
+	}
+	if last.End.After(first.Start.AddDate(maxYears, 0, 1)) {
+		return clock.Span{}, fmt.Errorf("the period is longer than the limit of %d years; ask for it in parts",
+			maxYears)
+	}
+	return clock.Span{Start: first.Start, End: last.End}, nil
 }
 
 func namedSpan(name string, today time.Time) clock.Span {
 	tomorrow := today.AddDate(0, 0, 1)
-	monday := today.AddDate(0, 0, -(int(today.Weekday())+6)%7)
+	sinceMonday := (int(today.Weekday()) + 6) % 7
+	monday := today.AddDate(0, 0, -sinceMonday)
 	first := today.AddDate(0, 0, 1-today.Day())
 	switch name {
 	case "yesterday":

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,8 +25,8 @@ import (
 // of the three it came as. Errors never repeat the value, which may be a secret.
 func (p Param) scalar(given *jsontree.Node, rules settings.Settings) (*jsontree.Node, error) {
 	text := strings.TrimSpace(given.Text)
-	if limit := p.maxLength(); utf8.RuneCountInString(text) > limit {
-		return nil, fmt.Errorf("is longer than %d characters", limit)
+	if utf8.RuneCountInString(text) > p.maxLength() {
+		return nil, fmt.Errorf("is longer than %d characters", p.maxLength())
 	}
 	// A secret is never stored, and a phone has a stricter check of its own.
 	if !p.Secret && p.Type != Phone && hasCardNumber(given) {
@@ -33,28 +34,54 @@ func (p Param) scalar(given *jsontree.Node, rules settings.Settings) (*jsontree.
 	}
 	switch p.Type {
 	case Bool:
-		if !strings.EqualFold(text, "true") && !strings.EqualFold(text, "false") {
-			return nil, errors.New("must be true or false")
-		}
-		return jsontree.NewBool(strings.EqualFold(text, "true")), nil
+		return parseBool(text)
 	case Int:
-		n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
-		if limit := cmp.Or(p.Max, 1<<31-1); err != nil || n < p.Min || n > limit {
-			return nil, fmt.Errorf("must be a whole number from %d to %d", p.Min, limit)
-		}
-		return jsontree.NewInt(n), nil
+		return p.parseInt(text)
 	case Number:
-		number, err := jsontree.Parse([]byte(text))
-		if err != nil || number.Kind != jsontree.Number {
-			return nil, errors.New("must be a number")
-		}
-		return number, nil
+		return parseNumber(text)
 	}
 	if given.Kind == jsontree.Bool {
 		return nil, errors.New("must be text, not true or false")
 	}
 	text, err := p.normalText(text, rules)
 	return jsontree.NewString(text), err
+}
+
+func hasCardNumber(root *jsontree.Node) (found bool) {
+	root.Walk(func(node *jsontree.Node) {
+		// Stored text has its invisible characters turned into spaces, so that is the form to look at.
+		if redact.HasCardNumber(node.Key) || redact.HasCardNumber(lang.OneLine(node.Text)) {
+			found = true
+		}
+	})
+	return found
+}
+
+func parseBool(text string) (*jsontree.Node, error) {
+	switch strings.ToLower(text) {
+	case "true":
+		return jsontree.NewBool(true), nil
+	case "false":
+		return jsontree.NewBool(false), nil
+	}
+	return nil, errors.New("must be true or false")
+}
+
+func (p Param) parseInt(text string) (*jsontree.Node, error) {
+	most := cmp.Or(p.Max, math.MaxInt32)
+	n, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
+	if err != nil || n < p.Min || n > most {
+		return nil, fmt.Errorf("must be a whole number from %d to %d", p.Min, most)
+	}
+	return jsontree.NewInt(n), nil
+}
+
+func parseNumber(text string) (*jsontree.Node, error) {
+	number, err := jsontree.Parse([]byte(text))
+	if err != nil || number.Kind != jsontree.Number {
+		return nil, errors.New("must be a number")
+	}
+	return number, nil
 }
 
 func (p Param) maxLength() int {
@@ -117,7 +144,8 @@ func CheckAllowedURL(text string, rules settings.Settings) error {
 		return err
 	}
 	if !slices.Contains(rules.AllowedHosts, strings.ToLower(address.Hostname())) {
-		return errors.New("is on a host that the owner has not allowed; they can add it with `tilopay-mcp config set allowed_hosts`")
+		return errors.New("is on a host that the owner has not allowed; " +
+			"they can add it with `tilopay-mcp config set allowed_hosts`")
 	}
 	return nil
 }

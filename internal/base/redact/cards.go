@@ -7,9 +7,10 @@ import (
 	"unicode"
 )
 
-// ErrCardNumber refuses a card's own number without repeating it. It completes a sentence that starts with a field's name.
-var ErrCardNumber = errors.New("holds what looks like a full card number, which this program never accepts or stores; " +
-	"leave it out, or give only its last four digits")
+// ErrCardNumber refuses a card's own number without repeating it.
+// It completes a sentence that starts with a field's name.
+var ErrCardNumber = errors.New("holds what looks like a full card number, " +
+	"which this program never accepts or stores; leave it out, or give only its last four digits")
 
 const fewestCardDigits = 14
 

@@ -108,7 +108,8 @@ func (t table) view(commerce string, withRowID bool) string {
 		columns = "rowid AS rowid, *"
 	}
 	quoted := strings.ReplaceAll(commerce, "'", "''")
-	return fmt.Sprintf("%s AS NOT MATERIALIZED (SELECT %s FROM main.%[1]s WHERE commerce = '%[3]s')", t.Name, columns, quoted)
+	return fmt.Sprintf("%s AS NOT MATERIALIZED (SELECT %s FROM main.%[1]s WHERE commerce = '%[3]s')",
+		t.Name, columns, quoted)
 }
 
 // triggers make a bound statement pass over other commerces' rows, and fail if it would write one.

@@ -66,10 +66,9 @@ func Open(ctx context.Context, path string) (*DB, error) {
 		file.Close()
 	}
 	db := &DB{durable: true}
+	writingFor := func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) { return db.writingFor, nil }
 	writing := &sqlite.Driver{}
-	writing.MustRegisterScalarFunction(boundCommerce, 0, func(*sqlite.FunctionContext, []driver.Value) (driver.Value, error) {
-		return db.writingFor, nil
-	})
+	writing.MustRegisterScalarFunction(boundCommerce, 0, writingFor)
 	// Without recursive_triggers, REPLACE deletes a row unseen by the triggers that guard a commerce.
 	db.writer = open(writing, path, "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(1)", "foreign_keys(1)",
 		"recursive_triggers(1)", "temp_store(MEMORY)")

@@ -1,0 +1,124 @@
+package tools
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/state/operators"
+)
+
+// Access says what a tool can do to the world.
+type Access string
+
+// The access levels.
+const (
+	ReadOnly  Access = "read"
+	Writing   Access = "write"
+	Sensitive Access = "sensitive"
+)
+
+// Source says where a tool's results come from.
+type Source string
+
+// The sources.
+const (
+	FromREST   Source = "rest"
+	FromLocal  Source = "local"
+	FromHosted Source = "hosted"
+)
+
+// Tool is one entry of the catalog.
+type Tool struct {
+	Name   string          `yaml:"name"`
+	Access Access          `yaml:"access"`
+	Scope  operators.Scope `yaml:"scope"`
+	// Approval is what every call needs, and Escalates what some calls need.
+	Approval  confirm.Kind `yaml:"approval"`
+	Escalates confirm.Kind `yaml:"escalates"`
+	Source    Source       `yaml:"source"`
+	// Description is for the model, which pays for each word in every conversation.
+	Description string `yaml:"description"`
+	// Doc adds to it in the manual.
+	Doc string `yaml:"doc"`
+	// Basis says what is documented, observed or assumed about Tilopay's side.
+	Basis string `yaml:"basis"`
+	// Assumed marks a hosted tool whose remote name is a guess.
+	Assumed bool `yaml:"assumed"`
+	// Period is the default period of a tool that takes one.
+	Period string `yaml:"period"`
+	// Paged tools take limit and cursor, and their result has one List.
+	Paged bool `yaml:"paged"`
+	// Repeatable tools take idempotency_key and allow_duplicate.
+	Repeatable bool `yaml:"repeatable"`
+	// RevealsAccount exempts the result from IBAN masking.
+	RevealsAccount bool    `yaml:"reveals_account"`
+	Params         []Param `yaml:"params"`
+
+	Toolset string `yaml:"-"`
+}
+
+var toolName = regexp.MustCompile(`^[a-z0-9_]+$`)
+
+func (t *Tool) check() error {
+	switch {
+	case !toolName.MatchString(t.Name) || t.Description == "":
+		return errors.New("needs a name in snake case and a description")
+	case !slices.Contains([]Access{ReadOnly, Writing, Sensitive}, t.Access):
+		return errors.New("access must be read, write or sensitive")
+	case !slices.Contains(append(operators.Grantable(), operators.AsAdmin, operators.AsOwner), t.Scope):
+		return errors.New("scope must be read, write, operate, destructive, admin or owner")
+	case !slices.Contains([]Source{FromREST, FromLocal, FromHosted}, t.Source):
+		return errors.New("source must be rest, local or hosted")
+	case !t.Approval.Valid() || !t.Escalates.Valid():
+		return errors.New("approval must be flag, fingerprint, token, bank or code")
+	case t.Access == Sensitive && t.Approval == confirm.None:
+		return errors.New("a sensitive tool needs an approval")
+	case t.Source != FromLocal && t.Basis == "":
+		return errors.New("a tool that reaches Tilopay needs a basis")
+	case t.Period != "" && !slices.Contains(periodNames, t.Period):
+		return fmt.Errorf("period must be one of %v", periodNames)
+	}
+	return checkParams(t.AllParams())
+}
+
+// Accepts reports whether a call to the tool can carry an approval of this kind.
+func (t *Tool) Accepts(kind confirm.Kind) bool {
+	declared := func(kind confirm.Kind) bool { return t.Approval == kind || t.Escalates == kind }
+	// The setting strict_approval turns any token into a code.
+	if kind == confirm.Code && declared(confirm.Token) {
+		return true
+	}
+	return declared(kind)
+}
+
+// ApprovalLabel describes the tool's approval for people, as in "token, or code".
+func (t *Tool) ApprovalLabel() string {
+	label := string(cmp.Or(t.Approval, "none"))
+	if t.Escalates != confirm.None {
+		label += ", or " + string(t.Escalates)
+	}
+	return label
+}
+
+// Hints are MCP's tool annotations.
+type Hints struct {
+	ReadOnly    bool `json:"readOnlyHint"`
+	Destructive bool `json:"destructiveHint"`
+	Idempotent  bool `json:"idempotentHint"`
+	OpenWorld   bool `json:"openWorldHint"`
+}
+
+// Hints derives the annotations. A repeatable write is guarded against
+// duplicates only for a time, so it does not claim to be idempotent.
+func (t *Tool) Hints() Hints {
+	return Hints{
+		ReadOnly:    t.Access == ReadOnly,
+		Destructive: t.Access == Sensitive,
+		Idempotent:  !t.Repeatable,
+		OpenWorld:   t.Source != FromLocal || t.Scope == operators.Operate,
+	}
+}
