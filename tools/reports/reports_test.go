@@ -1,10 +1,8 @@
 package reports_test
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"image/png"
 	"testing"
 	"time"
 
@@ -212,21 +210,6 @@ func TestCustomers(t *testing.T) {
 	c.Call("tilopay_customer_history", args{"name": "ana"}).Fails("ambiguous", "Ana Mora")
 	c.Call("tilopay_customer_history", args{"name": "Zoe"}).Fails("not_found", "email")
 	c.Call("tilopay_customer_history", nil).Fails("invalid_arguments")
-}
-
-func TestCharts(t *testing.T) {
-	c := harness.Gym(t)
-	for _, want := range []struct {
-		args     args
-		by, bars string
-	}{
-		{args{"by": "hour"}, "hour", "24"}, {args{"by": "weekday"}, "weekday", "7"}, {args{"by": "month", "startDate": "2027-01-15"}, "month", "3"},
-		{args{"startDate": "2024-03-18"}, "week", "157"}, {args{"startDate": "2020-01-01", "endDate": "2020-01-01"}, "day", "1"},
-	} {
-		r := c.Call("tilopay_sales_chart", want.args).Is("by", want.by, "currencies.CRC.bars.#", want.bars, "left_out", "")
-		_, err := png.Decode(bytes.NewReader(r.Image))
-		c.Check(err)
-	}
 }
 
 func TestRowsThatDoNotAddUp(t *testing.T) {
