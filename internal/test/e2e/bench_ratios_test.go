@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"database/sql"
 	"fmt"
@@ -24,11 +25,12 @@ func medians(rounds int, contenders ...func() time.Duration) []float64 {
 	}
 	middles := make([]float64, len(times))
 	for i, all := range times {
-		slices.Sort(all)
-		middles[i] = all[len(all)/2].Seconds() * 1000
+		middles[i] = median(all).Seconds() * 1000
 	}
 	return middles
 }
+
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func timed(work func()) time.Duration {
 	started := time.Now()
@@ -51,7 +53,7 @@ func BenchmarkStart(b *testing.B) {
 		b.Skip("needs PEER; see docs/performance.md")
 	}
 	w := harness.Sandbox(b)
-	var peaks [2]int
+	var private [2][]int
 	start := func(slot int, command func() *exec.Cmd) func() time.Duration {
 		return func() time.Duration {
 			var server *rawServer
@@ -61,7 +63,7 @@ func BenchmarkStart(b *testing.B) {
 				server.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
 				server.exchange(`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`, "inputSchema")
 			})
-			peaks[slot] = max(peaks[slot], harness.PeakMemory(b, server.process))
+			private[slot] = append(private[slot], harness.PrivateMemory(b, server.process))
 			w.Check(server.process.Process.Kill())
 			_ = server.process.Wait() // It was killed.
 			return took
@@ -73,7 +75,9 @@ func BenchmarkStart(b *testing.B) {
 		return node
 	}))
 	fmt.Printf("spawn to tools/list: %.1f ms, peer %.1f ms: %.1f times faster\n", m[0], m[1], m[1]/m[0])
-	fmt.Printf("peak memory: %.1f MiB, peer %.1f MiB: %.2f of it\n", float64(peaks[0])/(1<<20), float64(peaks[1])/(1<<20), float64(peaks[0])/float64(peaks[1]))
+	ours := float64(median(private[0])) / (1 << 20)
+	theirs := float64(median(private[1])) / (1 << 20)
+	fmt.Printf("private memory: %.1f MiB, peer %.1f MiB: %.2f of it\n", ours, theirs, ours/theirs)
 }
 
 var readLine = callLine("tilopay_get_transaction", `{"orderNumber":"INV-77"}`, "")

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -26,6 +27,9 @@ var Root = sync.OnceValue(func() string {
 	}
 	return dir
 })
+
+// coverDir is where .ci/coverage wants the binary's counters. Empty builds it without any.
+var coverDir = os.Getenv("TILOPAY_MCP_TEST_COVER")
 
 var (
 	released = sync.OnceValues(func() (string, error) { return build(".", "tilopay-mcp") })
@@ -65,7 +69,12 @@ func build(pkg, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(os.TempDir(), fmt.Sprintf("tilopay-mcp-test-%d-%.6x", os.Getuid(), sha256.Sum256(fmt.Append(nil, Root(), Race))))
+	flags := []string{"-ldflags=-s -w", fmt.Sprint("-race=", Race)}
+	if coverDir != "" {
+		flags = append(flags, "-coverpkg=./...")
+	}
+	variant := sha256.Sum256(fmt.Append(nil, Root(), flags))
+	dir := filepath.Join(os.TempDir(), fmt.Sprintf("tilopay-mcp-test-%d-%.6x", os.Getuid(), variant))
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err
 	}
@@ -78,8 +87,9 @@ func build(pkg, name string) (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	command := exec.Command("go", "build", "-ldflags=-s -w", fmt.Sprint("-race=", Race), "-o", path, pkg)
-	if command.Dir = Root(); !Race {
+	command := exec.Command("go", slices.Concat([]string{"build", "-o", path}, flags, []string{pkg})...)
+	command.Dir = Root()
+	if !Race {
 		command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
 	if output, err := command.CombinedOutput(); err != nil {

@@ -129,15 +129,21 @@ func (w *World) Approved(order, prefix string) string {
 }
 
 // PeakMemory is the most memory that a running process has held, in bytes. It skips the test on systems other than Linux.
-func PeakMemory(t testing.TB, process *exec.Cmd) (peak int) {
+func PeakMemory(t testing.TB, process *exec.Cmd) int { return memory(t, process, "VmHWM:") }
+
+// PrivateMemory is what a running process holds that it cannot share, so without the pages of its binary.
+func PrivateMemory(t testing.TB, process *exec.Cmd) int { return memory(t, process, "RssAnon:") }
+
+func memory(t testing.TB, process *exec.Cmd, field string) int {
 	t.Helper()
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid))
 	if err != nil {
 		t.Skip("needs /proc")
 	}
-	_, line, _ := strings.Cut(string(status), "VmHWM:")
-	if _, err := fmt.Sscan(line, &peak); err != nil {
+	_, line, _ := strings.Cut(string(status), field)
+	var kibibytes int
+	if _, err := fmt.Sscan(line, &kibibytes); err != nil {
 		t.Fatal(err)
 	}
-	return peak << 10
+	return kibibytes << 10
 }

@@ -79,6 +79,9 @@ func newWorld(t testing.TB, binary string) *World {
 	// No PATH and no display, so that no dialog opens on a developer's screen.
 	w.Env = []string{home.Variable + "=" + w.Home, "HOME=" + dir, "USERPROFILE=" + dir, "LANG=en_US.UTF-8", "SystemRoot=" + os.Getenv("SystemRoot")}
 	w.Env = append(w.Env, "TMPDIR="+os.TempDir()) // So that the program knows its own file to be in a temporary folder.
+	if coverDir != "" {
+		w.Env = append(w.Env, "GOCOVERDIR="+coverDir)
+	}
 	if Race {
 		w.Env = append(w.Env, "GORACE=atexit_sleep_ms=0")
 		t.Cleanup(func() {
