@@ -16,8 +16,6 @@ type Handler struct {
 	Tool string
 	Read func(context.Context, *Env, json.RawMessage) (any, error)
 	Plan func(context.Context, *Env, json.RawMessage) (*Plan, error)
-	// Params, if set, may replace the catalog's parameters for one commerce. Nil keeps them.
-	Params func(ctx context.Context, db database.Reader, commerce string) ([]Param, error)
 }
 
 // Read makes a handler of a function that only looks.
@@ -60,6 +58,9 @@ type Toolset struct {
 	Handlers []Handler
 	// Relay, if set, makes the handler of every tool whose source is hosted.
 	Relay func(*Tool) Handler
+	// Pinned, if set, gives the parameters that replace the catalog's for one commerce, for those of the
+	// hosted tools that have any.
+	Pinned func(ctx context.Context, db database.Reader, commerce string, hosted []*Tool) (map[*Tool][]Param, error)
 	// Effects holds a zero value of each Outward effect, so that a stored step can be read back.
 	Effects []Outward
 	// Jobs list scheduled work that has fallen due.

@@ -1,8 +1,12 @@
 package tools
 
 import (
+	"context"
 	"fmt"
 	"reflect"
+	"slices"
+
+	"tilopay-mcp/internal/state/database"
 )
 
 // Registry is a catalog joined to its handlers.
@@ -66,6 +70,27 @@ func (r *Registry) add(set Toolset) error {
 
 // Handler returns the handler of a tool in the catalog.
 func (r *Registry) Handler(tool *Tool) Handler { return r.handlers[tool.Name] }
+
+// InForce returns the tools, each with the parameters that are in force for a commerce.
+func (r *Registry) InForce(ctx context.Context, db *database.DB, commerce string, tools ...*Tool) ([]*Tool, error) {
+	hosted := slices.DeleteFunc(slices.Clone(tools), func(tool *Tool) bool { return tool.Source != FromHosted })
+	inForce := slices.Clone(tools)
+	for _, set := range r.Sets {
+		if set.Pinned == nil || len(hosted) == 0 {
+			continue
+		}
+		pinned, err := set.Pinned(ctx, db.Of(commerce), commerce, hosted)
+		if err != nil {
+			return nil, err
+		}
+		for tool, params := range pinned {
+			copied := *tool
+			copied.Params = params
+			inForce[slices.Index(tools, tool)] = &copied
+		}
+	}
+	return inForce, nil
+}
 
 // NewEffect returns a pointer to an empty effect of the given kind, to decode a stored step into.
 func (r *Registry) NewEffect(kind string) (Outward, error) {

@@ -39,35 +39,12 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 			return nil, nil
 		}
 	}
-	var visible []*tools.Tool
-	for _, tool := range g.Registry.Tools() {
-		if g.permit(operator, tool) != nil {
-			continue
-		}
-		if commerce.Name != "" {
-			tool, err = g.withParams(ctx, db, commerce.Name, tool)
-			if err != nil {
-				return nil, err
-			}
-		}
-		visible = append(visible, tool)
+	forbidden := func(tool *tools.Tool) bool { return g.permit(operator, tool) != nil }
+	visible := slices.DeleteFunc(g.Registry.Tools(), forbidden)
+	if commerce.Name == "" {
+		return visible, nil
 	}
-	return visible, nil
-}
-
-// withParams returns the tool with the parameters that are in force for a commerce.
-func (g *Gate) withParams(ctx context.Context, db *database.DB, commerce string, tool *tools.Tool) (*tools.Tool, error) {
-	reshape := g.Registry.Handler(tool).Params
-	if reshape == nil {
-		return tool, nil
-	}
-	params, err := reshape(ctx, db.Of(commerce), commerce)
-	if params == nil {
-		return tool, err
-	}
-	copied := *tool
-	copied.Params = params
-	return &copied, err
+	return g.Registry.InForce(ctx, db, commerce.Name, visible...)
 }
 
 // active returns an operator who exists and is switched on.
@@ -152,7 +129,7 @@ func (g *Gate) admit(ctx context.Context, request Request, t *trail) (*call, err
 		return nil, err
 	}
 	t.rules = admitted.settings
-	tool, err = g.withParams(ctx, db, commerce.Name, tool)
+	inForce, err := g.Registry.InForce(ctx, db, commerce.Name, tool)
 	if err != nil {
 		return nil, err
 	}
@@ -160,5 +137,5 @@ func (g *Gate) admit(ctx context.Context, request Request, t *trail) (*call, err
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	return &call{caller: admitted, tool: tool, trail: t, progress: progress}, nil
+	return &call{caller: admitted, tool: inForce[0], trail: t, progress: progress}, nil
 }

@@ -9,25 +9,29 @@ import (
 	"tilopay-mcp/tools"
 )
 
-// pinnedParams gives a tool the arguments that were pinned for a commerce, in place of the catalog's.
-func pinnedParams(tool *tools.Tool) func(context.Context, database.Reader, string) ([]tools.Param, error) {
-	return func(ctx context.Context, db database.Reader, commerce string) ([]tools.Param, error) {
-		pinned, err := hosted.Load(ctx, db, commerce)
-		if pinned == nil {
-			return nil, err
-		}
+// pinnedParams gives the arguments that `connect` pinned for a commerce, for each of the tools that it matched.
+func pinnedParams(
+	ctx context.Context, db database.Reader, commerce string, wanted []*tools.Tool,
+) (map[*tools.Tool][]tools.Param, error) {
+	pinned, err := hosted.Load(ctx, db, commerce)
+	if pinned == nil {
+		return nil, err
+	}
+	byTool := map[*tools.Tool][]tools.Param{}
+	for _, tool := range wanted {
 		pin, matched := pinned.Tools[tool.Name]
 		if !matched {
-			return nil, nil
+			continue
 		}
-		params := []tools.Param{}
+		var params []tools.Param
 		for _, arg := range pin.Args {
 			if !arg.Role.Hidden() {
 				params = append(params, param(tool, arg))
 			}
 		}
-		return params, nil
+		byTool[tool] = params
 	}
+	return byTool, nil
 }
 
 // param takes an argument's name and type from the server. Any description is ours.

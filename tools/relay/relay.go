@@ -15,7 +15,11 @@ import (
 
 // Toolset lists the handlers.
 func Toolset() tools.Toolset {
-	return tools.Toolset{Relay: handler, Effects: []tools.Outward{transfer{}, verdict{}, couponChange{}}}
+	return tools.Toolset{
+		Relay:   handler,
+		Pinned:  pinnedParams,
+		Effects: []tools.Outward{transfer{}, verdict{}, couponChange{}},
+	}
 }
 
 // Wants describes the catalog's hosted tools, for `connect` to look for.
@@ -51,7 +55,7 @@ type request struct {
 func (r *request) text(role hosted.Role) string { return r.args.Get(r.pin.Name(role)).Scalar() }
 
 func handler(tool *tools.Tool) tools.Handler {
-	h := tools.Handler{Tool: tool.Name, Params: pinnedParams(tool)}
+	h := tools.Handler{Tool: tool.Name}
 	plans := map[string]func(*request, context.Context) (*tools.Plan, error){
 		hosted.GetAccountNumber: (*request).planReveal,
 		hosted.SendTransfer:     (*request).planTransfer,

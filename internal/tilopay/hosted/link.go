@@ -15,7 +15,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
-	"sync/atomic"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
@@ -44,30 +43,18 @@ type Link struct {
 }
 
 // Load returns a commerce's pinned tools, or nil if it is not connected. It does not
-// use the keyring, so the result is unauthenticated: fit to show, not to act on. It is shared, and must not be changed.
+// use the keyring, so the result is unauthenticated: fit to show, not to act on.
 func Load(ctx context.Context, db database.Reader, commerce string) (*Pinned, error) {
 	var text string
 	if found, err := db.Get(ctx, &text, "SELECT pinned FROM hosted_connections WHERE commerce = ?", commerce); !found {
 		return nil, err
 	}
-	if last := lastLoaded.Load(); last != nil && last.text == text {
-		return last.pinned, nil
-	}
 	pinned := &Pinned{hash: hash([]byte(text))}
 	if json.Unmarshal([]byte(text), pinned) != nil {
 		return &Pinned{}, nil // With no hash, it fails authentication.
 	}
-	lastLoaded.Store(&loaded{text, pinned})
 	return pinned, nil
 }
-
-type loaded struct {
-	text   string
-	pinned *Pinned
-}
-
-// lastLoaded spares a tool list decoding the same pins for each hosted tool.
-var lastLoaded atomic.Pointer[loaded]
 
 func hash(data []byte) string {
 	sum := sha256.Sum256(data)
