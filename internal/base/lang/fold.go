@@ -14,6 +14,9 @@ func Fold(text string) string {
 		if unicode.Is(unicode.Mn, r) {
 			return -1
 		}
+		if r == joiner { // As OneLine does, so that a Label is found by its OneLine.
+			return ' '
+		}
 		return unicode.ToLower(r)
 	}, norm.NFD.String(text))), " ")
 }

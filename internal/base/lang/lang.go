@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Language is "en" or "es".
@@ -82,6 +83,34 @@ func OneLine(text string) string {
 		}
 		return r
 	}, text)), " ")
+}
+
+// joiner makes one emoji of two, such as a cook of a woman and a pan.
+const joiner = '\u200d'
+
+// Label is OneLine for a name that customers will see: it leaves an emoji whole.
+func Label(text string) string {
+	if !strings.ContainsRune(text, joiner) {
+		return OneLine(text)
+	}
+	var label strings.Builder
+	previous := ""
+	for part := range strings.SplitSeq(text, string(joiner)) {
+		last, _ := utf8.DecodeLastRuneInString(previous)
+		first, _ := utf8.DecodeRuneInString(part)
+		withinEmoji := previous != "" && part != "" && unicode.Is(unicode.So, first) &&
+			unicode.In(last, unicode.So, unicode.Sk, unicode.Variation_Selector)
+		line := OneLine(part)
+		switch {
+		case withinEmoji:
+			label.WriteRune(joiner)
+		case label.Len() > 0 && line != "":
+			label.WriteByte(' ')
+		}
+		label.WriteString(line)
+		previous = part
+	}
+	return label.String()
 }
 
 // Clip shortens text to at most limit characters, marking the cut.

@@ -18,14 +18,12 @@ import (
 
 func cards() Kind {
 	return Kind{
-		Name: "cards", Tool: "tilopay_request_saved_card", check: checkCards, secret: true,
-		hint: ". Cards are imported by the tokens that Tilopay issued, never by a full card number",
-		columns: append(personColumns(false),
-			tabular.Column{Name: "email", Titles: emailTitles, Required: true},
-			tabular.Column{Name: "token", Titles: "token,card token,token de tarjeta,credit card token,tilopay token,token de tilopay,crd,card,tarjeta", Required: true},
-			tabular.Column{Name: "brand", Titles: "brand,marca,card brand,credit card brand,card type,tipo de tarjeta"},
-			tabular.Column{Name: "last four digits", Titles: "last4,últimos 4,últimos 4 dígitos,últimos cuatro,últimos cuatro dígitos,últimos dígitos," +
-				"last four,last 4 digits,last four digits,last4 credit card number,terminación,last"}),
+		Name:    "cards",
+		Tool:    "tilopay_request_saved_card",
+		check:   checkCards,
+		columns: func() []tabular.Column { return slices.Concat(known().Person, known().Cards) },
+		hint:    ". Cards are imported by the tokens that Tilopay issued, never by a full card number",
+		secret:  true,
 	}
 }
 
@@ -39,15 +37,16 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 		}
 		owner, seen := owners[key.Handle]
 		if !seen {
-			known, _, err := wallet.Get(ctx, env, key.Handle)
+			kept, _, err := wallet.Get(ctx, env, key.Handle)
 			if err != nil {
 				return err
 			}
-			owner = known.Email
+			owner = kept.Email
 		}
 		switch owner {
 		case "":
-			keep.Keys, owners[key.Handle] = append(keep.Keys, key), key.Email
+			keep.Keys = append(keep.Keys, key)
+			owners[key.Handle] = key.Email
 			im.Report.Added++
 			im.sample(key.Card)
 		case key.Email:
@@ -56,7 +55,9 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 			r.problem("that token belongs to %s already; correct the email, or remove that card first", lang.Quote(owner))
 		}
 	}
-	im.atOnce(keep)
+	for part := range slices.Chunk(keep.Keys, localPartSize) {
+		im.addLocalPart(keepCards{Keys: part})
+	}
 	return nil
 }
 
@@ -73,7 +74,9 @@ func (r *row) card(env *tools.Env) (key wallet.Key) {
 		key.Card, err = wallet.New(env.Caller, email, token)
 		return token, err
 	})
-	key.Name, key.Brand, key.Last4 = r.person(false), r.parsed("brand", false, upTo(30)), r.parsed("last four digits", false, lastFour)
+	key.Name = r.shortened("name", r.person(), maxName)
+	key.Brand = r.parsed("brand", false, upTo(30))
+	key.Last4 = r.parsed("last four digits", false, lastFour)
 	return key
 }
 

@@ -1,79 +1,127 @@
 package importer
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 
-	"tilopay-mcp/internal/base/fault"
-	"tilopay-mcp/internal/base/mail"
-	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/cli/importer/tabular"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/addressbook"
-	"tilopay-mcp/tools/merchant/wallet"
 )
-
-const (
-	nameTitles = "name,nombre,full name,nombre completo,nombre y apellido,nombre y apellidos,nombre del cliente,customer name,client name," +
-		"contact name,nombre de contacto,first name,given name,nombres,primer nombre,cliente,customer,client,contacto,contact,titular,cardholder,razón social"
-	emailTitles = "email,correo,correo electrónico,email address,dirección de correo electrónico,mail,email 1 value,customer email,correo del cliente,email del cliente"
-	phoneTitles = "whatsapp,celular,móvil,mobile,mobile phone,cell,cell phone,cel,teléfono celular,teléfono móvil,número de celular," +
-		"phone,teléfono,phone number,número de teléfono,telephone,tel,phone 1 value,teléfono 1,teléfono del cliente"
-	maxName = 100
-)
-
-// personColumns are those of a name, whole or in parts.
-func personColumns(required bool) []tabular.Column {
-	return []tabular.Column{
-		{Name: "name", Titles: nameTitles, Required: required},
-		{Name: "last name", Titles: "last name,apellido,apellidos,surname,family name,primer apellido,apellido 1,apellido paterno"},
-		{Name: "second last name", Titles: "segundo apellido,apellido 2,apellido materno"},
-	}
-}
-
-// person joins the parts of a name, leaving out those that the first has already.
-func (r *row) person(required bool) string {
-	name := r.parsed("name", required, upTo(maxName))
-	surnames := strings.TrimSpace(r.parsed("last name", false, upTo(maxName)) + " " + r.parsed("second last name", false, upTo(maxName)))
-	if !strings.Contains(name, " "+surnames) {
-		name = strings.TrimSpace(name + " " + surnames)
-	}
-	return name
-}
 
 func contacts() Kind {
 	return Kind{
-		Name: "contacts", Tool: "tilopay_save_contact", check: checkContacts,
-		columns: append(personColumns(true),
-			tabular.Column{Name: "phone", Titles: phoneTitles, Several: true}, tabular.Column{Name: "email", Titles: emailTitles, Several: true}),
+		Name:    "contacts",
+		Tool:    "tilopay_save_contact",
+		check:   checkContacts,
+		columns: func() []tabular.Column { return slices.Concat(known().Person, known().Contacts) },
 	}
 }
 
-func checkContacts(ctx context.Context, env *tools.Env, im *Import) (err error) {
-	if im.table.Title("phone") == "" && im.table.Title("email") == "" {
-		return fault.New(fault.InvalidArguments, `the header has no column for a phone or an email; title one "phone", "teléfono", "email" or "correo"`)
+type sampleContact struct {
+	Name  string `json:"name"`
+	Phone string `json:"phone,omitempty"`
+	Email string `json:"email,omitempty"`
+}
+
+func checkContacts(ctx context.Context, env *tools.Env, im *Import) error {
+	if question := lackingColumn(im.table); question != nil {
+		return im.refusal(question)
 	}
-	phone := func(text string) (string, error) {
-		return addressbook.Phone(strings.TrimSuffix(text, ".0"), env.Settings.Country) // A number that was saved as a decimal.
-	}
-	var save addressbook.Save
+	all := addressbook.Save{Strict: true}
+	identities := identities{}
 	for r := range im.rows {
-		if r.text("phone") == "" && r.text("email") == "" {
-			r.skip("it has no phone and no email")
+		contact, usable := r.contact(env)
+		if !usable {
 			continue
 		}
-		contact := addressbook.Contact{Name: r.person(true), Phone: r.parsed("phone", false, phone), Email: r.parsed("email", false, mail.Address)}
-		if redact.HasCardNumber(contact.Name) {
-			r.problem("the name %v", wallet.ErrCardNumber)
-		}
-		save.Contacts = append(save.Contacts, contact)
-		im.sample(struct {
-			Name  string `json:"name"`
-			Phone string `json:"phone,omitempty"`
-			Email string `json:"email,omitempty"`
-		}{contact.Name, contact.Phone, contact.Email})
+		identities.check(r, contact)
+		all.Contacts = append(all.Contacts, contact)
+		im.sample(sampleContact{Name: contact.Name, Phone: contact.Phone, Email: contact.Email})
 	}
-	im.Report.Saved, err = save.Count(ctx, env)
-	im.atOnce(save)
-	return err
+	needed, counts, err := all.Needed(ctx, env)
+	if err != nil {
+		return err
+	}
+	im.Report.Saved = counts
+	for part := range slices.Chunk(needed, localPartSize) {
+		im.addLocalPart(addressbook.Save{Contacts: part, Strict: true})
+	}
+	return nil
+}
+
+// lackingColumn asks for a way to reach people, and for their names if an unknown column may hold them.
+func lackingColumn(table *tabular.Table) *tabular.Question {
+	if !table.Has("phone") && !table.Has("email") {
+		return &tabular.Question{
+			Column: "phone",
+			Titles: table.Unread(),
+			Doubt:  `no header has a column for a phone or an email, under a title such as "teléfono" or "email"`,
+		}
+	}
+	named := table.Has("name") || table.Has("first name") || table.Chosen("name")
+	if unknown := table.Unknown(); !named && unknown != nil {
+		return &tabular.Question{
+			Column:   "name",
+			Titles:   unknown,
+			Optional: true,
+			Doubt:    "no column has the title of a name, and " + tabular.QuoteAll(unknown) + " may hold one",
+		}
+	}
+	return nil
+}
+
+// contact reads a row, or skips one that names nobody or cannot reach them.
+func (r *row) contact(env *tools.Env) (contact addressbook.Contact, usable bool) {
+	number, badPhones := r.phone(env.Settings.Country)
+	email, badEmails := r.email()
+	faults := strings.Join(slices.Concat(badPhones, badEmails), ", and ")
+	name := cmp.Or(r.person(), r.text("company"), email)
+	switch {
+	case number == "" && email == "":
+		r.skip("%s", cmp.Or(faults, "it has no phone and no email"))
+		return contact, false
+	case name == "":
+		r.skip("it has no name, company or email to be called by")
+		return contact, false
+	case faults != "":
+		r.remark("imported, but %s", faults)
+	}
+	r.refuseCardNumber("name", name)
+	r.refuseCardNumber("email", email)
+	return addressbook.Contact{Name: r.shortened("name", name, maxName), Phone: number, Email: email}, true
+}
+
+// identities holds the first row with an identity number for each name with a phone, and each with an email.
+type identities map[[2]string]tabular.Row
+
+// check stops rows that would be one contact, though their identity numbers say that they are two people.
+func (seen identities) check(r *row, contact addressbook.Contact) {
+	identity := r.Value("identity")
+	if identity.Text == "" {
+		return
+	}
+	for _, address := range []string{contact.Phone, contact.Email} {
+		if address == "" {
+			continue
+		}
+		key := [2]string{lang.Fold(contact.Name), address}
+		earlier, repeated := seen[key]
+		if !repeated {
+			seen[key] = r.Row
+			continue
+		}
+		if identityKey(earlier.Value("identity").Text) != identityKey(identity.Text) {
+			r.problem("it has the name and the phone or email of line %d, but another %s. If they are two people, "+
+				"make their names differ; if one, add --column identity=none", earlier.Line, lang.Quote(identity.Title))
+			return
+		}
+	}
+}
+
+func identityKey(text string) string {
+	return strings.TrimLeft(strings.Join(tabular.Words(text), ""), "0")
 }

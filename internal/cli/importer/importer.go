@@ -1,4 +1,4 @@
-// Package importer loads contacts, products and saved cards from a merchant's spreadsheet.
+// Package importer loads contacts, products and saved cards from a merchant's file.
 //
 // Every row is checked before any is imported, and a row that is there already
 // adds nothing, so the remedy for any failure is to run the same import again.
@@ -6,6 +6,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ type Kind struct {
 	Name string
 	// Tool is the one whose permission the import needs, and under which it is audited.
 	Tool    string
-	columns []tabular.Column
+	columns func() []tabular.Column
 	check   func(context.Context, *tools.Env, *Import) error
 	// hint goes with an error about the file as a whole.
 	hint string
@@ -34,6 +35,17 @@ type Kind struct {
 // Kinds lists what can be imported.
 func Kinds() []Kind { return []Kind{contacts(), products(), cards()} }
 
+// columnNames lists what can be chosen, as --column spells it.
+func (k Kind) columnNames() (names []string) {
+	for _, column := range k.columns() {
+		name := strings.ReplaceAll(column.Name, " ", "_")
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Import is one file on its way in.
 type Import struct {
 	Kind Kind
@@ -43,12 +55,20 @@ type Import struct {
 	Decimal  rune
 	Currency string
 
-	// Report and Parts are set by Check.
+	findings
+}
+
+// findings is what Check leaves.
+type findings struct {
 	Report Report
 	Parts  []Part
+	// Question is set if the file was refused for a reason that Choose can settle.
+	Question *tabular.Question
 
 	table    *tabular.Table
 	problems []string
+	// summaries are notes on the whole file, and remarks are on single lines.
+	summaries, remarks []string
 }
 
 // Part plans a share of an import that is carried out as one write.
@@ -63,7 +83,7 @@ type Report struct {
 	// Columns gives the file's title for each thing that was read.
 	Columns map[string]string `json:"columns"`
 	Ignored []string          `json:"ignored_columns,omitempty"`
-	// Notes explain the first skipped rows, and Sample shows how the first new ones were read.
+	// Notes explain what was skipped or left out, and Sample shows how the first new rows were read.
 	Notes  []string `json:"notes,omitempty"`
 	Sample []any    `json:"sample,omitempty"`
 }
@@ -71,44 +91,93 @@ type Report struct {
 const (
 	maxListed  = 50
 	sampleSize = 5
+	// localPartSize keeps each transaction short, since a running server waits for it.
+	localPartSize = 2000
 )
 
-// Check reads the file and tests every row, changing nothing. Its plan has no steps.
-func (im *Import) Check(ctx context.Context, env *tools.Env) (_ *tools.Plan, err error) {
-	if im.table, err = tabular.Read(im.Path, im.Kind.columns, im.Options); err != nil {
-		return nil, fault.New(fault.InvalidArguments, "%v%s", err, im.Kind.hint)
+// NoTitle is the choice that leaves a column unread.
+const NoTitle = "none"
+
+// Choose says which title a column has. Choosing again for one column adds a title.
+func (im *Import) Choose(column, title string) error {
+	name := strings.NewReplacer("_", " ", "-", " ").Replace(lang.Fold(column))
+	columns := im.Kind.columns()
+	at := slices.IndexFunc(columns, func(c tabular.Column) bool { return c.Name == name })
+	if name == "" || at < 0 {
+		names := strings.Join(im.Kind.columnNames(), ", ")
+		return fmt.Errorf("%s have no column %s; they have %s", im.Kind.Name, lang.Quote(column), names)
 	}
-	if len(im.table.Rows) == 0 {
+	if im.Chosen == nil {
+		im.Chosen = tabular.Choices{}
+	}
+	switch unread := title == "" || title == NoTitle; {
+	case unread && columns[at].Required:
+		return fmt.Errorf("%s need a %s, so give its column's title", im.Kind.Name, name)
+	case unread:
+		im.Chosen[name] = nil
+	case im.Chosen[name] != nil && !columns[at].Several:
+		return fmt.Errorf("only one column can be the %s", name)
+	default:
+		im.Chosen[name] = append(im.Chosen[name], title)
+	}
+	return nil
+}
+
+// Check reads the file and tests every row, changing nothing. Its plan has no steps.
+func (im *Import) Check(ctx context.Context, env *tools.Env) (*tools.Plan, error) {
+	im.findings = findings{}
+	table, err := tabular.Read(im.Path, im.Kind.columns(), im.Options)
+	if err != nil {
+		return nil, im.refusal(err)
+	}
+	if len(table.Rows) == 0 {
 		return nil, fault.New(fault.InvalidArguments, "the file has a header and no rows under it")
 	}
-	im.Report = Report{Sheet: im.table.Sheet, Rows: len(im.table.Rows), Columns: map[string]string{}}
-	for _, column := range im.Kind.columns {
-		if title := im.table.Title(column.Name); title != "" {
-			im.Report.Columns[column.Name] = title
-		}
-	}
-	im.Report.Ignored = slices.DeleteFunc(im.table.Ignored(), redact.HasCardNumber)
+	im.table = table
+	im.Report = Report{Sheet: table.Sheet, Rows: len(table.Rows), Columns: map[string]string{}}
 	if err := im.Kind.check(ctx, env, im); err != nil {
 		return nil, err
 	}
-	if count := len(im.problems); count > 0 {
-		if count > maxListed {
-			im.problems = append(im.problems[:maxListed], fmt.Sprintf("and %d more", count-maxListed))
-		}
-		return nil, fault.New(fault.InvalidArguments, "correct the file and import it again.\n%s", strings.Join(im.problems, "\n"))
+	if im.problems != nil {
+		problems := strings.Join(firstOf(im.problems), "\n")
+		return nil, fault.New(fault.InvalidArguments, "correct the file and import it again.\n%s", problems)
 	}
+	for _, column := range im.Kind.columns() {
+		if column.Name != "" && table.Has(column.Name) {
+			im.Report.Columns[column.Name] = table.Title(column.Name)
+		}
+	}
+	im.Report.Ignored = slices.DeleteFunc(table.Unread(), redact.HasCardNumber)
+	im.Report.Notes = slices.Concat(firstOf(im.summaries), firstOf(im.remarks))
+	im.table = nil // The parts hold all that is needed.
 	return &tools.Plan{}, nil
+}
+
+// refusal is the error for a file as a whole.
+func (im *Import) refusal(cause error) error {
+	// A question shows titles, and a file with no header has values in their place.
+	question, isQuestion := errors.AsType[*tabular.Question](cause)
+	if isQuestion && !im.Kind.secret && question.Titles != nil {
+		im.Question = question
+	}
+	return fault.New(fault.InvalidArguments, "%s%s", redact.Cards(cause.Error()), im.Kind.hint)
+}
+
+func firstOf(lines []string) []string {
+	if len(lines) <= maxListed {
+		return lines
+	}
+	return append(lines[:maxListed:maxListed], fmt.Sprintf("and %d more", len(lines)-maxListed))
 }
 
 func (im *Import) resource() tools.Resource { return tools.Resource{Kind: "import", ID: im.Kind.Name} }
 
-// atOnce makes the whole import one transaction.
-func (im *Import) atOnce(effect tools.Local) {
-	if im.Report.Added+im.Report.Updated > 0 {
-		im.Parts = []Part{func(context.Context, *tools.Env) (*tools.Plan, error) {
-			return &tools.Plan{Resource: im.resource(), Steps: []tools.Step{{Effect: effect}}}, nil
-		}}
-	}
+// addLocalPart makes an effect one transaction of the import.
+func (im *Import) addLocalPart(effect tools.Local) {
+	resource := im.resource()
+	im.Parts = append(im.Parts, func(context.Context, *tools.Env) (*tools.Plan, error) {
+		return &tools.Plan{Resource: resource, Steps: []tools.Step{{Effect: effect}}}, nil
+	})
 }
 
 func (im *Import) sample(item any) {
@@ -117,65 +186,10 @@ func (im *Import) sample(item any) {
 	}
 }
 
-// row is a line of the file that is being checked.
-type row struct {
-	tabular.Row
-	im  *Import
-	bad bool
-}
-
-func (im *Import) rows(yield func(*row) bool) {
-	for _, r := range im.table.Rows {
-		if !yield(&row{Row: r, im: im}) {
-			return
-		}
-	}
-}
-
-func (r *row) text(column string) string { return lang.OneLine(r.Cell(column).Text) }
-
-func (r *row) problem(format string, args ...any) {
-	r.bad = true
-	r.im.problems = append(r.im.problems, fmt.Sprintf("line %d: %s", r.Line, fmt.Sprintf(format, args...)))
-}
-
-// refuse names a bad value, unless it could be a secret. The cause completes the sentence.
-func (r *row) refuse(column string, cause error) {
-	switch text := r.text(column); {
-	case text == "":
-		r.problem("the %s is missing", column)
-	case r.im.Kind.secret || redact.HasCardNumber(text):
-		r.problem("the %s %v", column, cause)
-	default:
-		r.problem("the %s %s %v", column, lang.Quote(lang.Clip(text, 60)), cause)
-	}
-}
-
-// parsed returns a value in its normal form, and reports one that is bad, or missing though required.
-func (r *row) parsed(column string, required bool, parse func(string) (string, error)) string {
-	text := r.text(column)
-	if text == "" && !required {
-		return ""
-	}
-	normal, err := parse(text)
-	if err != nil || text == "" {
-		r.refuse(column, err)
-	}
-	return normal
-}
-
-// upTo parses free text of limited length.
-func upTo(limit int) func(string) (string, error) {
-	return func(text string) (string, error) {
-		if lang.Clip(text, limit) != text {
-			return "", fmt.Errorf("is longer than %d characters", limit)
-		}
-		return text, nil
-	}
-}
-
-func (r *row) skip(format string, args ...any) {
-	if r.im.Report.Skipped++; r.im.Report.Skipped <= maxListed {
-		r.im.Report.Notes = append(r.im.Report.Notes, fmt.Sprintf("line %d: skipped, since %s", r.Line, fmt.Sprintf(format, args...)))
+// summarise notes something about the whole file, once.
+func (im *Import) summarise(format string, args ...any) {
+	note := fmt.Sprintf(format, args...)
+	if len(im.summaries) < maxListed && !slices.Contains(im.summaries, note) {
+		im.summaries = append(im.summaries, note)
 	}
 }

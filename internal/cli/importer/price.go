@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/cli/importer/tabular"
@@ -14,36 +16,99 @@ import (
 
 // marked reads a price with the currency that its value, the currency column and
 // its title name, which must agree. The currency is empty if none of them does.
-func (r *row) marked(env *tools.Env) (price money.Money, err error) {
-	var named []string
-	if price.Amount, named, err = r.Cell("price").Amount(r.im.Decimal); err == nil {
-		named = slices.Concat(named, tabular.Currencies(r.text("currency")), tabular.Currencies(r.im.table.Title("price")))
-		price.Currency, err = settle(named, r.im.Currency, env.Settings.Currency)
+func (r *row) marked(env *tools.Env, column string) (money.Money, error) {
+	value := r.Value(column)
+	amount, named, err := value.Amount(r.im.Decimal)
+	if err != nil {
+		return money.Money{}, err
 	}
-	return price, err
+	if tabular.InCents(value.Title) {
+		if amount%100 != 0 {
+			return money.Money{}, errors.New("is not a whole number of cents, as its title says")
+		}
+		amount /= 100
+	}
+	named = slices.Concat(named, tabular.Currencies(r.text("currency")), tabular.Currencies(value.Title))
+	currency, err := settle(named, r.im.Currency, env.Settings.Currency)
+	return money.Money{Amount: amount, Currency: currency}, err
 }
 
 // unmarkedCurrency is that of a price that names none. In a file where other
 // prices are not in the usual currency it would be a guess, and is empty.
 func unmarkedCurrency(env *tools.Env, im *Import) string {
 	for r := range im.rows {
-		if price, _ := r.marked(env); price.Currency != "" && price.Currency != env.Settings.Currency {
+		price, err := r.marked(env, "price")
+		if err == nil && price.Currency != "" && price.Currency != env.Settings.Currency {
 			return im.Currency
 		}
 	}
 	return cmp.Or(im.Currency, env.Settings.Currency)
 }
 
+// zero fits 0, 0.00 and ₡0.
+var zero = regexp.MustCompile(`^[^0-9]*0[0.,]*[^0-9]*$`)
+
+// lacks reports whether a column plainly has no price, as against one that is in doubt.
+func (r *row) lacks(column string) bool {
+	text := r.text(column)
+	return text == "" || zero.MatchString(text) || known().Words.NoPrice.has(text) || known().Words.Negative.has(text)
+}
+
+func (r *row) unpriced() bool { return r.lacks("price") && r.lacks("sale price") }
+
+// price is what a customer pays today: the sale price, if there is a sale.
 func (r *row) price(env *tools.Env, unmarked string) money.Money {
-	price, err := r.marked(env)
+	if r.lacks("sale price") || !r.saleIsOn(env) {
+		return r.priceIn(env, "price", unmarked)
+	}
+	if r.lacks("price") {
+		return r.priceIn(env, "sale price", unmarked)
+	}
+	regular := r.priceIn(env, "price", unmarked)
+	if r.bad {
+		return regular
+	}
+	sale := r.priceIn(env, "sale price", regular.Currency)
+	if !r.bad && (sale.Currency != regular.Currency || sale.Amount > regular.Amount) {
+		r.refuse("sale price", fmt.Errorf(`is no reduction of %s; correct it, or choose with --column price="TITLE"`, regular))
+	}
+	return sale
+}
+
+// saleIsOn reports whether today is within the sale's days, if it has any.
+func (r *row) saleIsOn(env *tools.Env) bool {
+	today := env.Now.In(env.Settings.Zone).Format(time.DateOnly)
+	starts := r.parsed("sale starts", false, day)
+	ends := r.parsed("sale ends", false, day)
+	if starts > today || ends != "" && ends < today {
+		return false
+	}
+	if ends != "" {
+		r.remark("its sale ends on %s, and its price here does not change by itself", ends)
+	}
+	return true
+}
+
+// day takes the date from the start of a value such as "2026-11-27 0:00:00".
+func day(text string) (string, error) {
+	date := text[:min(len(text), len(time.DateOnly))]
+	if _, err := time.Parse(time.DateOnly, date); err != nil {
+		return "", errors.New("must be a date written as text, such as 2026-11-27")
+	}
+	return date, nil
+}
+
+func (r *row) priceIn(env *tools.Env, column, unmarked string) money.Money {
+	price, err := r.marked(env, column)
 	price.Currency = cmp.Or(price.Currency, unmarked)
-	switch text := r.text("currency"); {
+	switch currency := r.text("currency"); {
 	case err != nil:
-		r.refuse("price", err)
-	case text != "" && tabular.Currencies(text) == nil:
+		r.refuse(column, err)
+	case currency != "" && tabular.Currencies(currency) == nil:
 		r.refuse("currency", errors.New("is not known; write its three-letter code, such as CRC or USD"))
 	case price.Currency == "":
-		r.refuse("price", fmt.Errorf("names no currency, and other rows are not in %s; give its currency, or add --currency", env.Settings.Currency))
+		const form = "names no currency, and other rows are not in %s; give its currency, or add --currency"
+		r.refuse(column, fmt.Errorf(form, env.Settings.Currency))
 	}
 	return price
 }

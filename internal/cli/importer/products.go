@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,22 +13,20 @@ import (
 	"tilopay-mcp/tools/merchant/product"
 )
 
-// partSize is how many products are one write. An import can be stopped between parts.
-const partSize = 20
+const (
+	// partSize is how many products are one write. An import can be stopped between parts.
+	partSize = 20
+
+	maxProductName = 150
+)
 
 func products() Kind {
-	return Kind{Name: "products", Tool: "tilopay_catalog_create_item", check: checkProducts, columns: []tabular.Column{
-		{Name: "name", Required: true, Titles: "name,nombre,product,producto,product name,nombre del producto,title,título,item,artículo,item name," +
-			"servicio,service,description,descripción,reference,referencia"},
-		// Between two prices, such as the cost and the price with tax, only the merchant can choose.
-		{Name: "price", Required: true, Money: true, Titles: "price|precio|precio de venta|precio venta al público|pvp|precio unitario|unit price|" +
-			"regular price|precio normal|variant price|precio final|precio con iva,amount,monto,importe,valor"},
-		{Name: "currency", Titles: "currency,moneda,divisa,currency code"},
-		{Name: "description", Titles: "description,descripción,descripción del producto,product description,short description,descripción corta,detalle,details"},
-		{Name: "category", Titles: "category,categoría,categories,categorías,product category"},
-		{Name: "brand", Titles: "brand,marca"},
-		{Name: "image", Titles: "image url,url de imagen,image,imagen,image link,image src,foto,photo"},
-	}}
+	return Kind{
+		Name:    "products",
+		Tool:    "tilopay_catalog_create_item",
+		check:   checkProducts,
+		columns: func() []tabular.Column { return known().Products },
+	}
 }
 
 // listed is a product with its line in the file.
@@ -36,46 +35,144 @@ type listed struct {
 	line int
 }
 
+type sampleProduct struct {
+	Name string `json:"name"`
+	money.Money
+	Description string `json:"description,omitempty"`
+	SoldOut     bool   `json:"sold_out,omitempty"`
+}
+
+// priceList is a file of products that is being checked.
+type priceList struct {
+	im  *Import
+	env *tools.Env
+	// unmarked is the currency of a price that names none.
+	unmarked string
+	// first holds the first row of each name, which is folded.
+	first   map[string]pricedRow
+	pending []listed
+}
+
+type pricedRow struct {
+	tabular.Row
+	price money.Money
+}
+
 func checkProducts(ctx context.Context, env *tools.Env, im *Import) error {
-	var pending []listed
-	first, unmarked := map[string]listed{}, unmarkedCurrency(env, im)
-	for r := range im.rows {
-		if slices.Contains([]string{"total", "totales", "subtotal", "total general", "grand total"}, strings.TrimSuffix(lang.Fold(r.text("name")), ":")) {
-			r.skip("it is a total")
-			continue
-		}
-		p := r.product(env, unmarked)
-		if r.bad {
-			continue
-		}
-		if earlier, repeated := first[lang.Fold(p.Name)]; repeated {
-			if im.Report.Unchanged++; earlier.Money != p.Money {
-				r.problem("%s is on line %d too, at another price; give each product a name of its own", lang.Quote(p.Name), earlier.line)
-			}
-			continue
-		}
-		first[lang.Fold(p.Name)] = listed{p, r.Line}
-		switch existing, found, err := product.Lookup(ctx, env, p.Name); {
-		case err != nil:
+	if im.table.Chosen("price") && !im.table.Chosen("sale price") && im.table.Has("sale price") {
+		im.summarise(`%s is not read, since the price was chosen; add --column sale_price="TITLE" to read it too`,
+			lang.Quote(im.table.Title("sale price")))
+		im.table.Drop("sale price")
+	}
+	list := priceList{im: im, env: env, unmarked: unmarkedCurrency(env, im), first: map[string]pricedRow{}}
+	for _, entry := range im.entries() {
+		if err := list.check(ctx, entry); err != nil {
 			return err
-		case !found:
-			pending = append(pending, listed{p, r.Line})
-			im.sample(struct {
-				Name string `json:"name"`
-				money.Money
-				Description string `json:"description,omitempty"`
-			}{p.Name, p.Money, lang.Clip(p.Description, 100)})
-		case existing.Money == p.Money:
-			im.Report.Unchanged++
-		default:
-			r.skip("%s exists at %s, not %s; an import changes no price, and tilopay_catalog_update_item does", lang.Quote(p.Name), existing.Money, p.Money)
 		}
 	}
-	im.Report.Added = len(pending)
-	for part := range slices.Chunk(pending, partSize) {
+	im.Report.Added = len(list.pending)
+	for part := range slices.Chunk(list.pending, partSize) {
 		im.Parts = append(im.Parts, im.createProducts(part))
 	}
 	return nil
+}
+
+func (l *priceList) check(ctx context.Context, e *entry) error {
+	if reason := e.reasonToSkip(); reason != "" {
+		e.skip("%s", reason)
+		return nil
+	}
+	price := e.price(l.env, l.unmarked)
+	if e.bad {
+		return nil
+	}
+	if earlier, repeated := l.first[lang.Fold(e.name)]; repeated {
+		return l.checkRepeat(e, price, earlier)
+	}
+	l.first[lang.Fold(e.name)] = pricedRow{Row: e.Row, price: price}
+	existing, found, err := product.Lookup(ctx, l.env, e.name)
+	switch {
+	case err != nil:
+		return err
+	case !found:
+		p := e.product(l.env, price)
+		l.pending = append(l.pending, listed{Product: p, line: e.Line})
+		l.im.sample(sampleProduct{p.Name, p.Money, lang.Clip(p.Description, 100), p.SoldOut})
+	case existing.Money == price:
+		l.im.Report.Unchanged++
+	default:
+		e.skip("%s exists at %s, not %s; an import changes no price, and tilopay_catalog_update_item does",
+			lang.Quote(e.name), existing.Money, price)
+	}
+	return nil
+}
+
+// checkRepeat takes two rows of one name as one product, unless something tells them apart.
+func (l *priceList) checkRepeat(e *entry, price money.Money, earlier pricedRow) error {
+	differences := e.Differences(earlier.Row, "name", "price", "sale price", "stock")
+	if differences != nil && !l.im.table.Chosen("variant") {
+		return l.im.refusal(&tabular.Question{
+			Column:   "variant",
+			Titles:   differences,
+			Optional: true,
+			Doubt: fmt.Sprintf("lines %d and %d are both %s and differ in %s, so each may be a variant",
+				earlier.Line, e.Line, lang.Quote(e.name), tabular.QuoteAll(differences)),
+		})
+	}
+	if earlier.price != price {
+		e.problem("%s is on line %d too, at another price; give each product a name of its own",
+			lang.Quote(e.name), earlier.Line)
+	}
+	l.im.Report.Unchanged++
+	return nil
+}
+
+// reasonToSkip says why a row is no product for sale, if it is not.
+func (e *entry) reasonToSkip() string {
+	words := known().Words
+	withdrawal := e.withdrawal()
+	switch {
+	case words.Totals.has(strings.TrimSuffix(e.name, ":")):
+		return "it is a total"
+	case withdrawal != "":
+		return withdrawal
+	case words.UnsoldTypes.within(e.text("type")):
+		return "its type is " + lang.Quote(e.text("type")) + ", which a payment link does not sell"
+	case e.text("interval") != "":
+		return "it is charged again and again, as a plan is and a product is not"
+	case e.unpriced() && e.hasVariants:
+		return "it has no price of its own; its variants are the products"
+	case e.unpriced() && e.parent != nil && e.text("image") != "" && e.variant() == "":
+		return "it is only another image"
+	case e.unpriced():
+		return "it has no price"
+	case e.name == "":
+		return "it has no name"
+	}
+	return ""
+}
+
+func (e *entry) product(env *tools.Env, price money.Money) product.Product {
+	if _, err := upTo(maxProductName)(e.name); err != nil {
+		e.problem("%s %v", e.describe("name", e.name), err)
+	}
+	p := product.Product{
+		Name:        e.name,
+		Money:       price,
+		Description: e.shortened("description", e.description(), 2000),
+		Category:    e.shortened("category", e.category(), 60),
+		Brand:       e.shortened("brand", plainLine(e.inherited("brand")), 70),
+		Image:       e.image(env),
+		SoldOut:     e.soldOut(),
+	}
+	e.refuseCardNumber("name", p.Name)
+	e.refuseCardNumber("description", p.Description)
+	e.refuseCardNumber("category", p.Category)
+	e.refuseCardNumber("brand", p.Brand)
+	if p.SoldOut {
+		e.remark("%s is out of stock, and is shown as sold out", lang.Quote(p.Name))
+	}
+	return p
 }
 
 // createProducts looks each name up again, since a part is planned long after the check.
@@ -83,32 +180,17 @@ func (im *Import) createProducts(part []listed) Part {
 	return func(ctx context.Context, env *tools.Env) (*tools.Plan, error) {
 		plan := &tools.Plan{Batch: true, Resource: im.resource()}
 		for _, p := range part {
-			if _, found, err := product.Lookup(ctx, env, p.Name); err != nil {
+			_, found, err := product.Lookup(ctx, env, p.Name)
+			if err != nil {
 				return nil, err
-			} else if !found {
-				step := product.CreateStep(env, p.Product)
-				step.Line = lang.T("line %d", "línea %d", p.line)
-				plan.Steps = append(plan.Steps, step)
 			}
+			if found {
+				continue
+			}
+			step := product.CreateStep(env, p.Product)
+			step.Line = lang.T("line %d", "línea %d", p.line)
+			plan.Steps = append(plan.Steps, step)
 		}
 		return plan, nil
 	}
-}
-
-func (r *row) product(env *tools.Env, unmarked string) product.Product {
-	p := product.Product{
-		Name: r.parsed("name", true, upTo(150)), Money: r.price(env, unmarked), Description: r.parsed("description", false, upTo(2000)),
-		Category: r.parsed("category", false, upTo(60)), Brand: r.parsed("brand", false, upTo(70)),
-		Image: r.parsed("image", false, func(address string) (string, error) { return address, tools.CheckAllowedURL(address, env.Settings) }),
-	}
-	if p.Description == p.Name {
-		p.Description = ""
-	} else if p.Description != "" { // It may have paragraphs.
-		lines := strings.Split(r.Cell("description").Text, "\n")
-		for i, line := range lines {
-			lines[i] = lang.OneLine(line)
-		}
-		p.Description = strings.Join(lines, "\n")
-	}
-	return p
 }

@@ -2,7 +2,6 @@ package addressbook
 
 import (
 	"context"
-	"slices"
 
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/state/database"
@@ -17,6 +16,8 @@ import (
 // Saving the same contacts twice therefore changes nothing.
 type Save struct {
 	Contacts []Contact `json:"contacts"`
+	// Strict takes a namesake for the same person only if a phone or an email is the same too.
+	Strict bool `json:"strict,omitempty"`
 }
 
 // Saved counts what a Save does.
@@ -34,46 +35,56 @@ func (Save) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
 
 // Count says what Apply would do, for a dry run.
 func (s Save) Count(ctx context.Context, env *tools.Env) (Saved, error) {
-	_, counts, err := s.merge(ctx, env.DB, env.Commerce)
+	_, counts, err := s.Needed(ctx, env)
 	return counts, err
+}
+
+// Needed is Count, and also returns those of the contacts that would change anything.
+func (s Save) Needed(ctx context.Context, env *tools.Env) (needed []Contact, counts Saved, err error) {
+	changes, counts, err := s.merge(ctx, env.DB)
+	for _, change := range changes {
+		needed = append(needed, change.given)
+	}
+	return needed, counts, err
 }
 
 // Apply implements tools.Local, and returns a Saved.
 func (s Save) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	changed, counts, err := s.merge(ctx, tx, tx.Commerce)
+	changes, counts, err := s.merge(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range changed {
-		if err := tx.Exec(ctx, "INSERT OR REPLACE INTO contacts VALUES (?, ?, ?, ?, ?, ?)", tx.Commerce, c.ID, c.Name, lang.Fold(c.Name), c.Phone, c.Email); err != nil {
-			return nil, err
-		}
+	rows := make([][5]string, len(changes))
+	for i, change := range changes {
+		c := change.saved
+		rows[i] = [5]string{c.ID, c.Name, lang.Fold(c.Name), c.Phone, c.Email}
 	}
-	return counts, nil
+	// One statement holds the write lock for a fraction of the time that one for each row would.
+	return counts, tx.Exec(ctx, `INSERT OR REPLACE INTO contacts
+		SELECT ?, value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4 FROM json_each(?) ORDER BY key`,
+		tx.Commerce, database.JSON[[][5]string]{V: rows})
 }
 
+// change is a contact as it was given, and the row that it makes.
+type change struct{ given, saved Contact }
+
 // merge returns the rows to write, in order.
-func (s Save) merge(ctx context.Context, db database.Reader, commerce string) (changed []Contact, counts Saved, err error) {
-	names, ids := make([]string, len(s.Contacts)), []string{}
-	for i, contact := range s.Contacts {
-		if names[i] = lang.Fold(contact.Name); contact.ID != "" {
-			ids = append(ids, contact.ID)
-		}
+func (s Save) merge(ctx context.Context, db database.Reader) (changes []change, counts Saved, err error) {
+	stored, err := s.related(ctx, db)
+	if err != nil {
+		return nil, counts, err
 	}
-	var stored []Contact
-	err = db.Select(ctx, &stored, selectContacts+"folded IN (SELECT value FROM json_each(?2)) UNION "+
-		selectContacts+"id IN (SELECT value FROM json_each(?3))", commerce, database.JSON[[]string]{V: names}, database.JSON[[]string]{V: ids})
-	byID, namesakes := map[string]Contact{}, map[string][]Contact{}
+	book := newIndex()
 	for _, contact := range stored {
-		name := lang.Fold(contact.Name)
-		byID[contact.ID], namesakes[name] = contact, append(namesakes[name], contact)
+		book.put(contact)
 	}
-	for i, contact := range s.Contacts {
-		if contact.ID == "" {
-			contact, namesakes[names[i]] = place(contact, namesakes[names[i]])
+	for _, given := range s.Contacts {
+		saved := given
+		if given.ID == "" {
+			saved = book.place(given, s.Strict)
 		}
-		switch before, known := byID[contact.ID]; {
-		case before == contact:
+		switch before, known := book.byID[saved.ID]; {
+		case before == saved:
 			counts.Unchanged++
 			continue
 		case known:
@@ -81,22 +92,32 @@ func (s Save) merge(ctx context.Context, db database.Reader, commerce string) (c
 		default:
 			counts.Added++
 		}
-		byID[contact.ID], changed = contact, append(changed, contact)
+		book.put(saved)
+		changes = append(changes, change{given: given, saved: saved})
 	}
-	return changed, counts, err
+	return changes, counts, nil
 }
 
-// place finds a contact among its namesakes, completes one of them, or joins them.
-func place(c Contact, namesakes []Contact) (Contact, []Contact) {
-	if at := slices.IndexFunc(namesakes, func(known Contact) bool { return known.Holds(c) }); at >= 0 {
-		return namesakes[at], namesakes
+// related returns the stored contacts that any of the given ones could be.
+func (s Save) related(ctx context.Context, db database.Reader) (stored []Contact, err error) {
+	var names, ids, addresses database.JSON[[]string]
+	for _, contact := range s.Contacts {
+		names.V = append(names.V, lang.Fold(contact.Name))
+		for _, address := range []string{contact.Phone, contact.Email} {
+			if address != "" {
+				addresses.V = append(addresses.V, address)
+			}
+		}
+		if contact.ID != "" {
+			ids.V = append(ids.V, contact.ID)
+		}
 	}
-	if at := slices.IndexFunc(namesakes, c.Agrees); at >= 0 {
-		namesakes[at] = namesakes[at].completed(c)
-		return namesakes[at], namesakes
-	}
-	c.ID = NewID()
-	return c, append(namesakes, c)
+	err = db.Select(ctx, &stored, `SELECT id, name, phone, email FROM contacts
+		WHERE folded IN (SELECT value FROM json_each(?1))
+		AND (NOT ?2 OR +phone IN (SELECT value FROM json_each(?3)) OR +email IN (SELECT value FROM json_each(?3)))
+		UNION SELECT id, name, phone, email FROM contacts WHERE id IN (SELECT value FROM json_each(?4))`,
+		names, s.Strict, addresses, ids)
+	return stored, err
 }
 
 // NewID returns an id for a new contact.

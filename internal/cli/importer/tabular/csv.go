@@ -16,40 +16,59 @@ import (
 	"tilopay-mcp/internal/base/lang"
 )
 
-func readCSV(data []byte, columns []Column, encodingName string) (*Table, error) {
+// decode turns a file into text whose lines end in a line feed.
+func decode(data []byte, encodingName string) (string, error) {
 	encoding, err := htmlindex.Get(encodingName)
 	if err != nil {
-		return nil, fmt.Errorf("there is no encoding %s; try utf-8 or windows-1252", lang.Quote(encodingName))
+		return "", fmt.Errorf("there is no encoding %s; try utf-8 or windows-1252", lang.Quote(encodingName))
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
+	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
+	text = strings.ReplaceAll(text, "\r", "\n")
 	if at := strings.IndexAny(text, string(utf8.RuneError)+"\x00"); at >= 0 {
-		return nil, atLine(1+strings.Count(text[:at], "\n"), "this is not %s text. If Excel saved it as plain CSV, add --encoding windows-1252; "+
-			"or save it as CSV UTF-8 or .xlsx", encodingName)
+		const form = "this is not %s text. If Excel saved it as plain CSV, add --encoding windows-1252; " +
+			"or save it as CSV UTF-8 or .xlsx"
+		return "", atLine(1+strings.Count(text[:at], "\n"), form, encodingName)
 	}
+	return text, nil
+}
+
+func readCSV(text string, wanted schema) (*Table, error) {
 	// The separator is the one under which the header is best recognised.
-	var (
-		best      header
-		separator = ','
-	)
+	separator := ','
+	best := 0
 	for _, candidate := range ",;\t|" {
+		if widestLine(text, candidate) > maxWidth {
+			return nil, errors.New("a line has more values than a spreadsheet has columns; this is not a table")
+		}
 		top, _ := split(text, candidate, headerDepth) // A wrong separator can make any error.
-		if found := findHeader(top, columns); found.score > best.score {
-			best, separator = found, candidate
+		if found := wanted.findHeader(top); found.score > best {
+			best = found.score
+			separator = candidate
 		}
 	}
 	all, err := split(text, separator, -1)
 	if err != nil {
 		return nil, err
 	}
-	table, err := newTable(all, columns)
+	table, err := newTable(all, wanted)
 	if err != nil {
 		return nil, err
 	}
 	return table, table.checkWidths(separator)
+}
+
+// maxWidth bounds the values of a line, which the CSV reader holds all at once.
+const maxWidth = 100_000
+
+func widestLine(text string, separator rune) (widest int) {
+	for line := range strings.Lines(text) {
+		widest = max(widest, strings.Count(line, string(separator)))
+	}
+	return widest
 }
 
 // split reads up to limit lines that are not empty, or all of them if it is negative.
@@ -71,11 +90,9 @@ func split(text string, separator rune, limit int) (g grid, _ error) {
 				return g, atLine(number, `a quotation mark is not closed; remove it, or put the whole value in quotes and write the mark twice ("")`)
 			}
 		}
-		cells := make([]Cell, len(record))
-		for i, field := range record {
-			cells[i].Text = tidy(field)
+		if err := g.add(number, textCells(record)); err != nil {
+			return g, err
 		}
-		g.add(number, cells)
 	}
 	return g, nil
 }

@@ -1,4 +1,4 @@
-// Package tabular finds a table in a CSV or XLSX file as people save them: under
+// Package tabular finds a table in a CSV, XLSX or vCard file as people save them: under
 // a title, with gaps, and with whatever its columns happen to be called.
 package tabular
 
@@ -14,8 +14,15 @@ import (
 	"tilopay-mcp/internal/base/lang"
 )
 
-// maxFile is the largest file that is read.
-const maxFile = 32 << 20
+// The limits of a file. Together they bound the memory that reading takes.
+const (
+	MaxRows  = 100_000
+	maxCells = 5_000_000
+	maxFile  = 32 << 20
+)
+
+var errTooLarge = errors.New("the file is over the limit of 100,000 rows or 5 million cells; " +
+	"split it, and import each part")
 
 // Options settle what a file does not say for itself.
 type Options struct {
@@ -23,6 +30,8 @@ type Options struct {
 	Encoding string
 	// Sheet picks one sheet of a workbook.
 	Sheet string
+	// Chosen overrules the titles.
+	Chosen Choices
 }
 
 // Cell is one value.
@@ -44,12 +53,28 @@ type line struct {
 type grid struct {
 	name  string
 	lines []line
+	cells int
 }
 
-func (g *grid) add(number int, cells []Cell) {
-	if slices.ContainsFunc(cells, Cell.filled) {
-		g.lines = append(g.lines, line{number, cells})
+// add fails as soon as the grid is too large, so that the rest of the file is not read.
+func (g *grid) add(number int, cells []Cell) error {
+	if !slices.ContainsFunc(cells, Cell.filled) {
+		return nil
 	}
+	g.lines = append(g.lines, line{number, cells})
+	g.cells += len(cells)
+	if len(g.lines) > MaxRows+headerDepth || g.cells > maxCells {
+		return errTooLarge
+	}
+	return nil
+}
+
+func textCells(texts []string) []Cell {
+	cells := make([]Cell, len(texts))
+	for i, text := range texts {
+		cells[i].Text = tidy(text)
+	}
+	return cells
 }
 
 // Read finds the table that has these columns. Its errors never quote a row, which may hold a secret.
@@ -59,6 +84,7 @@ func Read(path string, columns []Column, options Options) (*Table, error) {
 		return nil, err
 	}
 	defer file.Close()
+	wanted := newSchema(columns, options.Chosen)
 	data, err := io.ReadAll(io.LimitReader(file, maxFile+1))
 	switch {
 	case err != nil:
@@ -66,13 +92,24 @@ func Read(path string, columns []Column, options Options) (*Table, error) {
 	case len(data) > maxFile:
 		return nil, errors.New("the file is over the limit of 32 MiB; split it")
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return readWorkbook(data, columns, options.Sheet)
+		return readWorkbook(data, wanted, options.Sheet)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		return nil, errors.New("this is an old .xls workbook, or one with a password; save it as .xlsx or CSV, with no password")
 	case options.Sheet != "":
 		return nil, errors.New("--sheet is for a workbook, and this is a text file")
 	}
-	return readCSV(data, columns, options.Encoding)
+	text, err := decode(data, options.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	if !isVCard(text) {
+		return readCSV(text, wanted)
+	}
+	cards, err := readVCards(text)
+	if err != nil {
+		return nil, err
+	}
+	return newTable(cards, wanted)
 }
 
 // tidy takes off what spreadsheets put around a value to keep it as text: '0042 and ="0042".
@@ -91,7 +128,8 @@ func tidy(text string) string {
 	return text
 }
 
-func quoteAll(texts []string) string {
+// QuoteAll lists titles in an error.
+func QuoteAll(texts []string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
 		quoted[i] = lang.Quote(lang.Clip(text, 40))

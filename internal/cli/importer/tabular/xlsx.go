@@ -13,12 +13,15 @@ import (
 
 // maxUnzipped bounds a workbook once it is unpacked. It also keeps every part in
 // memory, since one that went to a temporary file could hold card tokens.
-const maxUnzipped = 256 << 20
+const maxUnzipped = 128 << 20
 
-func readWorkbook(data []byte, columns []Column, chosen string) (*Table, error) {
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped})
+func readWorkbook(data []byte, wanted schema, chosen string) (*Table, error) {
+	limits := excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped}
+	book, err := excelize.OpenReader(bytes.NewReader(data), limits)
 	if err != nil || book.SheetCount == 0 {
-		return nil, fmt.Errorf("this is not an .xlsx workbook that can be read, of %d MiB at most once unpacked; save it again as .xlsx or CSV", maxUnzipped>>20)
+		const form = "this is not an .xlsx workbook that can be read, of %d MiB at most once unpacked; " +
+			"save it again as .xlsx or CSV"
+		return nil, fmt.Errorf(form, maxUnzipped>>20)
 	}
 	defer book.Close()
 	var (
@@ -27,50 +30,84 @@ func readWorkbook(data []byte, columns []Column, chosen string) (*Table, error) 
 		complete []string
 	)
 	for _, name := range book.GetSheetList() {
-		if visible, _ := book.GetSheetVisible(name); chosen == "" && !visible || chosen != "" && !strings.EqualFold(name, chosen) {
+		visible, _ := book.GetSheetVisible(name) // The name came from the book.
+		if chosen == "" && !visible || chosen != "" && !strings.EqualFold(name, chosen) {
 			continue
 		}
 		g, err := readSheet(book, name)
 		if err != nil {
 			return nil, fmt.Errorf("the sheet %s cannot be read: %w", lang.Quote(name), err)
 		}
-		found := findHeader(g, columns)
-		if found.missing == nil && found.at+1 < len(g.lines) {
-			complete, closest = append(complete, name), &g
+		found := wanted.findHeader(g)
+		if wanted.completes(found) && found.at+1 < len(g.lines) {
+			complete = append(complete, name)
+			closest = &g
 		} else if complete == nil && found.score > score {
-			closest, score = &g, found.score
+			closest = &g
+			score = found.score
 		}
 	}
 	switch {
 	case len(complete) > 1:
-		return nil, fmt.Errorf("the sheets %s each have such a table; pick one with --sheet", quoteAll(complete))
+		return nil, fmt.Errorf("the sheets %s each have such a table; pick one with --sheet", QuoteAll(complete))
 	case closest == nil:
-		return nil, fmt.Errorf("there is no such sheet; pick one of %s with --sheet", quoteAll(book.GetSheetList()))
+		return nil, fmt.Errorf("there is no such sheet; pick one of %s with --sheet", QuoteAll(book.GetSheetList()))
 	}
-	return newTable(*closest, columns)
+	if err := readNumbers(book, closest); err != nil {
+		return nil, fmt.Errorf("the sheet %s cannot be read: %w", lang.Quote(closest.name), err)
+	}
+	return newTable(*closest, wanted)
 }
 
-// readSheet takes numbers as they are stored, since a format can round them, and also as they are shown, since it can name a currency.
+// eachRow streams a sheet, so that one that is too large is never held whole.
+func eachRow(book *excelize.File, sheet string, options excelize.Options, visit func(int, []string) error) error {
+	rows, err := book.Rows(sheet)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for number := 1; rows.Next(); number++ {
+		texts, err := rows.Columns(options)
+		if err != nil {
+			return err
+		}
+		if err := visit(number, texts); err != nil {
+			return err
+		}
+	}
+	return rows.Error()
+}
+
+// readSheet takes values as they are stored, since a format can round a number.
 func readSheet(book *excelize.File, name string) (grid, error) {
 	g := grid{name: name}
-	stored, err := book.GetRows(name, excelize.Options{RawCellValue: true})
-	if err != nil {
-		return g, err
-	}
-	shown, err := book.GetRows(name)
-	for r, row := range stored {
-		cells := make([]Cell, len(row))
-		for c, text := range row {
-			cells[c].Text = tidy(text)
-			if number, is := storedNumber(book, name, r, c, text); is {
-				if cells[c] = (Cell{number, number}); r < len(shown) && c < len(shown[r]) && shown[r][c] != text {
-					cells[c].Shown = shown[r][c]
-				}
+	err := eachRow(book, name, excelize.Options{RawCellValue: true}, func(number int, texts []string) error {
+		return g.add(number, textCells(texts))
+	})
+	return g, err
+}
+
+// readNumbers writes a sheet's numbers out plainly, and adds how they are shown, since a format can name a currency.
+func readNumbers(book *excelize.File, g *grid) error {
+	rest := g.lines
+	return eachRow(book, g.name, excelize.Options{}, func(number int, shown []string) error {
+		if len(rest) == 0 || rest[0].number != number {
+			return nil
+		}
+		cells := rest[0].cells
+		rest = rest[1:]
+		for c, cell := range cells {
+			plain, is := storedNumber(book, g.name, number-1, c, cell.Text)
+			if !is {
+				continue
+			}
+			cells[c] = Cell{Text: plain, Shown: plain}
+			if c < len(shown) && shown[c] != "" && tidy(shown[c]) != cell.Text {
+				cells[c].Shown = shown[c]
 			}
 		}
-		g.add(r+1, cells)
-	}
-	return g, err
+		return nil
+	})
 }
 
 // storedNumber writes a numeric cell out plainly, to the 15 digits that a spreadsheet keeps: 19.989999999999998 is 19.99.

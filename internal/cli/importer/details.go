@@ -1,0 +1,66 @@
+package importer
+
+import (
+	"regexp"
+	"strings"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/tools"
+)
+
+func (e *entry) description() string {
+	text := e.inherited("description")
+	if e.im.table.Has("parent") { // WooCommerce writes a line break as \n.
+		text = strings.ReplaceAll(text, `\n`, "\n")
+	}
+	text = plainText(text)
+	if text == e.name {
+		return ""
+	}
+	return text
+}
+
+var (
+	// firstListed is a list's first item, in which a comma is written \,.
+	firstListed = regexp.MustCompile(`^(\\,|[^,])*`)
+	// internalID is what Square puts after a category's name.
+	internalID = regexp.MustCompile(`\s*\([A-Z0-9]{24}\)$`)
+)
+
+// category is the first one listed, without the wider ones that lead to it.
+func (e *entry) category() string {
+	path := e.inherited("category")
+	if path == "" {
+		path = firstListed.FindString(e.inherited("categories"))
+		path = strings.ReplaceAll(path, `\,`, ",")
+	}
+	name := plainLine(path[strings.LastIndex(path, ">")+1:])
+	if known().Words.NoCategory.has(name) {
+		return ""
+	}
+	return internalID.ReplaceAllString(name, "")
+}
+
+// nextAddress starts the second image of a list. An address may have commas of its own.
+var nextAddress = regexp.MustCompile(`\s*[,;|\s]\s*https?://`)
+
+// image is the first one listed. One that cannot be linked is left out, with a note.
+func (e *entry) image(env *tools.Env) string {
+	address := nextAddress.Split(e.inherited("image"), 2)[0]
+	if address == "" {
+		return ""
+	}
+	parsed, err := loopback.SecureURL(address)
+	if err != nil {
+		e.remark("imported without an image, since %s %v", e.describe("image", address), err)
+		return ""
+	}
+	if tools.CheckAllowedURL(address, env.Settings) != nil {
+		e.im.summarise("images on %s are left out, since that host is not in the setting allowed_hosts. "+
+			"Add it before importing, or add it and set each image with tilopay_catalog_update_item",
+			lang.Quote(parsed.Hostname()))
+		return ""
+	}
+	return address
+}

@@ -1,0 +1,74 @@
+package importer
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/importer/tabular"
+)
+
+// withdrawal says why the row, or the product that it is a variant of, is not for sale. It is empty if it is.
+func (e *entry) withdrawal() string {
+	words := known().Words
+	rows := []*entry{e}
+	if e.parent != nil {
+		rows = append(rows, e.parent)
+	}
+	for _, source := range rows {
+		for _, value := range source.Values("status") {
+			if words.Negative.has(value.Text) || words.Withdrawn.has(value.Text) {
+				return notForSale(value)
+			}
+		}
+		for _, value := range source.Values("withdrawn") {
+			if words.Affirmative.has(value.Text) || words.Withdrawn.has(value.Text) {
+				return notForSale(value)
+			}
+		}
+	}
+	if !e.unpriced() {
+		e.refuseUnknown("status", words.Affirmative, words.ForSale, words.SoldOut)
+		e.refuseUnknown("withdrawn", words.Negative)
+		e.refuseUnknown("sold out", words.Affirmative, words.Negative, words.SoldOut)
+	}
+	return ""
+}
+
+func notForSale(value tabular.Value) string {
+	return fmt.Sprintf("it is not for sale: %s is %s", lang.Quote(value.Title), lang.Quote(value.Text))
+}
+
+// refuseUnknown stops the import for a value that is in none of the lists, since it could mean either.
+func (e *entry) refuseUnknown(column string, lists ...wordList) {
+	for _, value := range e.Values(column) {
+		if slices.ContainsFunc(lists, func(list wordList) bool { return list.has(value.Text) }) {
+			continue
+		}
+		e.problem("%s under %s does not say whether it is for sale; write yes or no, or add %s%s",
+			e.describe("value", value.Text), lang.Quote(value.Title), tabular.Flag(column), NoTitle)
+	}
+}
+
+// noneLeft fits a count of zero or less, with any unit.
+var noneLeft = regexp.MustCompile(`^(-\s*[0-9].*|0+([.,]0+)?(\s*\pL.*)?)$`)
+
+func (e *entry) soldOut() bool {
+	words := known().Words
+	saysSoldOut := func(value tabular.Value) bool { return words.SoldOut.has(value.Text) }
+	flag := e.Value("sold out")
+	if words.Affirmative.has(flag.Text) || saysSoldOut(flag) || slices.ContainsFunc(e.Values("status"), saysSoldOut) {
+		return true
+	}
+	untracked := e.im.table.Has("stock tracker") && e.text("stock tracker") == ""
+	if untracked || words.Affirmative.has(e.text("backorders")) {
+		return false
+	}
+	// A file may count each of several shops.
+	counts := e.Values("stock")
+	someLeft := slices.ContainsFunc(counts, func(count tabular.Value) bool {
+		return !saysSoldOut(count) && !words.Negative.has(count.Text) && !noneLeft.MatchString(count.Text)
+	})
+	return counts != nil && !someLeft
+}

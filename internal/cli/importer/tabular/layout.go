@@ -1,0 +1,163 @@
+package tabular
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tilopay-mcp/internal/base/lang"
+)
+
+// Choices gives, by a column's name, the titles that a person picked for it. With none, the column is not read.
+type Choices map[string][]string
+
+// Question is an error that a choice of column settles.
+type Question struct {
+	Column string
+	// Titles are those to choose from. If the column is Optional, so is none of them.
+	Titles   []string
+	Optional bool
+	// Doubt says what is unclear.
+	Doubt string
+}
+
+func (q *Question) Error() string {
+	flag := Flag(q.Column)
+	text := fmt.Sprintf(`%s. Name the %s's column with %s"TITLE"`, q.Doubt, q.Column, flag)
+	if q.Optional {
+		text += fmt.Sprintf(", or read none with %snone", flag)
+	}
+	return text
+}
+
+// Flag is how a choice for a column starts on the command line.
+func Flag(column string) string { return "--column " + strings.ReplaceAll(column, " ", "_") + "=" }
+
+// layOut decides which places hold each column.
+func (t *Table) layOut(s schema) error {
+	if err := t.takeChosen(s); err != nil {
+		return err
+	}
+	for _, column := range s.columns {
+		if !t.Chosen(column.Name) {
+			t.take(column.Name, t.find(column))
+		}
+	}
+	for _, column := range s.columns {
+		if err := t.checkColumn(column); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Table) takeChosen(s schema) error {
+	for _, name := range slices.Sorted(maps.Keys(s.chosen)) {
+		for _, text := range s.chosen[name] {
+			places := t.header.where(func(at int) bool { return sameTitle(t.header.cells[at].Text, text) })
+			if len(places) != 1 {
+				const form = "--column needs exactly one column with the title %s, and the header has %d"
+				return fmt.Errorf(form, lang.Quote(text), len(places))
+			}
+			t.take(name, places)
+		}
+	}
+	return nil
+}
+
+func (t *Table) take(column string, places []int) {
+	t.places[column] = append(t.places[column], places...)
+	for _, at := range places {
+		t.taken[at] = true
+	}
+}
+
+// find returns the free places that have a column's titles, best first.
+func (t *Table) find(column matcher) (places []int) {
+	besides := func(other title) bool { return column.beside.fits(other.plain) }
+	if column.beside != nil && !slices.ContainsFunc(t.header.titles, besides) {
+		return nil
+	}
+	var codes []int
+	for i, titles := range column.ranks {
+		found := t.header.where(func(at int) bool {
+			return !t.taken[at] && !slices.Contains(places, at) && column.fits(titles, t.header.titles[at])
+		})
+		switch {
+		case found == nil:
+		case column.Several:
+			places = append(places, found...)
+		case column.Prose && i > 0 && !t.holds(found[0], isProse):
+			codes = append(codes, found[0])
+		default:
+			return found
+		}
+	}
+	if codes != nil {
+		return codes[:1]
+	}
+	return places
+}
+
+func isProse(text string) bool { return !code.MatchString(text) }
+
+// isFigure reports whether a value has a number other than zero.
+func isFigure(text string) bool { return strings.ContainsAny(text, "123456789") }
+
+// holds reports whether any value in a place passes a test.
+func (t *Table) holds(at int, test func(string) bool) bool {
+	return slices.ContainsFunc(t.Rows, func(row Row) bool {
+		cell := row.at(at)
+		return cell.filled() && test(cell.Text)
+	})
+}
+
+// checkColumn refuses to guess between the places that a column could have.
+func (t *Table) checkColumn(column matcher) error {
+	if column.Name == "" || t.Chosen(column.Name) {
+		return nil
+	}
+	places := t.places[column.Name]
+	doubtful := t.doubtful(column)
+	candidates := t.header.texts(slices.Concat(places, doubtful))
+	question := &Question{Column: column.Name, Titles: candidates, Optional: !column.Required}
+	switch {
+	case len(candidates) > 1 && (doubtful != nil || !column.Several):
+		question.Doubt = fmt.Sprintf("the columns %s could each be the %s, or change it", QuoteAll(candidates), column.Name)
+	case doubtful != nil || t.vague(column):
+		question.Doubt = fmt.Sprintf("the column %s may not be the %s as it stands", QuoteAll(candidates), column.Name)
+	case places == nil && column.Required:
+		question.Titles = t.Unread()
+		question.Doubt = fmt.Sprintf("no header with a column for the %s was found, under a title such as %s",
+			column.Name, QuoteAll(column.examples()))
+	default:
+		return nil
+	}
+	return question
+}
+
+// doubtful lists the places that no column took, whose title and values suggest this one.
+func (t *Table) doubtful(column matcher) []int {
+	words := column.rivals
+	if t.places[column.Name] == nil {
+		words = slices.Concat(words, column.hints)
+	}
+	counts := func(string) bool { return true }
+	if column.Money {
+		counts = isFigure
+	}
+	return t.header.where(func(at int) bool {
+		// With nothing better, even a title that is known to mean something else is worth naming.
+		lastResort := column.Required && t.places[column.Name] == nil && slices.Contains(t.places[""], at)
+		return (!t.taken[at] || lastResort) && t.header.titles[at].mentions(words) && t.holds(at, counts)
+	})
+}
+
+func (t *Table) vague(column matcher) bool {
+	places := t.places[column.Name]
+	if places == nil || column.VagueBeside == "" || !t.Has(column.VagueBeside) {
+		return false
+	}
+	return column.fits(column.vague, t.header.titles[places[0]])
+}

@@ -1,0 +1,53 @@
+package importer
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/cli/importer/tabular"
+)
+
+//go:embed titles.yaml
+var titlesSource string
+
+// knowledge is titles.yaml.
+type knowledge struct {
+	// Person holds the columns of a name, which contacts and cards both have.
+	Products, Person, Contacts, Cards []tabular.Column
+	Words                             struct {
+		Affirmative, Negative, Withdrawn, Totals, Mobile wordList
+
+		ForSale     wordList `yaml:"for_sale"`
+		SoldOut     wordList `yaml:"sold_out"`
+		NoPrice     wordList `yaml:"no_price"`
+		NoCategory  wordList `yaml:"no_category"`
+		UnsoldTypes wordList `yaml:"unsold_types"`
+		NotTheirs   wordList `yaml:"not_theirs"`
+		Countries   map[string]string
+	}
+}
+
+var known = sync.OnceValue(func() *knowledge {
+	var k knowledge
+	decoder := yaml.NewDecoder(strings.NewReader(titlesSource))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&k); err != nil {
+		panic(err)
+	}
+	return &k
+})
+
+type wordList []string
+
+// has reports whether a whole value is in the list.
+func (l wordList) has(text string) bool { return slices.Contains(l, lang.Fold(text)) }
+
+// within reports whether any word of a text is in the list.
+func (l wordList) within(text string) bool {
+	return slices.ContainsFunc(tabular.Words(text), func(word string) bool { return slices.Contains(l, word) })
+}

@@ -1,0 +1,259 @@
+# What is known of the titles and values in merchants' files, whichever program wrote them.
+# tabular.Column explains the keys. Columns take their places from the top down.
+
+products:
+  # A shop's own extra fields, such as "Color (product.metafields.shopify.color-pattern)".
+  - several: true
+    money: true
+    titles: ["*metafields*|*metadata*"]
+  - name: sale starts
+    titles: [date sale price starts|día en que empieza el precio rebajado|inicio de oferta|oferta desde]
+  - name: sale ends
+    titles: [date sale price ends|día en que termina el precio rebajado|fin de oferta|oferta hasta]
+  - name: name
+    required: true
+    prose: true
+    titles:
+      - name|nombre
+      - product name|nombre del producto|item name|nombre del artículo
+      - product|producto
+      - title|título
+      - item|artículo
+      - servicio|service
+      - description|descripción
+      - descripción del producto|descripción del artículo|product description|detalle|concepto
+      - reference|referencia
+  - name: price
+    required: true
+    money: true
+    titles:
+      - >-
+        price|precio|precio de venta|precio público|precio de venta al público|pvp|precio unitario|unit price|
+        regular price|precio normal|precio regular|variant price|retail price|selling price|precio final|
+        precio con iva|precio c/iva|precio iva incluido|precio ivai|precio i.v.i.|precio c/u|precio unidad|
+        precio por unidad|price each|precio con itbms|precio con isv|precio con impuesto|price incl. tax
+      - sale price
+      - amount
+      - monto
+      - importe
+      - valor|valor unitario
+    # Beside a quantity, these may be what the whole stock is worth.
+    vague: amount|monto|importe|valor
+    vague_beside: stock
+    rivals: >-
+      price precio pvp tarifa venta mayoreo mayorista wholesale oferta promo promoción rebaja descuento dto
+      discount iva ivai itbms isv vat impuesto
+    hints: cost costo coste amount monto importe valor total precios prices
+  - name: sale price
+    money: true
+    titles:
+      - >-
+        sale price|online sale price|special price|discounted price|precio rebajado|precio de oferta|oferta|
+        precio promocional|precio de promoción|precio promo|precio con descuento
+  - name: currency
+    titles: [currency, moneda, divisa, currency code]
+  - name: description
+    several: true
+    titles:
+      - description|descripción|descripción del producto|product description|body|body html
+      - short description|descripción corta|detalle|details
+  - name: category
+    several: true
+    beside: handle|url handle
+    titles: [type]
+  - name: category
+    several: true
+    titles: [category|categoría, product category, reporting category]
+  - name: categories
+    titles: [categories, categorías]
+  - name: brand
+    several: true
+    titles: [brand|marca, brands|marcas]
+  - name: brand
+    several: true
+    beside: handle|url handle # Elsewhere a vendor is a supplier, whom customers should not see.
+    titles: [vendor]
+  - name: image
+    several: true
+    titles:
+      - variant image|variant image url
+      - image url|url de imagen|image|imagen|images|imágenes|image link|image src|product image url|foto|photo
+  - name: status
+    several: true
+    rivals: status estado estatus activo activa active publicado publicar published situación vigencia
+    titles:
+      - >-
+        status|estado|estatus|situación|estado del producto|product status|published|published on online store|
+        publicado|publicar|active|activo|activa|enabled|habilitado|vigente|visible|visibility|visibilidad|
+        visibility in catalog|visibilidad en el catálogo|square online item visibility|sellable|a la venta
+  - name: withdrawn
+    several: true
+    titles:
+      - >-
+        archived|archivado|inactive|inactivo|discontinued|descontinuado|descatalogado|draft|borrador|hidden|
+        oculto|deleted|eliminado|private|privado
+  - name: stock
+    several: true
+    titles:
+      - >-
+        in stock|en inventario|hay existencias|existencias|existencia|stock actual|cantidad|cant|quantity|qty|
+        unidades|disponible|disponibles|disponibilidad|available|availability|cantidad disponible|stock status|
+        cantidad en inventario|cantidad en stock|inventory|variant inventory qty|inventory quantity|current quantity*
+  - name: sold out
+    titles: [sold out|agotado|out of stock]
+  - name: stock tracker
+    titles: [variant inventory tracker|inventory tracker]
+  - name: backorders
+    titles: [variant inventory policy|continue selling when out of stock]
+  - name: variant name
+    titles: [variation name|nombre de la variación|variant name|variant title]
+  - name: variant
+    several: true
+    titles:
+      - variant|variante|variación
+      - "option # value|option value #|attribute # value|valor del atributo #"
+      - talla|size|tamaño|color|colour|sabor|flavor|presentación|medida|modelo|aroma
+  - name: variant
+    several: true
+    beside: "nombre del atributo #"
+    titles: [valor] # "Valor(es) del atributo 1"
+  - name: handle
+    titles: [handle|url handle]
+  - name: parent
+    titles: [parent|superior]
+  - name: id
+    several: true
+    beside: parent|superior
+    titles: [id, sku]
+  - name: type
+    beside: parent|superior
+    titles: [type|tipo]
+  - name: interval
+    titles: [interval|intervalo|billing interval]
+  # These have a rival's word, and do not change what a customer pays.
+  - several: true
+    titles:
+      - >-
+        cost*|precio de costo|precio de coste|precio de compra|purchase price|compare at price*|
+        variant compare at price|precio anterior|precio antes|price international|price id|unit price total*|
+        unit price base*|variant unit price*|tax status|estado del impuesto|clase de impuesto|unidad de venta|
+        punto de venta|meta*|google shopping*
+
+person:
+  - name: name
+    prose: true
+    titles:
+      - full name|nombre completo|nombre y apellido|nombre y apellidos
+      - name|nombre
+      - nombre del cliente|customer name|client name|contact name|nombre de contacto|display name
+      - cliente|customer|client
+      - contacto|contact|titular|cardholder
+      - socio|miembro|member|alumno|estudiante|paciente
+      - razón social
+      - nombre comercial|nombre fiscal
+  - name: first name
+    titles: [first name|given name|nombres|primer nombre|nombre de pila|fname, nombre 1, nombre]
+  - name: middle name
+    titles: [middle name|additional name|second name|segundo nombre|nombre 2|otros nombres]
+  - name: last name
+    rivals: apellido apellidos surname
+    titles:
+      - last name|apellidos|surname|family name|lname|apellidos del cliente
+      - apellido|primer apellido|apellido 1|1er apellido|apellido paterno|apellido del cliente
+  - name: second last name
+    titles: [segundo apellido|apellido 2|2do apellido|apellido materno|second last name|second surname]
+
+contacts:
+  - name: company
+    several: true
+    titles:
+      - >-
+        company|company name|organization|organization name|organization # name|organización|empresa|compañía|
+        razón social|default address company|business name
+      - nickname|apodo|file as|card name
+  - name: phone
+    several: true
+    hints: phone teléfono teléfonos tel telf celular móvil whatsapp
+    titles:
+      - whatsapp|número de whatsapp|wa
+      - >-
+        celular #|móvil #|mobile #|mobile phone #|mobile number|cell|cell phone|cel|teléfono celular|
+        teléfono móvil|número de celular
+      - >-
+        phone #|teléfono #|teléfonos|phone number|número de teléfono|telephone|tel #|telf|phone # value|
+        teléfono del cliente|teléfono de contacto|customer phone|primary phone|teléfono principal
+      - >-
+        home phone #|business phone #|work phone|other phone|car phone|company main phone|teléfono fijo|
+        teléfono de casa|teléfono particular #|particular #|teléfono del trabajo #|teléfono de oficina|
+        otro teléfono|default address phone|billing phone|shipping phone|sms phone number
+  - name: phone label
+    several: true
+    titles: ["phone # label|phone # type"]
+  - name: email
+    several: true
+    hints: email correo mail
+    titles:
+      - >-
+        email #|correo #|correo electrónico #|email # address|dirección de correo electrónico #|mail|
+        email # value|customer email|correo del cliente|email del cliente
+  - name: country
+    several: true
+    rivals: country país
+    titles:
+      - >-
+        country code|código de país|default address country code|country|país|country/region|país o región|
+        país de residencia|address # country|address country|billing country|billing address country
+      - >-
+        home country*|business country*|other country*|país o región*|shipping country|shipping address country|
+        card address country
+  - name: country
+    several: true
+    beside: member rating
+    titles: [cc]
+  - name: identity
+    several: true
+    titles:
+      - >-
+        cédula*|identificación|número de identificación|número de cédula|documento|dni|dpi|dui|nit|ruc|rtn|
+        pasaporte|passport|national id|id number|tax id
+  - several: true
+    titles:
+      - >-
+        card issue country|país de nacimiento|país de origen|accepts*|email type|email # type|email # label|
+        email # display name|email subscription status|assistant's phone|member rating
+
+cards:
+  - name: email
+    required: true
+    titles: [email|correo|correo electrónico, email address|dirección de correo electrónico|mail, email 1 value,
+      customer email|correo del cliente|email del cliente]
+  - name: token
+    required: true
+    titles: [token, card token, token de tarjeta, credit card token, tilopay token, token de tilopay, crd, card,
+      tarjeta]
+  - name: brand
+    titles: [brand, marca, card brand, credit card brand, card type, tipo de tarjeta]
+  - name: last four digits
+    titles: [last4, últimos 4, últimos 4 dígitos, últimos cuatro, últimos cuatro dígitos, últimos dígitos,
+      last four, last 4 digits, last four digits, last4 credit card number, terminación, last]
+
+# Values, in lower case and without accents.
+words:
+  affirmative: [si, s, "yes", "y", "true", verdadero, "1", continue]
+  negative: ["no", "n", "false", falso, "0"]
+  for_sale: [active, activo, activa, published, publish, publicado, publicada, visible, catalog, search, enabled,
+    habilitado, vigente, disponible, available, in stock, en stock, en venta, a la venta, nuevo, new, usado, used]
+  withdrawn: ["-1", draft, borrador, pending, pendiente, private, privado, archived, archivado, unlisted, inactive,
+    inactivo, inactiva, hidden, oculto, unavailable, disabled, deshabilitado, desactivado, discontinued,
+    descontinuado, descatalogado, eliminado, baja, de baja, pausado, suspendido, trash]
+  sold_out: [agotado, agotada, vendido, sold, sold out, out of stock, outofstock, out_of_stock, sin stock,
+    sin existencias, no disponible, no hay]
+  no_price: [variable, varies, consultar, a consultar, a convenir, cotizar, por definir, pendiente, gratis, free, tbd]
+  no_category: [uncategorized, sin categorizar, sin categoria]
+  totals: [total, totales, subtotal, total general, grand total]
+  # Words of a product's type, and of a phone's title or label.
+  unsold_types: [external, subscription]
+  mobile: [whatsapp, wa, mobile, movil, cell, cel, celular, iphone]
+  not_theirs: [fax, pager, emergencia, emergency]
+  countries: {ee uu: US, eeuu: US, eua: US, united states america: US, estados unidos america: US, uk: GB,
+    rep dominicana: DO}
