@@ -11,10 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/cli/importer"
 	"tilopay-mcp/internal/gate"
 	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/tools/merchant/addressbook"
 )
 
 func (a *app) importCommands() []*cobra.Command {
@@ -22,7 +24,8 @@ func (a *app) importCommands() []*cobra.Command {
 	for _, kind := range importer.Kinds() {
 		commands = append(commands, a.importCommand(kind))
 	}
-	return []*cobra.Command{group("import", "Load contacts, products or saved cards from a CSV or XLSX file", commands...)}
+	const short = "Load contacts, products or saved cards from a CSV, XLSX or vCard file"
+	return []*cobra.Command{group("import", short, commands...)}
 }
 
 func (a *app) importCommand(kind importer.Kind) *cobra.Command {
@@ -30,36 +33,59 @@ func (a *app) importCommand(kind importer.Kind) *cobra.Command {
 		im      = &importer.Import{Kind: kind}
 		task    = gate.Task{Request: gate.Request{Client: gate.CommandLine, Tool: kind.Tool}}
 		decimal string
+		columns []string
+		ask     bool
 	)
 	cmd := &cobra.Command{
-		Use:     kind.Name + " FILE",
-		Short:   "Load " + kind.Name + " from a CSV or XLSX file",
-		Long:    "Loads " + kind.Name + " from a CSV or XLSX file with Spanish or English headers.\nOne bad row stops all of it, and importing a file again adds only what is new.",
+		Use:   kind.Name + " FILE",
+		Short: "Load " + kind.Name + " from a file",
+		Long: "Loads " + kind.Name + " from a file with Spanish or English titles.\n" +
+			"Anything in doubt stops all of it, and importing a file again adds only what is new.",
 		Example: fmt.Sprintf("  tilopay-mcp import %s %[1]s.xlsx --dry-run", kind.Name),
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			im.Path, im.Decimal = args[0], map[string]rune{"comma": ',', ",": ',', "point": '.', ".": '.'}[decimal]
-			if im.Decimal == 0 && decimal != "" {
-				return errors.New("--decimal must be comma or point")
+		RunE: func(cmd *cobra.Command, args []string) error {
+			im.Path = args[0]
+			if err := readImportFlags(im, decimal, columns); err != nil {
+				return err
 			}
-			if im.Currency != "" {
-				if im.Currency, err = money.ParseCurrency(im.Currency); err != nil {
-					return fmt.Errorf("--currency %w", err)
-				}
-			}
-			return a.runImport(cmd.Context(), im, task)
+			return a.runImport(cmd.Context(), im, task, ask)
 		},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&task.DryRun, "dry-run", false, "show what would happen, and change nothing")
+	flags.BoolVar(&ask, "ask", false, "show what would happen, and ask before importing")
 	flags.StringVar(&task.Commerce, "commerce", "", "import into this commerce instead of the operator's active one")
 	flags.StringVar(&im.Sheet, "sheet", "", "the workbook's sheet, if several have such a table")
-	flags.StringVar(&im.Encoding, "encoding", "utf-8", "a CSV file's encoding, such as windows-1252")
+	flags.StringVar(&im.Encoding, "encoding", "utf-8", "a text file's encoding, such as windows-1252")
+	flags.StringArrayVar(&columns, "column", nil, `which column is which, as name="TITLE"; name=none reads none`)
 	if kind.Name == "products" {
 		flags.StringVar(&decimal, "decimal", "", "comma or point: the decimal mark, for prices such as 1.234")
 		flags.StringVar(&im.Currency, "currency", "", "the currency of prices that name none (default: the setting currency)")
 	}
 	return cmd
+}
+
+func readImportFlags(im *importer.Import, decimal string, columns []string) (err error) {
+	im.Decimal = map[string]rune{"comma": ',', ",": ',', "point": '.', ".": '.'}[decimal]
+	if im.Decimal == 0 && decimal != "" {
+		return errors.New("--decimal must be comma or point")
+	}
+	if im.Currency != "" {
+		im.Currency, err = money.ParseCurrency(im.Currency)
+		if err != nil {
+			return fmt.Errorf("--currency %w", err)
+		}
+	}
+	for _, choice := range columns {
+		column, title, paired := strings.Cut(choice, "=")
+		if !paired {
+			return errors.New(`--column takes a column and its title in the file, such as --column name="Cliente"`)
+		}
+		if err := im.Choose(column, title); err != nil {
+			return fmt.Errorf("--column: %w", err)
+		}
+	}
+	return nil
 }
 
 type importResult struct {
@@ -73,13 +99,20 @@ type importResult struct {
 	Sandbox  bool     `json:"sandbox,omitempty"`
 }
 
-func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task) error {
+func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task, ask bool) error {
 	g, err := a.gate()
 	if err != nil {
 		return err
 	}
 	task.Operator = a.Operator
-	checked := g.Perform(ctx, gate.Task{Request: task.Request, Plan: im.Check, DryRun: true})
+	check := gate.Task{Request: task.Request, Plan: im.Check, DryRun: true}
+	checked := g.Perform(ctx, check)
+	for im.Question != nil && a.Attended() && !a.json {
+		if err := a.askForColumn(ctx, im); err != nil {
+			return err
+		}
+		checked = g.Perform(ctx, check)
+	}
 	if checked.IsError {
 		return a.show(checked)
 	}
@@ -88,36 +121,93 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 		return err
 	}
 	if task.DryRun {
-		result.Status, result.Message = "dry_run", "Nothing was changed. Run it without --dry-run to import."
+		result.Status = "dry_run"
+		result.Message = "Nothing was changed. Run it without --dry-run to import."
 		return a.print(result)
 	}
-	// Every part goes to the commerce that was checked, even if the operator switches meanwhile.
-	task.Commerce, result.Sample = result.Commerce, nil
-	created := 0
-	for _, part := range im.Parts {
-		a.Progress(created, im.Report.Added)
-		task.Plan = part
-		done, failures := partOutcome(g.Perform(ctx, task))
-		created, result.Failures = created+done, append(result.Failures, failures...)
-		if done == 0 && failures != nil { // It was interrupted, or the rest would fail alike.
-			break
+	if ask {
+		agreed, err := a.agreeToImport(ctx, result)
+		if !agreed {
+			return cmp.Or[error](err, exit(1))
 		}
 	}
-	a.Progress(0, 0)
-	if result.Failures == nil {
+	result.Sample = nil
+	// Every part goes to the commerce that was checked, even if the operator switches meanwhile.
+	task.Commerce = result.Commerce
+	saved, failures := a.importParts(ctx, g, im, task)
+	if failures == nil {
 		return a.print(result)
 	}
-	result.Status, result.Left = string(operations.Partial), result.Added+result.Updated-created
-	if result.Added, result.Updated = created, 0; created == 0 {
+	result.Status = string(operations.Partial)
+	if saved.Added+saved.Updated == 0 {
 		result.Status = string(operations.NoneDone)
 	}
+	result.Left = result.Added + result.Updated - saved.Added - saved.Updated
+	result.Added = saved.Added
+	result.Updated = saved.Updated
+	result.Failures = failures
 	result.Message = "Run the same command again: it imports only what is left."
 	return cmp.Or[error](a.print(result), exit(1))
 }
 
-// partOutcome counts the items that one write created, and says why any other was not.
-func partOutcome(response gate.Response) (done int, failures []string) {
+func (a *app) agreeToImport(ctx context.Context, preview importResult) (bool, error) {
+	preview.Status = "dry_run"
+	if err := a.print(preview); err != nil {
+		return false, err
+	}
+	a.speak(ctx)
+	a.Tell("\nThat is what the file would add and update. Nothing has changed yet.",
+		"\nEso es lo que el archivo agregaría (added) y actualizaría (updated). Aún no ha cambiado nada.")
+	return a.Yes(ctx, "Import it?", "¿Importarlo?")
+}
+
+// askForColumn has the person at the terminal settle the import's question.
+func (a *app) askForColumn(ctx context.Context, im *importer.Import) error {
+	question := im.Question
+	im.Question = nil
+	var options []lang.Text
+	for _, title := range question.Titles {
+		options = append(options, lang.Plain(lang.Quote(title)))
+	}
+	if question.Optional {
+		options = append(options, lang.T("None of them", "Ninguna"))
+	}
+	a.speak(ctx)
+	a.Tell("The file does not make this clear. Which column gives the %s?",
+		"El archivo no lo deja claro. ¿Cuál columna indica %s?", importer.ColumnName(question.Column))
+	chosen, err := a.Choose(ctx, -1, options...)
+	if err != nil {
+		return err
+	}
+	if chosen == len(question.Titles) {
+		return im.Choose(question.Column, importer.NoTitle)
+	}
+	return im.Choose(question.Column, question.Titles[chosen])
+}
+
+// importParts carries out the parts in order, until one achieves nothing.
+func (a *app) importParts(
+	ctx context.Context, g *gate.Gate, im *importer.Import, task gate.Task,
+) (saved addressbook.Saved, failures []string) {
+	defer a.Progress(0, 0)
+	for _, part := range im.Parts {
+		a.Progress(saved.Added+saved.Updated, im.Report.Added+im.Report.Updated)
+		task.Plan = part
+		done, failed := partOutcome(g.Perform(ctx, task))
+		saved.Added += done.Added
+		saved.Updated += done.Updated
+		failures = append(failures, failed...)
+		if done.Added+done.Updated == 0 && failed != nil { // It was interrupted, or the rest would fail alike.
+			break
+		}
+	}
+	return saved, failures
+}
+
+// partOutcome counts what one write saved, and says why anything else was not.
+func partOutcome(response gate.Response) (done addressbook.Saved, failures []string) {
 	var body struct {
+		addressbook.Saved
 		Status string
 		Error  *fault.Error
 		Items  []struct {
@@ -127,15 +217,16 @@ func partOutcome(response gate.Response) (done int, failures []string) {
 		}
 	}
 	if err := json.Unmarshal(response.JSON, &body); err != nil {
-		return 0, []string{err.Error()}
+		return done, []string{err.Error()}
 	}
 	if body.Status == "duplicate" {
-		return 0, []string{"another import or call is creating the same products"}
+		return done, []string{"another import or call is creating the same products"}
 	}
+	done = body.Saved
 	for _, item := range body.Items {
 		switch {
 		case item.Status == operations.Done:
-			done++
+			done.Added++
 		case item.Error != nil:
 			failures = append(failures, item.Line+": "+item.Error.Message)
 		default:

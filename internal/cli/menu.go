@@ -178,18 +178,11 @@ func (m *menu) importFile(ctx context.Context) error {
 	if path == "" {
 		return err
 	}
-	if !m.run(ctx, "import", kinds[kind], path, "--dry-run") {
-		m.Tell("Nothing was imported. Your assistant can explain the message above.",
-			"No se importó nada. Su asistente puede explicarle el mensaje de arriba.")
-		return nil
-	}
-	m.Tell("\nThat is what the file would add and update. Nothing has changed yet.",
-		"\nEso es lo que el archivo agregaría (added) y actualizaría (updated). Aún no ha cambiado nada.")
-	if yes, err := m.Yes(ctx, "Import it?", "¿Importarlo?"); !yes {
-		return err
-	}
-	if m.run(ctx, "import", kinds[kind], path) {
+	if m.run(ctx, "import", kinds[kind], path, "--ask") {
 		m.Tell("Imported.", "Importado.")
+	} else {
+		m.Tell("The file was not imported in full. Your assistant can explain any message above.",
+			"El archivo no se importó completo. Su asistente puede explicarle cualquier mensaje de arriba.")
 	}
 	return nil
 }

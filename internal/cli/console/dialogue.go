@@ -87,14 +87,18 @@ func Between(least, most int) func(string) bool {
 	}
 }
 
-// Choose offers a numbered list, and returns the index of the choice.
+// Choose offers a numbered list, and returns the index of the choice. With a usual one of -1, Enter picks none.
 func (d Dialogue) Choose(ctx context.Context, usual int, options ...lang.Text) (int, error) {
 	for i, option := range options {
 		d.Say("  %d) %s", i+1, option.In(d.Language))
 	}
+	suggested := ""
+	if usual >= 0 {
+		suggested = strconv.Itoa(usual + 1)
+	}
 	answer, err := d.Input(ctx, Question{
 		Label:  lang.T("Number", "Número"),
-		Usual:  strconv.Itoa(usual + 1),
+		Usual:  suggested,
 		Valid:  Between(1, len(options)),
 		Advice: lang.T("Type a number from 1 to %d.", "Escriba un número del 1 al %d.", len(options)),
 	})

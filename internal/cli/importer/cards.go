@@ -63,7 +63,7 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 
 func (r *row) card(env *tools.Env) (key wallet.Key) {
 	if at := slices.IndexFunc(r.Cells(), func(cell tabular.Cell) bool { return redact.HasCardNumber(cell.Text) }); at >= 0 {
-		r.problem("the value in column %d %v", at+1, wallet.ErrCardNumber)
+		r.problem("the value in column %d %v", at+1, redact.ErrCardNumber)
 		return key
 	}
 	email := r.parsed("email", true, mail.Address)

@@ -131,7 +131,7 @@ func (im *Import) Check(ctx context.Context, env *tools.Env) (*tools.Plan, error
 		return nil, im.refusal(err)
 	}
 	if len(table.Rows) == 0 {
-		return nil, fault.New(fault.InvalidArguments, "the file has a header and no rows under it")
+		return nil, fault.New(fault.InvalidArguments, "the file has no header, or no rows under it")
 	}
 	im.table = table
 	im.Report = Report{Sheet: table.Sheet, Rows: len(table.Rows), Columns: map[string]string{}}

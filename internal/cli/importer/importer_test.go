@@ -60,22 +60,22 @@ func TestOneBadRowStopsEverything(t *testing.T) {
 		kind, content string
 		want          []string
 	}{
-		{"contacts", "name,phone,email\nAna,88887777,\n\n\"Luis\nMora\",123,\n,88886666,eva@\n", []string{`line 4: the phone "123"`, "line 6: the name is missing", `line 6: the email "eva@"`}},
+		{"contacts", "name,phone\nAna,88887777\n\n\"Luis\nMora\",88885555\n4111 1111 1111 1111,88886666\n", []string{"line 6: the name holds what looks like a full card"}},
 		{"contacts", "name,phone\n\"Ana,88887777\nLuis,88886666\n", []string{"line 2: a quotation mark is not closed"}},
 		{"contacts", "Ana,88887777\n", []string{"no header", `"nombre"`}},
-		{"contacts", "name,cedula\nAna,1\n", []string{"no column for a phone"}},
+		{"contacts", "name,cedula\nAna,1\n", []string{"a column for a phone"}},
 		{"contacts", "name,phone\n", []string{"no rows"}},
 		{"contacts", "", []string{"empty"}},
 		{"contacts", "PK\x03\x04 broken", []string{"not an .xlsx"}},
 		{"products", "name;price\nA;10\nB;1.234\n", []string{`line 3: the price "1.234" is ambiguous`, "1234", "--decimal comma"}},
 		{"products", "name,price\nA,10\nB,12,50\n", []string{"line 3: it has 3 values"}},
-		{"products", "name,price\nA,10\na,11\nC,\n", []string{"line 3", "on line 2 too", "line 4: the price is missing"}},
+		{"products", "name,price\nA,10\na,11\nC,5 mil\n", []string{"line 3", "on line 2 too", `line 4: the price "5 mil"`}},
 		{"products", "name,price,currency\nA,$10,CRC\nB,10,pesos\n", []string{"line 2", "both CRC and $", `line 3: the currency "pesos"`}},
 		{"products", "name,price,currency\nA,10,USD\nB,10,\n", []string{`line 3: the price "10" names no currency`, "--currency"}},
 		{"products", "name,Precio USD,Precio CRC\nA,1,500\n", []string{"could each be the price"}},
-		{"products", "nombre,Precio (costo),Precio de venta\nA,1000,2500\n", []string{`"Precio (costo)", "Precio de venta" could each be the price`}},
+		{"products", "nombre,Precio (costo),Precio de venta\nA,1000,2500\n", []string{`"Precio de venta", "Precio (costo)" could each be the price`}},
 		{"products", "nombre,Precio,Precio con IVA\nA,1000,1130\n", []string{"could each be the price"}},
-		{"products", "name,price,image\nA,10,https://elsewhere.example/a.png\n", []string{"line 2", "allowed_hosts"}},
+		{"products", "name,price,details\nA,10,4111111111111111\n", []string{"line 2: the description holds what looks like a full card"}},
 	} {
 		load(w, c.kind, c.content).Fails("invalid_arguments", c.want...)
 	}
@@ -104,8 +104,8 @@ func TestCards(t *testing.T) {
 	load(w, "cards", list).Done().Is("added", "2")
 	load(w, "cards", list).Done().Is("added", "0", "unchanged", "2")
 	for content, want := range map[string]string{
-		"email,token\neva@example.com,MARKED-new\neva@example.com,4111 1111 1111 1111\n": "line 3: the value in column 2 looks like a full card number",
-		"email,token,notes\neva@example.com,MARKED-new,4111111111111111\n":               "line 2: the value in column 3 looks like a full card number",
+		"email,token\neva@example.com,MARKED-new\neva@example.com,4111 1111 1111 1111\n": "line 3: the value in column 2 holds what looks like a full card number",
+		"email,token,notes\neva@example.com,MARKED-new,4111111111111111\n":               "line 2: the value in column 3 holds what looks like a full card number",
 		"email,token\neva@example.com,4111111111111110\n":                                "line 2: the token looks like a full card number",
 		"email,card number\neva@example.com,4111111111111111\n":                          "never by a full card number",
 		"email,token\neva@example.com,4.11111E+15\n":                                     "rounded number",

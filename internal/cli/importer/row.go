@@ -6,7 +6,6 @@ import (
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/cli/importer/tabular"
-	"tilopay-mcp/tools/merchant/wallet"
 )
 
 // row is a line of the file that is being checked.
@@ -69,7 +68,7 @@ func (r *row) refuse(column string, cause error) {
 // refuseCardNumber stops the import if text that would be stored holds a card number.
 func (r *row) refuseCardNumber(column, text string) {
 	if redact.HasCardNumber(text) {
-		r.problem("the %s %v", column, wallet.ErrCardNumber)
+		r.problem("the %s %v", column, redact.ErrCardNumber)
 	}
 }
 

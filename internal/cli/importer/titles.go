@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ var titlesSource string
 type knowledge struct {
 	// Person holds the columns of a name, which contacts and cards both have.
 	Products, Person, Contacts, Cards []tabular.Column
+	Spanish                           map[string]string
 	Words                             struct {
 		Affirmative, Negative, Withdrawn, Totals, Mobile wordList
 
@@ -41,6 +43,11 @@ var known = sync.OnceValue(func() *knowledge {
 	}
 	return &k
 })
+
+// ColumnName is what a question calls a column.
+func ColumnName(column string) lang.Text {
+	return lang.Text{EN: column, ES: cmp.Or(known().Spanish[column], column)}
+}
 
 type wordList []string
 

@@ -237,6 +237,12 @@ cards:
     titles: [last4, últimos 4, últimos 4 dígitos, últimos cuatro, últimos cuatro dígitos, últimos dígitos,
       last four, last 4 digits, last four digits, last4 credit card number, terminación, last]
 
+# What a question calls each column.
+spanish: {name: el nombre, first name: el primer nombre, middle name: el segundo nombre, last name: el apellido,
+  second last name: el segundo apellido, phone: el teléfono, email: el correo, country: el país, price: el precio,
+  sale price: el precio de oferta, currency: la moneda, status: si está a la venta, sold out: si está agotado,
+  variant: la variante (como la talla o el color), categories: la categoría}
+
 # Values, in lower case and without accents.
 words:
   affirmative: [si, s, "yes", "y", "true", verdadero, "1", continue]

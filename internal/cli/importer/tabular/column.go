@@ -162,11 +162,13 @@ func (m matcher) fits(r rank, t title) bool {
 	return r.fits(t.plain)
 }
 
-// recognises reports whether a title is, or could be, this column's.
-func (m matcher) recognises(t title) bool {
-	known := slices.ContainsFunc(m.ranks, func(r rank) bool { return m.fits(r, t) })
-	return known || t.mentions(m.hints) || t.mentions(m.rivals)
+// knows reports whether a title is one of the column's.
+func (m matcher) knows(t title) bool {
+	return slices.ContainsFunc(m.ranks, func(r rank) bool { return m.fits(r, t) })
 }
+
+// suspects reports whether a title has a word that suggests the column.
+func (m matcher) suspects(t title) bool { return t.mentions(m.hints) || t.mentions(m.rivals) }
 
 // examples lists the first few titles, for an error.
 func (m matcher) examples() []string {

@@ -11,6 +11,8 @@ const (
 	headerDepth = 30
 	// maxTitles is how many of a line's values are read as titles.
 	maxTitles = 1000
+	// knownTitle is the score of a title that is known. One that only has a telling word scores 1.
+	knownTitle = 10
 )
 
 // schema is what a reader looks for.
@@ -33,7 +35,7 @@ type header struct {
 	// at is the line's place in its grid.
 	at     int
 	titles []title
-	// score counts the titles that were recognised.
+	// score is how well its titles were recognised.
 	score int
 }
 
@@ -41,7 +43,7 @@ type header struct {
 func (s schema) findHeader(g grid) (best header) {
 	for at, candidate := range g.lines[:min(headerDepth, len(g.lines))] {
 		found := s.readHeader(candidate)
-		if found.score > best.score {
+		if at == 0 || found.score > best.score {
 			best = found
 			best.at = at
 		}
@@ -54,20 +56,23 @@ func (s schema) readHeader(l line) header {
 	for _, cell := range l.cells[:min(maxTitles, len(l.cells))] {
 		read := readTitle(cell.Text)
 		h.titles = append(h.titles, read)
-		known := slices.ContainsFunc(s.columns, func(m matcher) bool { return m.recognises(read) })
-		if known || s.isChosen(cell.Text) {
+		switch {
+		case s.isChosen(cell.Text), slices.ContainsFunc(s.columns, func(m matcher) bool { return m.knows(read) }):
+			h.score += knownTitle
+		case slices.ContainsFunc(s.columns, func(m matcher) bool { return m.suspects(read) }):
 			h.score++
 		}
 	}
 	return h
 }
 
-// completes reports whether a header could be the table's: it has two known titles, and every required one.
+// completes reports whether a header could be the table's: it has a known title and more, and every required one.
 func (s schema) completes(h header) bool {
 	lacks := func(m matcher) bool {
-		return m.Required && s.chosen[m.Name] == nil && !slices.ContainsFunc(h.titles, m.recognises)
+		offered := slices.ContainsFunc(h.titles, m.knows) || slices.ContainsFunc(h.titles, m.suspects)
+		return m.Required && s.chosen[m.Name] == nil && !offered
 	}
-	return h.score >= 2 && !slices.ContainsFunc(s.columns, lacks)
+	return h.score > knownTitle && !slices.ContainsFunc(s.columns, lacks)
 }
 
 func (s schema) isChosen(text string) bool {

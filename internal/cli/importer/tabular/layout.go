@@ -24,7 +24,7 @@ type Question struct {
 
 func (q *Question) Error() string {
 	flag := Flag(q.Column)
-	text := fmt.Sprintf(`%s. Name the %s's column with %s"TITLE"`, q.Doubt, q.Column, flag)
+	text := fmt.Sprintf(`%s. Say which it is with %s"TITLE"`, q.Doubt, flag)
 	if q.Optional {
 		text += fmt.Sprintf(", or read none with %snone", flag)
 	}
