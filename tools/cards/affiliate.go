@@ -20,9 +20,15 @@ type profileField struct {
 
 func fieldsOf(p *tilopay.Profile) []profileField {
 	return []profileField{
-		{"name", "Name", "Nombre", &p.Name}, {"lastname", "Last name", "Apellidos", &p.LastName}, {"company", "Company", "Empresa", &p.Company},
-		{"phone", "Phone", "Teléfono", &p.Phone}, {"address", "Address", "Dirección", &p.Address}, {"city", "City", "Ciudad", &p.City},
-		{"state", "State", "Provincia", &p.State}, {"zipcode", "Postal code", "Código postal", &p.ZipCode}, {"country", "Country", "País", &p.Country},
+		{"name", "Name", "Nombre", &p.Name},
+		{"lastname", "Last name", "Apellidos", &p.LastName},
+		{"company", "Company", "Empresa", &p.Company},
+		{"phone", "Phone", "Teléfono", &p.Phone},
+		{"address", "Address", "Dirección", &p.Address},
+		{"city", "City", "Ciudad", &p.City},
+		{"state", "State", "Provincia", &p.State},
+		{"zipcode", "Postal code", "Código postal", &p.ZipCode},
+		{"country", "Country", "País", &p.Country},
 	}
 }
 
@@ -53,23 +59,31 @@ func editAffiliate(ctx context.Context, env *tools.Env, args savedCardsEditAffil
 	if err != nil {
 		return nil, err
 	}
-	edit := affiliateEdit{affiliate.ID, merged, asked.BaseAmount != nil && *asked.BaseAmount != value(affiliate.BaseAmount)}
+	reprices := asked.BaseAmount != nil && *asked.BaseAmount != value(affiliate.BaseAmount)
+	edit := affiliateEdit{ID: affiliate.ID, Profile: merged, Reprices: reprices}
 	plan := &tools.Plan{
 		Preview: confirm.Preview{
 			Summary: lang.T("Edit the affiliate %s", "Editar el afiliado %s", lang.Quote(affiliate.ID)),
 			Details: append([]confirm.Detail{
-				confirm.Fact("Usual amount before", "Monto habitual anterior", amountOrUnknown(affiliate.BaseAmount, affiliate.Currency)),
-				confirm.Fact("Usual amount after", "Monto habitual nuevo", amountOrUnknown(merged.BaseAmount, affiliate.Currency)),
+				confirm.Fact("Usual amount before",
+					"Monto habitual anterior", amountOrUnknown(affiliate.BaseAmount, affiliate.Currency)),
+				confirm.Fact("Usual amount after",
+					"Monto habitual nuevo", amountOrUnknown(merged.BaseAmount, affiliate.Currency)),
 				confirm.Quoted("Customer", "Cliente", nameOf(affiliate)),
 			}, changes...),
-			Consequence: lang.T("Later charges that name this affiliate and no amount use the usual one. A charge of a whole group uses the group's. Nobody is charged now.",
-				"Los próximos cobros individuales a este afiliado usarán el monto habitual, salvo que indiquen otro. Los de un grupo usan el del grupo. No se le cobra a nadie ahora."),
+			Consequence: lang.T(
+				"Later charges that name this affiliate and no amount use the usual one. "+
+					"A charge of a whole group uses the group's. Nobody is charged now.",
+				"Los próximos cobros individuales a este afiliado usarán el monto habitual, "+
+					"salvo que indiquen otro. Los de un grupo usan el del grupo. No se le cobra a nadie ahora."),
 			Reversible: true,
 		},
 		Facts:    merged,
 		Resource: tools.Resource{Kind: "affiliate", ID: affiliate.ID},
 		Steps: []tools.Step{{
-			Effect: edit, Match: tools.SameCreation("edit affiliate", affiliate.ID, texts(merged)), Locks: []string{affiliateLock(affiliate.ID)},
+			Effect: edit,
+			Match:  tools.SameCreation("edit affiliate", affiliate.ID, texts(merged)),
+			Locks:  []string{affiliateLock(affiliate.ID)},
 		}},
 	}
 	if edit.shows(affiliate) {
@@ -81,16 +95,15 @@ func editAffiliate(ctx context.Context, env *tools.Env, args savedCardsEditAffil
 func affiliateLock(id string) string { return "affiliate " + id }
 
 // merge fills in what was not asked for. Tilopay may clear a field that it is not sent, so every one must be known.
-func merge(affiliate tilopay.Affiliate, asked tilopay.Profile) (merged tilopay.Profile, changes []confirm.Detail, err error) {
+func merge(
+	affiliate tilopay.Affiliate, asked tilopay.Profile,
+) (merged tilopay.Profile, changes []confirm.Detail, err error) {
 	merged = asked
 	var unknown []string
 	before := fieldsOf(&affiliate.Profile)
 	for i, field := range fieldsOf(&merged) {
 		switch old := *before[i].text; {
 		case *field.text != nil:
-			if err := refuseCardNumber(**field.text); err != nil {
-				return merged, nil, err
-			}
 			changes = append(changes, confirm.Quoted(field.english, field.spanish, value(old)+" → "+**field.text))
 		case old == nil:
 			unknown = append(unknown, field.argument)
@@ -99,13 +112,15 @@ func merge(affiliate tilopay.Affiliate, asked tilopay.Profile) (merged tilopay.P
 		}
 	}
 	if merged.BaseAmount == nil {
-		if merged.BaseAmount = affiliate.BaseAmount; merged.BaseAmount == nil {
-			unknown = append(unknown, "base_amount")
-		}
+		merged.BaseAmount = affiliate.BaseAmount
+	}
+	if merged.BaseAmount == nil {
+		unknown = append(unknown, "base_amount")
 	}
 	if len(unknown) > 0 {
-		err = fault.New(fault.UnexpectedResponse, `Tilopay does not report this affiliate's %s, and an edit could erase them. `+
-			`Give them too ("" for none), or use Tilopay's panel`, strings.Join(unknown, ", "))
+		err = fault.New(fault.UnexpectedResponse,
+			`Tilopay does not report this affiliate's %s, and an edit could erase them. `+
+				`Give them too ("" for none), or use Tilopay's panel`, strings.Join(unknown, ", "))
 	}
 	return merged, changes, err
 }
@@ -146,11 +161,14 @@ func (e affiliateEdit) Send(ctx context.Context, wire *tools.Wire) (tools.Receip
 
 func (e affiliateEdit) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {
 	affiliate, err := findAffiliate(ctx, env, e.ID)
+	if err != nil {
+		return tools.Observation{}, err
+	}
 	seen := tools.Observation{State: affiliate, Summary: "base_amount=" + value(affiliate.BaseAmount).String()}
 	if e.shows(affiliate) {
 		seen.Done = new(e.receipt())
 	}
-	return seen, err
+	return seen, nil
 }
 
 func (e affiliateEdit) Stands(ctx context.Context, env *tools.Env, _ tools.Receipt) (bool, error) {

@@ -34,10 +34,9 @@ type skipped struct {
 
 func createPayments(ctx context.Context, env *tools.Env, args savedCardsCreatePaymentsArgs) (*tools.Plan, error) {
 	if len(args.Users)+len(args.Groups) == 0 {
-		return nil, fault.New(fault.InvalidArguments, "give users, groups or both; tilopay_saved_cards_list_affiliates and tilopay_saved_cards_list_groups list them")
-	}
-	if err := refuseCardNumber(args.Reason); err != nil {
-		return nil, err
+		return nil, fault.New(fault.InvalidArguments,
+			"give users, groups or both; "+
+				"tilopay_saved_cards_list_affiliates and tilopay_saved_cards_list_groups list them")
 	}
 	b := &batch{env: env, args: args}
 	if err := b.addGroups(ctx); err != nil {
@@ -51,9 +50,11 @@ func createPayments(ctx context.Context, env *tools.Env, args savedCardsCreatePa
 	}
 	switch {
 	case len(b.dues) == 0:
-		return nil, fault.New(fault.InvalidArguments, "there is nobody to charge: the groups have no active member who is not excluded")
+		return nil, fault.New(fault.InvalidArguments,
+			"there is nobody to charge: the groups have no active member who is not excluded")
 	case len(b.dues) > maxBatch:
-		return nil, fault.New(fault.InvalidArguments, "that makes %d charges, and the limit is %d; split it over several calls", len(b.dues), maxBatch)
+		return nil, fault.New(fault.InvalidArguments,
+			"that makes %d charges, and the limit is %d; split it over several calls", len(b.dues), maxBatch)
 	}
 	return b.plan(), nil
 }
@@ -67,11 +68,11 @@ func (b *batch) addGroups(ctx context.Context) error {
 		return err
 	}
 	for _, asked := range b.args.Groups {
-		group, err := groupRoll(groups).find(asked.ID)
-		if err == nil {
-			err = b.addGroup(ctx, group, asked)
-		}
+		group, err := groupDirectory(groups).find(asked.ID)
 		if err != nil {
+			return err
+		}
+		if err := b.addGroup(ctx, group, asked); err != nil {
 			return err
 		}
 	}
@@ -79,12 +80,19 @@ func (b *batch) addGroups(ctx context.Context) error {
 }
 
 func (b *batch) addGroup(ctx context.Context, group tilopay.Group, asked savedCardsCreatePaymentsGroupsItem) error {
-	sum, priceErr := priced(money.Money{Amount: asked.Amount, Currency: asked.Currency}, group.Amount, group.Currency, "the group "+lang.Quote(group.ID))
+	given := money.Money{Amount: asked.Amount, Currency: asked.Currency}
+	sum, err := priced(given, group.Amount, group.Currency, "the group "+lang.Quote(group.ID))
+	if err != nil {
+		return err
+	}
 	day, err := laterDay(b.env, asked.Date)
-	if err = cmp.Or(priceErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	members, err := membersOf(ctx, b.env, group)
+	if err != nil {
+		return err
+	}
 	// Tilopay's order is not known to be stable, and the preview has to be.
 	slices.SortFunc(members, func(a, b tilopay.Affiliate) int {
 		return cmp.Or(cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
@@ -93,33 +101,43 @@ func (b *batch) addGroup(ctx context.Context, group tilopay.Group, asked savedCa
 		b.dues = append(b.dues, due{affiliate: member, sum: sum, day: day, byGroup: true})
 	}
 	b.details = append(b.details, confirm.Quoted("Group", "Grupo", cmp.Or(group.Name, group.ID)))
-	return err
-}
-
-// skip takes out the members who are excluded or inactive. A name in exclude
-// that fits no member is an error, since whoever was meant would be charged.
-func (b *batch) skip() error {
-	unused := slices.Clone(b.args.Exclude)
-	b.dues = slices.DeleteFunc(b.dues, func(d due) bool {
-		unused = slices.DeleteFunc(unused, d.isFor)
-		why := lang.T("inactive", "inactivo")
-		if slices.ContainsFunc(b.args.Exclude, d.isFor) {
-			why = lang.T("excluded", "excluido")
-		} else if !d.affiliate.Inactive() {
-			return false
-		}
-		b.skipped = append(b.skipped, skipped{d.affiliate.ID, nameOf(d.affiliate), why.EN})
-		b.details = append(b.details, confirm.Quoted("Not charged, "+why.EN, "No se le cobra, "+why.ES, nameOf(d.affiliate)))
-		return true
-	})
-	if len(unused) > 0 {
-		return cmp.Or[error](refuseCardNumber(unused[0]),
-			fault.New(fault.NotFound, "exclude has %s, which is not the id or email of a member of these groups", lang.Quote(unused[0])))
-	}
 	return nil
 }
 
-// addUsers takes those who are named out of their groups, so that an exception to a group's amount is not a second charge.
+// skip takes out the members who are not to be charged, and names them. A name in
+// exclude that fits no member is an error, since whoever was meant would be charged.
+func (b *batch) skip() error {
+	for _, name := range b.args.Exclude {
+		if !slices.ContainsFunc(b.dues, func(d due) bool { return d.isFor(name) }) {
+			return fault.New(fault.NotFound, "exclude has %s, which is not the id or email of a member of these groups",
+				lang.Quote(name))
+		}
+	}
+	var charged []due
+	for _, d := range b.dues {
+		why, skip := b.reasonToSkip(d)
+		if !skip {
+			charged = append(charged, d)
+			continue
+		}
+		who := nameOf(d.affiliate)
+		b.skipped = append(b.skipped, skipped{d.affiliate.ID, who, why.EN})
+		b.details = append(b.details, confirm.Quoted("Not charged, "+why.EN, "No se le cobra, "+why.ES, who))
+	}
+	b.dues = charged
+	return nil
+}
+
+func (b *batch) reasonToSkip(d due) (why lang.Text, skip bool) {
+	switch {
+	case slices.ContainsFunc(b.args.Exclude, d.isFor):
+		return lang.T("excluded", "excluido"), true
+	case d.affiliate.Inactive():
+		return lang.T("inactive", "inactivo"), true
+	}
+	return why, false
+}
+
 func (b *batch) addUsers(ctx context.Context) error {
 	if len(b.args.Users) == 0 {
 		return nil
@@ -129,53 +147,82 @@ func (b *batch) addUsers(ctx context.Context) error {
 		return err
 	}
 	for _, asked := range b.args.Users {
-		affiliate, err := affiliateRoll(affiliates).find(asked.ID)
+		affiliate, err := affiliateDirectory(affiliates).find(asked.ID)
 		if err != nil {
 			return err
 		}
-		whose := "the affiliate " + lang.Quote(affiliate.ID)
-		if affiliate.Inactive() {
-			return fault.New(fault.InvalidArguments, "%s has the status %s; leave them out", whose, lang.Quote(affiliate.Status))
-		}
-		sum, priceErr := priced(money.Money{Amount: asked.Amount, Currency: asked.Currency}, affiliate.BaseAmount, affiliate.Currency, whose)
-		day, err := laterDay(b.env, asked.Date)
-		if err = cmp.Or(priceErr, err); err != nil {
+		if err := b.addUser(affiliate, asked); err != nil {
 			return err
 		}
-		own := due{affiliate: affiliate, sum: sum, day: day}
-		if slices.ContainsFunc(b.args.Exclude, own.isFor) {
-			return fault.New(fault.InvalidArguments, "%s is in both users and exclude; keep one. An entry in users replaces the group's charge", whose)
-		}
-		b.dues = append(slices.DeleteFunc(b.dues, func(d due) bool { return d.byGroup && d.affiliate.ID == affiliate.ID }), own)
 	}
 	return nil
+}
+
+// addUser takes the affiliate out of their groups, so that an exception to a group's amount is not a second charge.
+func (b *batch) addUser(affiliate tilopay.Affiliate, asked savedCardsCreatePaymentsUsersItem) error {
+	whose := "the affiliate " + lang.Quote(affiliate.ID)
+	if affiliate.Inactive() {
+		return fault.New(fault.InvalidArguments, "%s has the status %s; leave them out",
+			whose, lang.Quote(affiliate.Status))
+	}
+	given := money.Money{Amount: asked.Amount, Currency: asked.Currency}
+	sum, err := priced(given, affiliate.BaseAmount, affiliate.Currency, whose)
+	if err != nil {
+		return err
+	}
+	day, err := laterDay(b.env, asked.Date)
+	if err != nil {
+		return err
+	}
+	own := due{affiliate: affiliate, sum: sum, day: day}
+	if slices.ContainsFunc(b.args.Exclude, own.isFor) {
+		return fault.New(fault.InvalidArguments,
+			"%s is in both users and exclude; keep one. An entry in users replaces the group's charge", whose)
+	}
+	b.dues = slices.DeleteFunc(b.dues, func(d due) bool { return d.byGroup && d.affiliate.ID == affiliate.ID })
+	b.dues = append(b.dues, own)
+	return nil
+}
+
+type batchResult struct {
+	Requested money.Totals `json:"requested"`
+	Skipped   []skipped    `json:"skipped,omitempty"`
+	Note      string       `json:"note"`
 }
 
 func (b *batch) plan() *tools.Plan {
 	action := actionOf(b.args.Capture)
 	plan := &tools.Plan{Batch: true, Resource: tools.Resource{Kind: "affiliates"}}
-	consequence := consequenceOf(action)
 	for _, d := range b.dues {
 		plan.Steps = append(plan.Steps, d.step(b.env, action, b.args.Reason))
 	}
-	if slices.ContainsFunc(b.dues, due.scheduled) {
-		consequence = lang.T("%s A charge with a date is left with Tilopay, and cannot be cancelled from here.",
-			"%s Un cobro con fecha queda en manos de Tilopay y no se puede cancelar desde aquí.", consequence)
-	}
-	summary := lang.T("Make %d charges on enrolled cards, for %s in all", "Hacer %d cobros a tarjetas afiliadas, por %s en total", len(b.dues), plan.Money())
 	note := "It is paid only if its observed.outcome is approved."
 	if action == wallet.Hold {
-		summary = lang.T("Make %d holds on enrolled cards, for %s in all", "Hacer %d retenciones a tarjetas afiliadas, por %s en total", len(b.dues), plan.Money())
 		note = "It is held only if its observed.outcome is approved, and nothing is paid until it is captured."
 	}
-	if len(b.dues) == 1 {
-		summary = lang.T("%s on an enrolled card", "%s en una tarjeta afiliada", wallet.Guarded("", action, b.dues[0].sum).Line)
-	}
-	plan.Preview = confirm.Preview{Summary: summary, Details: append(b.details, confirm.Quoted("Reason", "Motivo", b.args.Reason)), Consequence: consequence}
-	plan.Result = struct {
-		Requested money.Totals `json:"requested"`
-		Skipped   []skipped    `json:"skipped,omitempty"`
-		Note      string       `json:"note"`
-	}{plan.Money(), b.skipped, "An item that is done was accepted by Tilopay. " + note}
+	plan.Preview = b.preview(action, plan.Money())
+	plan.Result = batchResult{plan.Money(), b.skipped, "An item that is done was accepted by Tilopay. " + note}
 	return plan
+}
+
+func (b *batch) preview(action wallet.Action, total money.Totals) confirm.Preview {
+	preview := confirm.Preview{
+		Details:     append(b.details, confirm.Quoted("Reason", "Motivo", b.args.Reason)),
+		Consequence: consequenceOf(action),
+	}
+	switch {
+	case len(b.dues) == 1:
+		preview.Summary = lang.T("%s on an enrolled card", "%s en una tarjeta afiliada", action.Line(b.dues[0].sum))
+	case action == wallet.Hold:
+		preview.Summary = lang.T("Make %d holds on enrolled cards, for %s in all",
+			"Hacer %d retenciones a tarjetas afiliadas, por %s en total", len(b.dues), total)
+	default:
+		preview.Summary = lang.T("Make %d charges on enrolled cards, for %s in all",
+			"Hacer %d cobros a tarjetas afiliadas, por %s en total", len(b.dues), total)
+	}
+	if slices.ContainsFunc(b.dues, due.scheduled) {
+		preview.Consequence = lang.T("%s A charge with a date is left with Tilopay, and cannot be cancelled from here.",
+			"%s Un cobro con fecha queda en manos de Tilopay y no se puede cancelar desde aquí.", preview.Consequence)
+	}
+	return preview
 }

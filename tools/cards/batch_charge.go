@@ -19,7 +19,8 @@ type affiliateCharge struct {
 	Charge tilopay.AffiliateCharge `json:"charge"`
 	Action wallet.Action           `json:"action"`
 	Reason string                  `json:"reason"`
-	// Reference goes into the reason. Collect takes no order number, so nothing else tells this collection from another.
+	// Reference goes into the reason.
+	// Collect takes no order number, so nothing else tells this collection from another.
 	Reference string `json:"reference"`
 }
 
@@ -72,7 +73,12 @@ func (c affiliateCharge) Observe(ctx context.Context, env *tools.Env, probe tool
 		}
 	}
 	seen, err := c.look(ctx, env, sent.Collection)
-	observation := tools.Observation{State: seen, Summary: string(seen.Outcome), Failed: seen.declined(), Evidence: c.Reference}
+	observation := tools.Observation{
+		State:    seen,
+		Summary:  string(seen.Outcome),
+		Failed:   seen.declined(),
+		Evidence: c.Reference,
+	}
 	if seen.listed && observation.Failed == nil {
 		observation.Done = new(c.receipt(seen.collection))
 	}
@@ -84,24 +90,37 @@ func (c affiliateCharge) look(ctx context.Context, env *tools.Env, code string) 
 	seen := verdict{Outcome: tilopay.ChargeUnclear, Reference: c.Reference, collection: code}
 	if code == "" {
 		list, err := env.Tilopay.Collections(ctx)
-		at := slices.IndexFunc(list.Items, func(collection tilopay.Collection) bool { return collection.Mentions(c.Reference) })
+		at := slices.IndexFunc(list.Items, func(listed tilopay.Collection) bool { return listed.Mentions(c.Reference) })
 		if at < 0 {
 			return seen, err
 		}
-		if seen.listed, seen.collection = true, list.Items[at].Code; seen.collection == "" {
-			return seen, nil
-		}
+		seen.listed = true
+		seen.collection = list.Items[at].Code
+	}
+	if seen.collection == "" {
+		return seen, nil
 	}
 	detail, err := env.Tilopay.Collection(ctx, seen.collection)
 	// The collection has one charge. Any other row is not known to be ours.
-	if err != nil || len(detail.Items) != 1 || cmp.Or(detail.Items[0].AffiliateID, c.Charge.ID) != c.Charge.ID {
+	if err != nil || len(detail.Items) != 1 {
 		return seen, nil // A collection that is listed was accepted, even if its detail cannot be read.
 	}
 	charge := detail.Items[0]
-	seen.Outcome, seen.OrderNumber, seen.code, seen.Reference = charge.Outcome, charge.OrderNumber, charge.Code, ""
-	shown := money.Money{Amount: cmp.Or(value(charge.Amount), c.Charge.Amount), Currency: cmp.Or(charge.Currency, c.Charge.Currency)}
+	if charge.AffiliateID != "" && charge.AffiliateID != c.Charge.ID {
+		return seen, nil
+	}
+	seen.Outcome = charge.Outcome
+	seen.OrderNumber = charge.OrderNumber
+	seen.code = charge.Code
+	seen.Reference = ""
+	shown := money.Money{
+		Amount:   cmp.Or(value(charge.Amount), c.Charge.Amount),
+		Currency: cmp.Or(charge.Currency, c.Charge.Currency),
+	}
 	if shown != c.Charge.Money {
-		seen.Warning = fmt.Sprintf("Tilopay shows %s, not the %s that was approved and sent. Tell the owner, who should check it in Tilopay's panel.", shown, c.Charge.Money)
+		seen.Warning = fmt.Sprintf(
+			"Tilopay shows %s, not the %s that was approved and sent. "+
+				"Tell the owner, who should check it in Tilopay's panel.", shown, c.Charge.Money)
 	}
 	return seen, nil
 }
@@ -112,7 +131,8 @@ func (v verdict) declined() error {
 	}
 	declined := fault.New(fault.Declined, "the card was declined").With(fault.Refused)
 	if tilopay.Rejected(v.code) {
-		declined.Message, declined.Provider = "the card was declined with code "+v.code, v.code
+		declined.Message += " with code " + v.code
+		declined.Provider = v.code
 	}
 	return declined
 }

@@ -24,7 +24,8 @@ func Toolset() tools.Toolset {
 			tools.Planned(removeSavedCard),
 		},
 		Effects: []tools.Outward{
-			wallet.Charge{}, removal{}, cardPage{}, signupPage{}, groupCreation{}, groupEdit{}, affiliateEdit{}, affiliateCharge{},
+			wallet.Charge{}, removal{}, cardPage{}, signupPage{}, groupCreation{}, groupEdit{}, affiliateEdit{},
+			affiliateCharge{},
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package cards
 
 import (
+	"cmp"
 	"context"
 
 	"tilopay-mcp/internal/base/fault"
@@ -33,9 +34,13 @@ func listed[T, U any](list tilopay.CollectList[T], convert func(T) U, wrap func(
 	var covers coverage
 	switch {
 	case !list.Found:
-		return unrecognised{"Tilopay's answer has no list that this program recognises. It is passed on under other.", passOn(list.Reply.Body)}
+		return unrecognised{
+			"Tilopay's answer has no list that this program recognises. It is passed on under other.",
+			passOn(list.Reply.Body),
+		}
 	case list.Partial:
-		covers.Covers = "Only the first page: Tilopay says that there are more, and no way to ask for them is known. Its panel has the rest."
+		covers.Covers = "Only the first page: Tilopay says that there are more, " +
+			"and no way to ask for them is known. Its panel has the rest."
 	}
 	return wrap(tools.Map(tools.ListOf(list.Items), convert), covers)
 }
@@ -47,13 +52,16 @@ type shownGroup struct {
 
 func listGroups(ctx context.Context, env *tools.Env, _ savedCardsListGroupsArgs) (any, error) {
 	list, err := env.Tilopay.Groups(ctx)
+	if err != nil {
+		return nil, err
+	}
 	show := func(group tilopay.Group) shownGroup { return shownGroup{group, passOn(group.Rest)} }
 	return listed(list, show, func(groups tools.List[shownGroup], covers coverage) any {
 		return struct {
 			Groups tools.List[shownGroup] `json:"groups"`
 			coverage
 		}{groups, covers}
-	}), err
+	}), nil
 }
 
 type shownAffiliate struct {
@@ -64,13 +72,16 @@ type shownAffiliate struct {
 func listAffiliates(ctx context.Context, env *tools.Env, args savedCardsListAffiliatesArgs) (any, error) {
 	if args.GroupID != "" {
 		// A read goes ahead with the id as given if the groups cannot be understood.
-		if group, err := findGroup(ctx, env, args.GroupID); err == nil {
-			args.GroupID = group.ID
-		} else if !fault.Is(err, fault.UnexpectedResponse) {
+		group, err := findGroup(ctx, env, args.GroupID)
+		if err != nil && !fault.Is(err, fault.UnexpectedResponse) {
 			return nil, err
 		}
+		args.GroupID = cmp.Or(group.ID, args.GroupID)
 	}
 	list, err := env.Tilopay.Affiliates(ctx, args.GroupID)
+	if err != nil {
+		return nil, err
+	}
 	show := func(affiliate tilopay.Affiliate) shownAffiliate {
 		return shownAffiliate{affiliate, passOn(affiliate.Rest)}
 	}
@@ -79,7 +90,7 @@ func listAffiliates(ctx context.Context, env *tools.Env, args savedCardsListAffi
 			Affiliates tools.List[shownAffiliate] `json:"affiliates"`
 			coverage
 		}{affiliates, covers}
-	}), err
+	}), nil
 }
 
 type shownCollection struct {
@@ -89,6 +100,9 @@ type shownCollection struct {
 
 func listCollections(ctx context.Context, env *tools.Env, _ savedCardsListCollectionsArgs) (any, error) {
 	list, err := env.Tilopay.Collections(ctx)
+	if err != nil {
+		return nil, err
+	}
 	show := func(collection tilopay.Collection) shownCollection {
 		return shownCollection{collection, passOn(collection.Rest)}
 	}
@@ -97,7 +111,7 @@ func listCollections(ctx context.Context, env *tools.Env, _ savedCardsListCollec
 			Collections tools.List[shownCollection] `json:"collections"`
 			coverage
 		}{collections, covers}
-	}), err
+	}), nil
 }
 
 type shownCharge struct {
@@ -108,7 +122,11 @@ type shownCharge struct {
 func getCollection(ctx context.Context, env *tools.Env, args savedCardsGetCollectionArgs) (any, error) {
 	list, err := env.Tilopay.Collection(ctx, args.Code)
 	if err != nil && fault.From(err).Provider == "404" {
-		return nil, fault.New(fault.NotFound, "Tilopay has no collection with that code; tilopay_saved_cards_list_collections lists them")
+		return nil, fault.New(fault.NotFound,
+			"Tilopay has no collection with that code; tilopay_saved_cards_list_collections lists them")
+	}
+	if err != nil {
+		return nil, err
 	}
 	outcomes := map[tilopay.ChargeOutcome]int{}
 	for _, charge := range list.Items {
@@ -122,5 +140,5 @@ func getCollection(ctx context.Context, env *tools.Env, args savedCardsGetCollec
 			Charges  tools.List[shownCharge]       `json:"charges"`
 			coverage
 		}{args.Code, outcomes, charges, covers}
-	}), err
+	}), nil
 }

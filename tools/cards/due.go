@@ -36,9 +36,13 @@ func laterDay(env *tools.Env, date string) (none time.Time, _ error) {
 		return none, nil
 	}
 	day, err := time.ParseInLocation(time.DateOnly, date, env.Settings.Zone)
-	switch today := clock.StartOfDay(env.Now, env.Settings.Zone); {
-	case err != nil, day.Equal(today):
+	if err != nil {
 		return none, err
+	}
+	today := clock.StartOfDay(env.Now, env.Settings.Zone)
+	switch {
+	case day.Equal(today):
+		return none, nil
 	case day.Before(today):
 		return none, fault.New(fault.InvalidArguments, "the date %s has passed; leave it out to charge now", date)
 	case day.After(today.AddDate(1, 0, 0)):
@@ -51,9 +55,11 @@ func laterDay(env *tools.Env, date string) (none time.Time, _ error) {
 func (d due) step(env *tools.Env, action wallet.Action, reason string) tools.Step {
 	a := d.affiliate
 	step := wallet.Guarded(cmp.Or(a.Email, affiliateLock(a.ID)), action, d.sum)
-	step.Line, step.Who = lang.T("%s, affiliate %s", "%s, afiliado %s", step.Line, lang.Quote(a.ID)), nameOf(a)
+	step.Line = lang.T("%s, affiliate %s", "%s, afiliado %s", step.Line, lang.Quote(a.ID))
+	step.Who = nameOf(a)
 	step.Locks = append(step.Locks, affiliateLock(a.ID))
-	if own := (money.Money{Amount: value(a.BaseAmount), Currency: cmp.Or(a.Currency, d.sum.Currency)}); d.byGroup && own.Amount > 0 && own != d.sum {
+	own := money.Money{Amount: value(a.BaseAmount), Currency: cmp.Or(a.Currency, d.sum.Currency)}
+	if d.byGroup && own.Amount > 0 && own != d.sum {
 		step.Line = lang.T("%s (own usual amount: %s)", "%s (su monto habitual: %s)", step.Line, own)
 	}
 	if !a.Active() {

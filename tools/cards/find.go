@@ -14,40 +14,46 @@ import (
 	"tilopay-mcp/tools"
 )
 
-// roll finds groups or affiliates by id, or else by a name that only one of them has.
-type roll[T any] struct {
+// directory finds groups or affiliates by id, or else by a name that only one of them has.
+type directory[T any] struct {
 	items []T
 	// kind is what they are called, and lister the tool that lists them.
 	kind, lister string
 	keys         func(T) (id, name string)
 }
 
-func groupRoll(groups []tilopay.Group) roll[tilopay.Group] {
-	return roll[tilopay.Group]{groups, "group", "tilopay_saved_cards_list_groups", func(g tilopay.Group) (string, string) { return g.ID, g.Name }}
+func groupDirectory(groups []tilopay.Group) directory[tilopay.Group] {
+	keys := func(group tilopay.Group) (id, name string) { return group.ID, group.Name }
+	return directory[tilopay.Group]{groups, "group", "tilopay_saved_cards_list_groups", keys}
 }
 
-func affiliateRoll(affiliates []tilopay.Affiliate) roll[tilopay.Affiliate] {
-	return roll[tilopay.Affiliate]{affiliates, "affiliate", "tilopay_saved_cards_list_affiliates", func(a tilopay.Affiliate) (string, string) { return a.ID, a.Email }}
+func affiliateDirectory(affiliates []tilopay.Affiliate) directory[tilopay.Affiliate] {
+	keys := func(affiliate tilopay.Affiliate) (id, name string) { return affiliate.ID, affiliate.Email }
+	return directory[tilopay.Affiliate]{affiliates, "affiliate", "tilopay_saved_cards_list_affiliates", keys}
 }
 
-func (r roll[T]) find(given string) (none T, _ error) {
+func (r directory[T]) find(given string) (none T, _ error) {
 	var (
 		named      []T
 		candidates []string
 	)
 	for _, item := range r.items {
-		switch id, name := r.keys(item); {
+		id, name := r.keys(item)
+		switch {
 		case id == "":
-			return none, fault.New(fault.UnexpectedResponse, "Tilopay lists a %s with no id that this program can read. Use Tilopay's panel for this", r.kind)
+			return none, fault.New(fault.UnexpectedResponse,
+				"Tilopay lists a %s with no id that this program can read. Use Tilopay's panel for this", r.kind)
 		case id == given:
 			return item, nil
 		case strings.EqualFold(name, given):
-			named, candidates = append(named, item), append(candidates, fmt.Sprintf("%s (id %s)", name, id))
+			named = append(named, item)
+			candidates = append(candidates, fmt.Sprintf("%s (id %s)", name, id))
 		}
 	}
 	switch len(named) {
 	case 0:
-		return none, cmp.Or[error](refuseCardNumber(given), fault.New(fault.NotFound, "Tilopay has no %s %s; %s lists them", r.kind, lang.Quote(given), r.lister))
+		return none, fault.New(fault.NotFound, "Tilopay has no %s %s; %s lists them",
+			r.kind, lang.Quote(given), r.lister)
 	case 1:
 		return named[0], nil
 	}
@@ -66,7 +72,7 @@ func findGroup(ctx context.Context, env *tools.Env, given string) (tilopay.Group
 	if err != nil {
 		return tilopay.Group{}, err
 	}
-	return groupRoll(groups).find(given)
+	return groupDirectory(groups).find(given)
 }
 
 func findAffiliate(ctx context.Context, env *tools.Env, given string) (tilopay.Affiliate, error) {
@@ -74,7 +80,7 @@ func findAffiliate(ctx context.Context, env *tools.Env, given string) (tilopay.A
 	if err != nil {
 		return tilopay.Affiliate{}, err
 	}
-	return affiliateRoll(affiliates).find(given)
+	return affiliateDirectory(affiliates).find(given)
 }
 
 // membersOf lists a group's affiliates. Tilopay's filter is not taken on trust,
@@ -85,27 +91,32 @@ func membersOf(ctx context.Context, env *tools.Env, group tilopay.Group) ([]tilo
 		return nil, err
 	}
 	doubtful := func(a tilopay.Affiliate) bool {
-		return a.ID == "" || a.Groups != nil && !slices.Contains(a.Groups, group.ID) && !slices.Contains(a.Groups, group.Name)
+		belongs := a.Groups == nil || slices.Contains(a.Groups, group.ID) || slices.Contains(a.Groups, group.Name)
+		return a.ID == "" || !belongs
 	}
 	if slices.ContainsFunc(members, doubtful) || group.Members != nil && *group.Members != len(members) {
-		return nil, fault.New(fault.UnexpectedResponse, "Tilopay's list of the members of the group %s lacks ids or does not agree with the group, "+
-			"so who would be charged is not certain. Name each affiliate under users instead", lang.Quote(group.ID))
+		return nil, fault.New(fault.UnexpectedResponse,
+			"Tilopay's list of the members of the group %s lacks ids or does not agree with the group, "+
+				"so who would be charged is not certain. Name each affiliate under users instead", lang.Quote(group.ID))
 	}
 	return members, nil
 }
 
 // priced completes what was asked with the usual amount and currency of a group or an affiliate.
-func priced(asked money.Money, usual *money.Amount, currency, whose string) (money.Money, error) {
-	switch {
-	case asked.Amount == 0 && usual == nil, asked.Currency == "" && currency == "", asked.Amount == 0 && currency == "":
-		return asked, fault.New(fault.UnexpectedResponse, "Tilopay does not say the usual amount and currency of %s; give both", whose)
-	case asked.Amount == 0 && (*usual == 0 || cmp.Or(asked.Currency, currency) != currency):
-		return asked, fault.New(fault.InvalidArguments, "%s has no usual amount in %s; give the amount", whose, cmp.Or(asked.Currency, currency))
-	case asked.Amount == 0:
-		asked.Amount = *usual
+func priced(asked money.Money, usual *money.Amount, usualCurrency, whose string) (money.Money, error) {
+	currency := cmp.Or(asked.Currency, usualCurrency)
+	if asked.Amount != 0 && currency != "" {
+		return money.Money{Amount: asked.Amount, Currency: currency}, nil
 	}
-	asked.Currency = cmp.Or(asked.Currency, currency)
-	return asked, nil
+	if usual == nil || usualCurrency == "" {
+		return asked, fault.New(fault.UnexpectedResponse,
+			"Tilopay does not say the usual amount and currency of %s; give both", whose)
+	}
+	if *usual == 0 || currency != usualCurrency {
+		return asked, fault.New(fault.InvalidArguments, "%s has no usual amount in %s; give the amount",
+			whose, currency)
+	}
+	return money.Money{Amount: *usual, Currency: currency}, nil
 }
 
 // nameOf is others' text that says who an affiliate is.

@@ -18,28 +18,34 @@ import (
 func groupResource(id string) tools.Resource { return tools.Resource{Kind: "group", ID: id} }
 
 func saveGroup(ctx context.Context, env *tools.Env, args savedCardsSaveGroupArgs) (*tools.Plan, error) {
-	switch err := refuseCardNumber(args.Name); {
-	case err != nil:
-		return nil, err
+	switch {
 	case args.GroupID != "":
 		return planGroupEdit(ctx, env, args)
 	case args.Name == "" || args.Amount == 0:
-		return nil, fault.New(fault.InvalidArguments, "name and amount are required for a new group; to edit one, give group_id")
+		return nil, fault.New(fault.InvalidArguments,
+			"name and amount are required for a new group; to edit one, give group_id")
 	}
 	existing, err := env.Tilopay.Groups(ctx)
-	creation := groupCreation{Name: args.Name, Sum: money.Money{Amount: args.Amount, Currency: cmp.Or(args.Currency, env.Settings.Currency)}, Listed: existing.Found}
+	if err != nil {
+		return nil, err
+	}
+	sum := money.Money{Amount: args.Amount, Currency: cmp.Or(args.Currency, env.Settings.Currency)}
+	creation := groupCreation{Name: args.Name, Sum: sum, Listed: existing.Found}
 	for _, group := range existing.Items {
 		creation.Before = append(creation.Before, group.ID)
 	}
 	return &tools.Plan{
 		Preview: confirm.Preview{
-			Summary:     lang.T("Create a group for charges of %s", "Crear un grupo para cobros de %s", creation.Sum),
-			Details:     []confirm.Detail{confirm.Quoted("Name", "Nombre", args.Name)},
-			Consequence: lang.T("The group starts empty, and nobody is charged.", "El grupo empieza vacío y no se le cobra a nadie."),
+			Summary: lang.T("Create a group for charges of %s", "Crear un grupo para cobros de %s", creation.Sum),
+			Details: []confirm.Detail{confirm.Quoted("Name", "Nombre", args.Name)},
+			Consequence: lang.T("The group starts empty, and nobody is charged.",
+				"El grupo empieza vacío y no se le cobra a nadie."),
 		},
 		Resource: groupResource(""),
-		Steps:    []tools.Step{{Effect: creation, Match: tools.SameCreation("group", strings.ToLower(args.Name), creation.Sum)}},
-	}, err
+		Steps: []tools.Step{
+			{Effect: creation, Match: tools.SameCreation("group", strings.ToLower(args.Name), creation.Sum)},
+		},
+	}, nil
 }
 
 type savedGroup struct {
@@ -78,8 +84,10 @@ func (c groupCreation) Observe(ctx context.Context, env *tools.Env, probe tools.
 	list, err := env.Tilopay.Groups(ctx)
 	for _, group := range list.Items {
 		receipt := c.receipt(group.ID)
-		same := group.Name == c.Name && value(group.Amount) == c.Sum.Amount && cmp.Or(group.Currency, c.Sum.Currency) == c.Sum.Currency
-		if same && c.Listed && !slices.Contains(c.Before, group.ID) && !probe.Claimed(receipt.Evidence) {
+		sameCurrency := group.Currency == "" || group.Currency == c.Sum.Currency
+		same := group.Name == c.Name && value(group.Amount) == c.Sum.Amount && sameCurrency
+		isNew := c.Listed && !slices.Contains(c.Before, group.ID)
+		if same && isNew && !probe.Claimed(receipt.Evidence) {
 			return tools.Observation{State: group, Summary: "listed", Done: &receipt}, nil
 		}
 	}
@@ -99,9 +107,10 @@ func (c groupCreation) Stands(ctx context.Context, env *tools.Env, receipt tools
 		return false, err
 	}
 	list, err := env.Tilopay.Groups(ctx)
-	return !slices.ContainsFunc(list.Items, func(group tilopay.Group) bool {
+	edited := slices.ContainsFunc(list.Items, func(group tilopay.Group) bool {
 		return made.ID != "" && group.ID == made.ID && !(groupEdit{Group: made}).shows(group)
-	}), err
+	})
+	return !edited, err
 }
 
 func planGroupEdit(ctx context.Context, env *tools.Env, args savedCardsSaveGroupArgs) (*tools.Plan, error) {
@@ -113,12 +122,18 @@ func planGroupEdit(ctx context.Context, env *tools.Env, args savedCardsSaveGroup
 		return nil, err
 	}
 	before := money.Money{Amount: value(group.Amount), Currency: group.Currency}
-	after := savedGroup{group.ID, cmp.Or(args.Name, group.Name), money.Money{Amount: cmp.Or(args.Amount, before.Amount), Currency: group.Currency}}
+	after := savedGroup{
+		group.ID,
+		cmp.Or(args.Name, group.Name),
+		money.Money{Amount: cmp.Or(args.Amount, before.Amount), Currency: group.Currency},
+	}
 	switch {
-	case cmp.Or(args.Currency, group.Currency) != cmp.Or(group.Currency, args.Currency):
-		return nil, fault.New(fault.InvalidArguments, "the group is in %s, and Tilopay cannot change that; create another group", group.Currency)
+	case args.Currency != "" && group.Currency != "" && args.Currency != group.Currency:
+		return nil, fault.New(fault.InvalidArguments,
+			"the group is in %s, and Tilopay cannot change that; create another group", group.Currency)
 	case after.Name == "" || args.Amount == 0 && group.Amount == nil:
-		return nil, fault.New(fault.UnexpectedResponse, "Tilopay does not say the group's name or amount, and an edit replaces both; give both")
+		return nil, fault.New(fault.UnexpectedResponse,
+			"Tilopay does not say the group's name or amount, and an edit replaces both; give both")
 	}
 	edit := groupEdit{after, after.Amount != before.Amount}
 	plan := &tools.Plan{
@@ -135,7 +150,13 @@ func planGroupEdit(ctx context.Context, env *tools.Env, args savedCardsSaveGroup
 			Reversible: true,
 		},
 		Resource: groupResource(group.ID),
-		Steps:    []tools.Step{{Effect: edit, Match: tools.SameCreation("edit group", after.ID, after.Name, after.Amount), Locks: []string{"group " + group.ID}}},
+		Steps: []tools.Step{
+			{
+				Effect: edit,
+				Match:  tools.SameCreation("edit group", after.ID, after.Name, after.Amount),
+				Locks:  []string{"group " + group.ID},
+			},
+		},
 	}
 	if edit.shows(group) {
 		plan.Refusal = fault.New(fault.InvalidArguments, "the group has that name and amount already")
@@ -178,11 +199,14 @@ func (e groupEdit) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, e
 
 func (e groupEdit) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {
 	group, err := findGroup(ctx, env, e.Group.ID)
+	if err != nil {
+		return tools.Observation{}, err
+	}
 	seen := tools.Observation{State: group, Summary: "amount=" + value(group.Amount).String()}
 	if e.shows(group) {
 		seen.Done = &tools.Receipt{Result: e.Group}
 	}
-	return seen, err
+	return seen, nil
 }
 
 func (e groupEdit) Stands(ctx context.Context, env *tools.Env, _ tools.Receipt) (bool, error) {

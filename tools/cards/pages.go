@@ -19,12 +19,10 @@ type page struct {
 	URL string `json:"url"`
 }
 
-// made is the receipt for a page, which is noted as this commerce's so that it can be shared like its links.
-func made(ctx context.Context, env *tools.Env, address string, err error) (tools.Receipt, error) {
-	if err == nil {
-		_ = paylink.Vouch(ctx, env, address) // Without the note, sharing it asks for a token.
-	}
-	return tools.Receipt{Result: page{address}}, err
+// pageReceipt also notes the page as this commerce's, so that it can be shared like its links.
+func pageReceipt(ctx context.Context, env *tools.Env, address string) tools.Receipt {
+	_ = paylink.Vouch(ctx, env, address) // The page exists all the same. Without the note, sharing it needs approval.
+	return tools.Receipt{Result: page{address}}
 }
 
 // unlisted is what the effects that make a page share. Tilopay has no way to
@@ -49,34 +47,44 @@ func (cardPage) Kind() string { return "card.request" }
 
 func (p cardPage) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
 	address, err := wire.API.RequestCard(ctx, p.CardRequest)
-	return made(ctx, wire.Env, address, err)
+	if err != nil {
+		return tools.Receipt{}, err
+	}
+	return pageReceipt(ctx, wire.Env, address), nil
 }
 
 func requestSavedCard(_ context.Context, env *tools.Env, args requestSavedCardArgs) (*tools.Plan, error) {
-	if err := refuseCardNumber(args.FirstName, args.LastName); err != nil {
-		return nil, err
-	}
 	request := tilopay.CardRequest{
 		Redirect: cmp.Or(args.ReturnURL, env.Settings.ReturnURL), Email: args.Email,
 		Language: string(env.Settings.CustomerLanguage), FirstName: args.FirstName, LastName: args.LastName,
 	}
-	next := "Tilopay sends the card's token to return_url. Load it from there with `tilopay-mcp import cards`, or give it as card."
+	next := "Tilopay sends the card's token to return_url. " +
+		"Load it from there with `tilopay-mcp import cards`, or give it as card."
 	if tools.CheckLinkURL(request.Redirect) == nil {
-		next = "The page returns to Tilopay's own site, so the card's token will NOT reach the merchant and the card cannot be charged from here. " +
-			"Have the owner set the setting return_url to their site, or use tilopay_saved_cards_create_signup_url, which needs no site."
+		next = "The page returns to Tilopay's own site, " +
+			"so the card's token will NOT reach the merchant and the card cannot be charged from here. " +
+			"Have the owner set the setting return_url to their site, or use tilopay_saved_cards_create_signup_url, " +
+			"which needs no site."
 	}
 	return &tools.Plan{
 		Preview: confirm.Preview{
-			Summary: lang.T("Make a page on which a customer saves a card", "Crear una página para que un cliente guarde su tarjeta"),
+			Summary: lang.T("Make a page on which a customer saves a card",
+				"Crear una página para que un cliente guarde su tarjeta"),
 			Details: []confirm.Detail{
 				confirm.Quoted("Customer", "Cliente", args.FirstName+" "+args.LastName+" "+args.Email),
 				confirm.Quoted("The token goes to", "El token se envía a", request.Redirect),
 			},
-			Consequence: lang.T("Nothing is charged, and nothing is sent to the customer.", "No se cobra nada ni se envía nada al cliente."),
-			Reversible:  true,
+			Consequence: lang.T("Nothing is charged, and nothing is sent to the customer.",
+				"No se cobra nada ni se envía nada al cliente."),
+			Reversible: true,
 		},
 		Resource: tools.Resource{Kind: "customer", ID: args.Email, Personal: true},
-		Steps:    []tools.Step{{Effect: cardPage{CardRequest: request}, Match: tools.SameCreation("card page", request.Email, request.Redirect)}},
+		Steps: []tools.Step{
+			{
+				Effect: cardPage{CardRequest: request},
+				Match:  tools.SameCreation("card page", request.Email, request.Redirect),
+			},
+		},
 		Result: struct {
 			Email     string `json:"email"`
 			ReturnURL string `json:"return_url"`
@@ -95,7 +103,10 @@ func (signupPage) Kind() string { return "collect.signup" }
 
 func (p signupPage) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
 	address, err := wire.API.EnrolmentURL(ctx, p.Enrolment)
-	return made(ctx, wire.Env, address, err)
+	if err != nil {
+		return tools.Receipt{}, err
+	}
+	return pageReceipt(ctx, wire.Env, address), nil
 }
 
 func createSignupURL(ctx context.Context, env *tools.Env, args savedCardsCreateSignupURLArgs) (*tools.Plan, error) {
@@ -108,32 +119,43 @@ func createSignupURL(ctx context.Context, env *tools.Env, args savedCardsCreateS
 	} else if args.Name == "" || args.BaseAmount == 0 {
 		return nil, fault.New(fault.InvalidArguments, "name and base_amount are required, unless group_id gives them")
 	}
-	base, err := priced(money.Money{Amount: args.BaseAmount, Currency: args.Currency}, group.Amount, group.Currency, "the group "+lang.Quote(group.ID))
-	if err = cmp.Or(err, refuseCardNumber(args.Name)); err != nil {
+	base, err := priced(money.Money{Amount: args.BaseAmount, Currency: args.Currency}, group.Amount, group.Currency,
+		"the group "+lang.Quote(group.ID))
+	if err != nil {
 		return nil, err
 	}
 	terms := tilopay.Enrolment{
-		Name: cmp.Or(args.Name, group.Name, group.ID), Group: group.ID, Currency: base.Currency, BaseAmount: base.Amount,
-		MaxDaily: cmp.Or(args.AmountMaxDaily, base.Amount), MaxMonthly: cmp.Or(args.AmountMaxMonth, args.AmountMaxDaily, base.Amount),
+		Name:       cmp.Or(args.Name, group.Name, group.ID),
+		Group:      group.ID,
+		Currency:   base.Currency,
+		BaseAmount: base.Amount,
+		MaxDaily:   cmp.Or(args.AmountMaxDaily, base.Amount),
+		MaxMonthly: cmp.Or(args.AmountMaxMonth, args.AmountMaxDaily, base.Amount),
 	}
 	if terms.BaseAmount > terms.MaxDaily || terms.MaxDaily > terms.MaxMonthly {
-		return nil, fault.New(fault.InvalidArguments, "base_amount (%s) must not be over amount_max_daily (%s), nor that over amount_max_month (%s)",
+		return nil, fault.New(fault.InvalidArguments,
+			"base_amount (%s) must not be over amount_max_daily (%s), nor that over amount_max_month (%s)",
 			terms.BaseAmount, terms.MaxDaily, terms.MaxMonthly)
 	}
 	identity := terms
 	identity.Name = strings.ToLower(terms.Name)
 	return &tools.Plan{
 		Preview: confirm.Preview{
-			Summary: lang.T("Make a page on which customers enrol a card for charges of %s", "Crear una página para que los clientes afilien su tarjeta a cobros de %s", base),
+			Summary: lang.T("Make a page on which customers enrol a card for charges of %s",
+				"Crear una página para que los clientes afilien su tarjeta a cobros de %s", base),
 			Details: []confirm.Detail{
-				confirm.Fact("Limits", "Límites", lang.T("%s a day, %s a month", "%s al día, %s al mes", terms.MaxDaily, terms.MaxMonthly)),
+				confirm.Fact("Limits", "Límites",
+					lang.T("%s a day, %s a month", "%s al día, %s al mes", terms.MaxDaily, terms.MaxMonthly)),
 				confirm.Quoted("Name", "Nombre", terms.Name),
 				confirm.Quoted("Group", "Grupo", group.Name),
 			},
-			Consequence: lang.T("Anyone with the address can enrol. This charges nobody.", "Cualquiera que tenga la dirección puede afiliarse. Esto no le cobra a nadie."),
+			Consequence: lang.T("Anyone with the address can enrol. This charges nobody.",
+				"Cualquiera que tenga la dirección puede afiliarse. Esto no le cobra a nadie."),
 		},
 		Resource: groupResource(group.ID),
-		Steps:    []tools.Step{{Effect: signupPage{Enrolment: terms}, Match: tools.SameCreation("signup page", identity)}},
-		Result:   terms,
+		Steps: []tools.Step{
+			{Effect: signupPage{Enrolment: terms}, Match: tools.SameCreation("signup page", identity)},
+		},
+		Result: terms,
 	}, nil
 }

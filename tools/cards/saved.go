@@ -2,13 +2,11 @@ package cards
 
 import (
 	"context"
-	"slices"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
-	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/wallet"
@@ -22,17 +20,10 @@ type cardList struct {
 func listSavedCards(_ context.Context, env *tools.Env, args listSavedCardsArgs) (cardList, error) {
 	return cardList{
 		Cards: wallet.List(env, args.Email),
-		Covers: "Only tokens that were imported (`tilopay-mcp import cards`) or charged here, since Tilopay lists none. " +
+		Covers: "Only tokens that were imported (`tilopay-mcp import cards`) or charged here, " +
+			"since Tilopay lists none. " +
 			"Cards enrolled in Collect are in tilopay_saved_cards_list_affiliates.",
 	}, nil
-}
-
-// refuseCardNumber keeps a card number that was pasted into free text out of previews and records.
-func refuseCardNumber(texts ...string) error {
-	if slices.ContainsFunc(texts, redact.HasCardNumber) {
-		return fault.New(fault.InvalidArguments, "an argument holds what %v", wallet.ErrCardNumber)
-	}
-	return nil
 }
 
 func actionOf(capture bool) wallet.Action {
@@ -44,7 +35,9 @@ func actionOf(capture bool) wallet.Action {
 
 func consequenceOf(action wallet.Action) lang.Text {
 	if action == wallet.Hold {
-		return lang.T("The amount is held without the customer being asked. It is charged only if it is captured within seven days.",
+		return lang.T(
+			"The amount is held without the customer being asked. "+
+				"It is charged only if it is captured within seven days.",
 			"El monto se retiene sin consultar al cliente. Solo se cobra si se captura en un plazo de siete días.")
 	}
 	return lang.T("The money is taken without the customer being asked. Only a refund gives it back.",
@@ -56,15 +49,15 @@ func cardResource(card wallet.Card) tools.Resource {
 }
 
 func chargeSavedCard(ctx context.Context, env *tools.Env, args chargeSavedCardArgs) (*tools.Plan, error) {
-	if err := refuseCardNumber(args.Description); err != nil {
-		return nil, err
-	}
 	card, err := wallet.Find(ctx, env, args.Email, args.Card)
 	if err != nil {
 		return nil, err
 	}
 	action := actionOf(args.Capture)
 	step, err := wallet.Step(ctx, env, card, action, money.Money{Amount: args.Amount, Currency: args.Currency})
+	if err != nil {
+		return nil, err
+	}
 	preview := confirm.Preview{
 		Summary: step.Line,
 		Details: []confirm.Detail{
@@ -78,15 +71,17 @@ func chargeSavedCard(ctx context.Context, env *tools.Env, args chargeSavedCardAr
 	}
 	if !card.Known() {
 		preview.Details = append(preview.Details, confirm.Fact("New card", "Tarjeta nueva", lang.T(
-			"its token came from the assistant and is not among the saved cards; it is kept, encrypted, if the bank approves",
-			"su token lo dio el asistente y no está entre las tarjetas guardadas; se guarda cifrado si el banco aprueba")))
+			"its token came from the assistant and is not among the saved cards; "+
+				"it is kept, encrypted, if the bank approves",
+			"su token lo dio el asistente y no está entre las tarjetas guardadas; "+
+				"se guarda cifrado si el banco aprueba")))
 	}
 	return &tools.Plan{
 		Preview: preview, Resource: cardResource(card), Steps: []tools.Step{step},
 		Result: struct {
 			Description string `json:"description,omitempty"`
 		}{args.Description},
-	}, err
+	}, nil
 }
 
 func removeSavedCard(ctx context.Context, env *tools.Env, args removeSavedCardArgs) (*tools.Plan, error) {
@@ -96,8 +91,12 @@ func removeSavedCard(ctx context.Context, env *tools.Env, args removeSavedCardAr
 	}
 	plan := &tools.Plan{Resource: cardResource(card), Result: card, Preview: confirm.Preview{
 		Summary: lang.T("Delete the saved card %s", "Eliminar la tarjeta guardada %s", card.Label()),
-		Details: []confirm.Detail{confirm.Quoted("Customer", "Cliente", card.Customer()), confirm.Quoted("Brand", "Marca", card.Brand)},
-		Consequence: lang.T("It can no longer be charged, from here or from your site, until the customer saves it again.",
+		Details: []confirm.Detail{
+			confirm.Quoted("Customer", "Cliente", card.Customer()),
+			confirm.Quoted("Brand", "Marca", card.Brand),
+		},
+		Consequence: lang.T(
+			"It can no longer be charged, from here or from your site, until the customer saves it again.",
 			"Ya no se le podrá cobrar, ni desde aquí ni desde su sitio, hasta que el cliente la guarde de nuevo."),
 	}}
 	if args.LocalOnly {
@@ -105,14 +104,20 @@ func removeSavedCard(ctx context.Context, env *tools.Env, args removeSavedCardAr
 			return nil, fault.New(fault.NotFound, "that token is not kept here, so there is nothing to forget")
 		}
 		plan.Preview.Summary = lang.T("Forget the saved card %s", "Olvidar la tarjeta guardada %s", card.Label())
-		plan.Preview.Consequence = lang.T("Its token is erased from this program only. Tilopay is not told, and may still have the card.",
+		plan.Preview.Consequence = lang.T(
+			"Its token is erased from this program only. Tilopay is not told, and may still have the card.",
 			"Su token se borra solo de este programa. No se avisa a Tilopay, que puede conservar la tarjeta.")
 		plan.Steps = []tools.Step{{Effect: forgetting{card.Handle}, Locks: []string{card.Lock()}}}
 		return plan, nil
 	}
 	key, err := wallet.Unlock(ctx, env, card)
-	plan.Steps = []tools.Step{{Effect: removal{key}, Match: tools.SameDay("remove card", card.Handle), Locks: []string{card.Lock()}}}
-	return plan, err
+	if err != nil {
+		return nil, err
+	}
+	plan.Steps = []tools.Step{
+		{Effect: removal{key}, Match: tools.SameDay("remove card", card.Handle), Locks: []string{card.Lock()}},
+	}
+	return plan, nil
 }
 
 type removed struct {
@@ -159,7 +164,10 @@ func (removal) Observe(_ context.Context, _ *tools.Env, probe tools.Probe) (tool
 	if probe.Sent == nil {
 		return tools.Observation{}, nil
 	}
-	return tools.Observation{State: removed{true, "acknowledged; its vault cannot be read back"}, Summary: "acknowledged"}, nil
+	return tools.Observation{
+		State:   removed{true, "acknowledged; its vault cannot be read back"},
+		Summary: "acknowledged",
+	}, nil
 }
 
 // Stands is false once the token has been imported again.

@@ -18,36 +18,51 @@ import (
 func createPlan(ctx context.Context, env *tools.Env, args recurringCreatePlanArgs) (*tools.Plan, error) {
 	// A new plan's terms are an edit's, all given.
 	terms, err := givenTerms(env, recurringEditPlanArgs{
-		Title: args.Title, Description: &args.Description, Frequency: args.Frequency, Currency: args.Currency, FirstAmount: args.FirstAmount,
-		TrialDays: &args.TrialDays, Attempts: &args.Attempts, EndDate: &args.EndDate, ThanksURL: &args.ThanksURL,
-		WebhookSubscribe: &args.WebhookSubscribe, WebhookPayment: &args.WebhookPayment, WebhookRejected: &args.WebhookRejected,
+		Title:       args.Title,
+		Description: &args.Description,
+		Frequency:   args.Frequency,
+		Currency:    args.Currency,
+		FirstAmount: args.FirstAmount,
+		TrialDays:   &args.TrialDays, Attempts: &args.Attempts, EndDate: &args.EndDate, ThanksURL: &args.ThanksURL,
+		WebhookSubscribe:   &args.WebhookSubscribe,
+		WebhookPayment:     &args.WebhookPayment,
+		WebhookRejected:    &args.WebhookRejected,
 		WebhookUnsubscribe: &args.WebhookUnsubscribe, WebhookReactive: &args.WebhookReactive,
 	})
 	if err != nil {
 		return nil, err
 	}
-	creation := planCreation{Terms: terms}
-	if creation.Tiers, err = givenTiers(args); err != nil {
+	tiers, err := givenTiers(args)
+	if err != nil {
 		return nil, err
 	}
-	if creation.Before, err = subscription.Known(ctx, env.DB, env.Commerce); err != nil {
+	known, err := subscription.Known(ctx, env.DB, env.Commerce)
+	if err != nil {
 		return nil, err
 	}
+	creation := planCreation{Terms: terms, Tiers: tiers, Before: known}
 	match := tools.SameCreation("plan", lang.Fold(args.Title), args.Currency, args.Frequency, amounts(creation.Tiers),
 		terms[tilopay.TermFirstAmount], args.TrialDays, args.EndDate)
-	return &tools.Plan{Preview: creation.preview(), Resource: tools.Resource{Kind: "plan"}, Steps: []tools.Step{{Effect: creation, Match: match}}}, nil
+	return &tools.Plan{
+		Preview:  creation.preview(),
+		Resource: tools.Resource{Kind: "plan"},
+		Steps:    []tools.Step{{Effect: creation, Match: match}},
+	}, nil
 }
 
 func givenTiers(args recurringCreatePlanArgs) (tiers []tilopay.Tier, _ error) {
 	if (args.Amount == 0) == (len(args.Tiers) == 0) {
-		return nil, fault.New(fault.InvalidArguments, "give amount for a plan with one price, or tiers for several, but not both")
+		return nil, fault.New(fault.InvalidArguments,
+			"give amount for a plan with one price, or tiers for several, but not both")
 	}
 	if args.Amount > 0 {
 		return []tilopay.Tier{{Title: args.Title, Amount: args.Amount}}, nil
 	}
 	for _, tier := range args.Tiers {
-		if slices.ContainsFunc(tiers, func(other tilopay.Tier) bool { return strings.EqualFold(other.Title, tier.Title) }) {
-			return nil, fault.New(fault.InvalidArguments, "two tiers are called %s; give each a title of its own", lang.Quote(tier.Title))
+		sameTitle := func(other tilopay.Tier) bool { return strings.EqualFold(other.Title, tier.Title) }
+		if slices.ContainsFunc(tiers, sameTitle) {
+			return nil, fault.New(fault.InvalidArguments, "two tiers are called %s; give each a title of its own",
+				lang.Quote(tier.Title))
 		}
 		tiers = append(tiers, tilopay.Tier(tier))
 	}
@@ -69,7 +84,8 @@ func (c planCreation) preview() confirm.Preview {
 	)
 	for i, tier := range c.Tiers {
 		price := money.Money{Amount: tier.Amount, Currency: c.Terms[tilopay.TermCurrency]}.String()
-		if prices = append(prices, price); len(c.Tiers) > 1 {
+		prices = append(prices, price)
+		if len(c.Tiers) > 1 {
 			n := strconv.Itoa(i+1) + " (" + price + ")"
 			details = append(details, confirm.Quoted("Tier "+n, "Modalidad "+n, tier.Title))
 		}
@@ -82,10 +98,14 @@ func (c planCreation) preview() confirm.Preview {
 	}
 	return confirm.Preview{
 		Summary: lang.T("Create a subscription plan of %s %s", "Crear un plan de suscripción de %s %s",
-			lang.T(strings.Join(prices, " or "), strings.Join(prices, " o ")), frequencyOf(c.Terms[tilopay.TermFrequency]).every),
+			lang.T(strings.Join(prices, " or "), strings.Join(prices, " o ")),
+			frequencyOf(c.Terms[tilopay.TermFrequency]).every),
 		Details: append(terms, details...),
-		Consequence: lang.T("Anyone with its link can sign up, and their card is then charged automatically. Its prices cannot be changed from here afterwards.",
-			"Cualquier persona con el enlace podrá suscribirse y se le cobrará a su tarjeta automáticamente. Los precios no se podrán cambiar desde aquí."),
+		Consequence: lang.T(
+			"Anyone with its link can sign up, and their card is then charged automatically. "+
+				"Its prices cannot be changed from here afterwards.",
+			"Cualquier persona con el enlace podrá suscribirse y se le cobrará a su tarjeta automáticamente. "+
+				"Los precios no se podrán cambiar desde aquí."),
 		Reversible: true,
 	}
 }

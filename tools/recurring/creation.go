@@ -2,6 +2,7 @@ package recurring
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -50,7 +51,9 @@ func (c planCreation) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt
 		return createdPlan{id, url}.receipt(), nil
 	}
 	if failure := fault.From(err); failure.Fate == fault.InDoubt {
-		err = fault.New(failure.Code, "%v. If Tilopay's panel shows the plan, fetch it by its id with tilopay_recurring_get_plan, and tilopay_get_operation will settle this", err)
+		err = fault.New(failure.Code,
+			"%v. If Tilopay's panel shows the plan, fetch it by its id with tilopay_recurring_get_plan, "+
+				"and tilopay_get_operation will settle this", err)
 	}
 	return tools.Receipt{}, err
 }
@@ -69,7 +72,11 @@ func (c planCreation) Observe(ctx context.Context, env *tools.Env, probe tools.P
 		if slices.Contains(c.Before, id) || probe.Claimed(planEvidence+id) {
 			continue
 		}
-		if plan, err := subscription.Describe(ctx, env, id); err == nil && plan.Terms[tilopay.TermTitle] != "" && c.made(plan) {
+		plan, err := subscription.Describe(ctx, env, id)
+		if err != nil {
+			continue // It may be another that was deleted since. The outcome stays unknown.
+		}
+		if plan.Terms[tilopay.TermTitle] != "" && c.matches(plan) {
 			seen := observePlan(plan)
 			seen.Done = new(createdPlan{id, plan.Terms[tilopay.TermURL]}.receipt())
 			return seen, nil
@@ -78,9 +85,10 @@ func (c planCreation) Observe(ctx context.Context, env *tools.Env, probe tools.P
 	return tools.Observation{}, err
 }
 
-// made reports whether everything that can be read of a plan is as this effect asked.
-func (c planCreation) made(plan *subscription.Plan) bool {
-	return len(differing(c.Terms, plan.Terms)) == 0 && (plan.Tiers == nil || slices.Equal(amounts(plan.Tiers), amounts(c.Tiers)))
+// matches reports whether everything that can be read of a plan is as this effect asked.
+func (c planCreation) matches(plan *subscription.Plan) bool {
+	samePrices := plan.Tiers == nil || slices.Equal(amounts(plan.Tiers), amounts(c.Tiers))
+	return samePrices && len(differing(c.Terms, plan.Terms)) == 0
 }
 
 func (c planCreation) Record(ctx context.Context, tx *tools.Tx, receipt tools.Receipt) error {
@@ -88,7 +96,8 @@ func (c planCreation) Record(ctx context.Context, tx *tools.Tx, receipt tools.Re
 	if err := receipt.Into(&created); err != nil || created.ID == "" {
 		return err
 	}
-	return subscription.Label(ctx, tx.Tx, tx.Commerce, created.ID, merged(c.Terms, tilopay.Terms{tilopay.TermURL: created.URL}))
+	return subscription.Label(ctx, tx.Tx, tx.Commerce, created.ID,
+		merged(c.Terms, tilopay.Terms{tilopay.TermURL: created.URL}))
 }
 
 func (c planCreation) Stands(ctx context.Context, env *tools.Env, receipt tools.Receipt) (bool, error) {
@@ -108,5 +117,7 @@ func (c planCreation) Stands(ctx context.Context, env *tools.Env, receipt tools.
 
 func observePlan(plan *subscription.Plan) tools.Observation {
 	view := viewPlan(plan)
-	return tools.Observation{State: view, Summary: "plan=" + view.ID + " status=" + view.Status + " frequency=" + view.Frequency + " currency=" + view.Currency}
+	summary := fmt.Sprintf("plan=%s status=%s frequency=%s currency=%s",
+		view.ID, view.Status, view.Frequency, view.Currency)
+	return tools.Observation{State: view, Summary: summary}
 }

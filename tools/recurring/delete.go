@@ -15,40 +15,57 @@ import (
 
 func deletePlan(ctx context.Context, env *tools.Env, args recurringDeletePlanArgs) (*tools.Plan, error) {
 	id := args.PlanID
-	step := tools.Step{Match: tools.SameDay("delete plan", id), Locks: []string{planLock(id)}}
-	plan := &tools.Plan{Resource: tools.Resource{Kind: "plan", ID: id}}
 	current, err := subscription.Get(ctx, env, id)
 	switch {
 	case fault.Is(err, fault.NotFound):
-		known, knownErr := subscription.Known(ctx, env.DB, env.Commerce)
-		if !slices.Contains(known, id) {
-			plan.Refusal = err
-		}
-		step.Effect, plan.Result = planForgetting{id}, deletedPlan{id}
-		plan.Steps, plan.Preview = []tools.Step{step}, confirm.Preview{
-			Summary:     lang.T("Forget the plan %s, which Tilopay no longer has", "Olvidar el plan %s, que ya no existe en Tilopay", id),
-			Consequence: lang.T("It leaves the list of known plans. Nothing is sent to Tilopay.", "Sale de la lista de planes conocidos. No se envía nada a Tilopay."),
-			Reversible:  true,
-		}
-		return plan, knownErr
+		return forgetPlan(ctx, env, id, err)
 	case err != nil:
 		return nil, err
 	case current.Unreadable != nil:
 		return nil, current.Unreadable
 	}
 	heads := count(current)
-	step.Effect = planDeletion{id, heads.live()}
-	plan.Steps, plan.Preview = []tools.Step{step}, confirm.Preview{
-		Summary:     lang.T("Delete the subscription plan %s", "Eliminar el plan de suscripción %s", id),
-		Details:     []confirm.Detail{heads.detail(), planTitle(current)},
-		Consequence: lang.T("No one can sign up to it again. It cannot be undone.", "Nadie podrá volver a suscribirse. No se puede deshacer."),
+	preview := confirm.Preview{
+		Summary: lang.T("Delete the subscription plan %s", "Eliminar el plan de suscripción %s", id),
+		Details: []confirm.Detail{heads.detail(), planTitle(current)},
+		Consequence: lang.T("No one can sign up to it again. It cannot be undone.",
+			"Nadie podrá volver a suscribirse. No se puede deshacer."),
 	}
 	if heads.live() > 0 {
-		plan.Preview.Consequence = lang.T(
-			"Tilopay does not say what becomes of its subscribers: their charges may stop for good, and they may no longer be listed. It cannot be undone. Closing the plan instead stops only new sign-ups.",
-			"Tilopay no indica qué pasa con sus suscriptores: los cobros podrían terminar para siempre y quizá ya no aparezcan en la lista. No se puede deshacer. Si prefiere detener solo las nuevas suscripciones, cierre el plan.")
+		preview.Consequence = lang.T(
+			"Tilopay does not say what becomes of its subscribers: "+
+				"their charges may stop for good, and they may no longer be listed. It cannot be undone. "+
+				"Closing the plan instead stops only new sign-ups.",
+			"Tilopay no indica qué pasa con sus suscriptores: "+
+				"los cobros podrían terminar para siempre y quizá ya no aparezcan en la lista. No se puede deshacer. "+
+				"Si prefiere detener solo las nuevas suscripciones, cierre el plan.")
+	}
+	return planRemoval(id, planDeletion{id, heads.live()}, preview), nil
+}
+
+// forgetPlan is the deletion of a plan that Tilopay does not have.
+func forgetPlan(ctx context.Context, env *tools.Env, id string, notFound error) (*tools.Plan, error) {
+	known, err := subscription.Known(ctx, env.DB, env.Commerce)
+	if err != nil {
+		return nil, err
+	}
+	plan := planRemoval(id, planForgetting{id}, confirm.Preview{
+		Summary: lang.T("Forget the plan %s, which Tilopay no longer has",
+			"Olvidar el plan %s, que ya no existe en Tilopay", id),
+		Consequence: lang.T("It leaves the list of known plans. Nothing is sent to Tilopay.",
+			"Sale de la lista de planes conocidos. No se envía nada a Tilopay."),
+		Reversible: true,
+	})
+	plan.Result = deletedPlan{id}
+	if !slices.Contains(known, id) {
+		plan.Refusal = notFound
 	}
 	return plan, nil
+}
+
+func planRemoval(id string, effect tools.Effect, preview confirm.Preview) *tools.Plan {
+	step := tools.Step{Effect: effect, Match: tools.SameDay("delete plan", id), Locks: []string{planLock(id)}}
+	return &tools.Plan{Resource: tools.Resource{Kind: "plan", ID: id}, Preview: preview, Steps: []tools.Step{step}}
 }
 
 type deletedPlan struct {
@@ -84,8 +101,10 @@ func (d planDeletion) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt
 		return tools.Receipt{}, err
 	}
 	plan, err := wire.Tilopay.Plan(ctx, d.ID)
-	if status := plan.Terms[tilopay.TermStatus]; err == nil && (status == tilopay.PlanActive || status == tilopay.PlanClosed) {
-		return tools.Receipt{}, fault.New(fault.UnexpectedResponse, "Tilopay accepted the deletion, but still shows the plan as %s", status)
+	status := plan.Terms[tilopay.TermStatus]
+	if err == nil && (status == tilopay.PlanActive || status == tilopay.PlanClosed) {
+		return tools.Receipt{}, fault.New(fault.UnexpectedResponse,
+			"Tilopay accepted the deletion, but still shows the plan as %s", status)
 	}
 	return d.receipt(), nil
 }
@@ -95,7 +114,8 @@ func (d planDeletion) Observe(ctx context.Context, env *tools.Env, _ tools.Probe
 	if fault.Is(err, fault.NotFound) {
 		return tools.Observation{State: planPresence{}, Summary: "plan gone", Done: new(d.receipt())}, nil
 	}
-	return tools.Observation{State: planPresence{true, new(viewPlan(&subscription.Plan{Plan: plan}))}, Summary: "plan still readable"}, err
+	view := viewPlan(&subscription.Plan{Plan: plan})
+	return tools.Observation{State: planPresence{true, &view}, Summary: "plan still readable"}, err
 }
 
 func (d planDeletion) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error {

@@ -29,20 +29,32 @@ func editPlan(ctx context.Context, env *tools.Env, args recurringEditPlanArgs) (
 		return nil, current.Unreadable
 	}
 	heads := count(current)
-	edit := planEdit{ID: current.ID, Before: current.Terms, After: merged(current.Terms, given), Notices: current.Notices, Subscribers: heads.live()}
+	edit := planEdit{
+		ID:          current.ID,
+		Before:      current.Terms,
+		After:       merged(current.Terms, given),
+		Notices:     current.Notices,
+		Subscribers: heads.live(),
+	}
 	plan := &tools.Plan{
 		Resource: tools.Resource{Kind: "plan", ID: edit.ID}, Facts: edit, Preview: edit.preview(current, heads),
-		Steps: []tools.Step{{Effect: edit, Match: tools.SameDay("edit plan", edit.ID, given), Locks: []string{planLock(edit.ID)}}},
+		Steps: []tools.Step{
+			{Effect: edit, Match: tools.SameDay("edit plan", edit.ID, given), Locks: []string{planLock(edit.ID)}},
+		},
 	}
-	switch required, optional := edit.After.Unknown(); {
+	required, optional := edit.After.Unknown()
+	switch {
 	case len(edit.changed()) == 0:
 		plan.Refusal = fault.New(fault.InvalidArguments, "the plan %s already has those terms", edit.ID)
 	case len(required) > 0:
-		plan.Refusal = fault.New(fault.UnexpectedResponse, "Tilopay replaces a plan whole, and its answer about the plan %s lacks: %s. "+
-			"Give those too, as its panel shows them, or edit the plan there", edit.ID, argumentNames(required))
+		plan.Refusal = fault.New(fault.UnexpectedResponse,
+			"Tilopay replaces a plan whole, and its answer about the plan %s lacks: %s. "+
+				"Give those too, as its panel shows them, or edit the plan there", edit.ID, argumentNames(required))
 	case len(optional) > 0 && !args.AcceptUnread:
-		plan.Refusal = fault.New(fault.UnexpectedResponse, "Tilopay's answer about the plan %s lacks these, so an edit could clear them: %s. "+
-			"Give them too, as its panel shows them, or pass accept_unread if the person accepts losing them", edit.ID, argumentNames(optional))
+		plan.Refusal = fault.New(fault.UnexpectedResponse,
+			"Tilopay's answer about the plan %s lacks these, so an edit could clear them: %s. "+
+				"Give them too, as its panel shows them, or pass accept_unread if the person accepts losing them",
+			edit.ID, argumentNames(optional))
 	}
 	return plan, nil
 }
@@ -64,7 +76,8 @@ func (e planEdit) preview(plan *subscription.Plan, heads headcount) confirm.Prev
 		before[term] = lang.Clip(value, 200)
 	}
 	for _, term := range e.changed() {
-		preview.Details = append(preview.Details, termDetail(term, transition(termValue(before, term), termValue(e.After, term))))
+		preview.Details = append(preview.Details,
+			termDetail(term, transition(termValue(before, term), termValue(e.After, term))))
 	}
 	switch {
 	case e.togglesBilling() && e.After[tilopay.TermStatus] == tilopay.PlanInactive:
@@ -73,18 +86,22 @@ func (e planEdit) preview(plan *subscription.Plan, heads headcount) confirm.Prev
 			"Nadie podrá suscribirse y es de esperar que se deje de cobrar a sus suscriptores.")
 	case e.togglesBilling() && e.Before[tilopay.TermStatus] == tilopay.PlanInactive:
 		preview.Summary = lang.T("Reactivate the subscription plan %s", "Reactivar el plan de suscripción %s", e.ID)
-		preview.Consequence = lang.T("Its subscribers' cards can be charged again, perhaps at once.", "Se podrá volver a cobrar a las tarjetas de sus suscriptores, quizá de inmediato.")
+		preview.Consequence = lang.T("Its subscribers' cards can be charged again, perhaps at once.",
+			"Se podrá volver a cobrar a las tarjetas de sus suscriptores, quizá de inmediato.")
 	case e.affectsBilling():
-		preview.Consequence = lang.T("This can change when and how much its subscribers are charged.", "Esto puede cambiar cuándo y cuánto se cobra a sus suscriptores.")
+		preview.Consequence = lang.T("This can change when and how much its subscribers are charged.",
+			"Esto puede cambiar cuándo y cuánto se cobra a sus suscriptores.")
 	}
 	if slices.Contains(differing(e.Before, e.After), tilopay.TermCurrency) {
-		preview.Details = append(preview.Details, confirm.Fact("Warning", "Advertencia", lang.T("prices are not converted: the same numbers will be charged in %s",
-			"los precios no se convierten: se cobrarán las mismas cifras en %s", e.After[tilopay.TermCurrency])))
+		preview.Details = append(preview.Details, confirm.Fact("Warning",
+			"Advertencia", lang.T("prices are not converted: the same numbers will be charged in %s",
+				"los precios no se convierten: se cobrarán las mismas cifras en %s", e.After[tilopay.TermCurrency])))
 	}
 	if _, unread := e.After.Unknown(); len(unread) > 0 {
 		preview.Reversible = false
 		preview.Consequence = lang.T("%s These terms could not be read, and Tilopay may clear them: %s.",
-			"%s Estos datos no se pudieron leer y Tilopay podría borrarlos: %s.", preview.Consequence, argumentNames(unread))
+			"%s Estos datos no se pudieron leer y Tilopay podría borrarlos: %s.",
+			preview.Consequence, argumentNames(unread))
 	}
 	return preview
 }

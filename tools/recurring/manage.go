@@ -13,9 +13,16 @@ import (
 	"tilopay-mcp/tools/merchant/subscription"
 )
 
+var statusAfter = map[string]tilopay.SubscriberStatus{
+	"pause":      tilopay.SubscriberPaused,
+	"reactivate": tilopay.SubscriberActive,
+	"delete":     tilopay.SubscriberDeleted,
+}
+
 func manageSubscriber(ctx context.Context, env *tools.Env, args recurringManageSubscriberArgs) (*tools.Plan, error) {
-	status := map[string]tilopay.SubscriberStatus{"pause": tilopay.SubscriberPaused, "reactivate": tilopay.SubscriberActive, "delete": tilopay.SubscriberDeleted}[args.Action]
-	return editSubscriber(ctx, env, recurringEditSubscriberArgs{PlanID: args.PlanID, SubscriberID: args.SubscriberID, Status: string(status)})
+	status := statusAfter[args.Action]
+	return editSubscriber(ctx, env,
+		recurringEditSubscriberArgs{PlanID: args.PlanID, SubscriberID: args.SubscriberID, Status: string(status)})
 }
 
 func editSubscriber(ctx context.Context, env *tools.Env, args recurringEditSubscriberArgs) (*tools.Plan, error) {
@@ -34,12 +41,22 @@ func editSubscriber(ctx context.Context, env *tools.Env, args recurringEditSubsc
 		PlanID: plan.ID, ID: s.ID, Before: standing{s.Status, s.Expire},
 		After: standing{cmp.Or(tilopay.SubscriberStatus(args.Status), s.Status), cmp.Or(args.Expire, s.Expire)},
 	}
-	if change.ExtendedFrom, err = extendedFrom(ctx, env, s); err != nil {
+	change.ExtendedFrom, err = extendedFrom(ctx, env, s)
+	if err != nil {
 		return nil, err
 	}
 	return &tools.Plan{
-		Resource: tools.Resource{Kind: "subscriber", ID: s.ID}, Preview: change.preview(s, subscription.Today(env)), Refusal: change.refusal(s),
-		Steps: []tools.Step{{Effect: change, Match: tools.SameDay("subscriber", s.ID, args.Status, args.Expire), Locks: []string{"subscriber " + s.ID}}},
+		Unread:   plan.Unreadable,
+		Resource: tools.Resource{Kind: "subscriber", ID: s.ID},
+		Preview:  change.preview(s, subscription.Today(env)),
+		Refusal:  change.refusal(s),
+		Steps: []tools.Step{
+			{
+				Effect: change,
+				Match:  tools.SameDay("subscriber", s.ID, args.Status, args.Expire),
+				Locks:  []string{"subscriber " + s.ID},
+			},
+		},
 	}, nil
 }
 
@@ -49,36 +66,46 @@ func (c subscriberChange) refusal(s subscription.Subscriber) error {
 	})
 	switch {
 	case c.After.Status == tilopay.SubscriberUnknown:
-		return fault.New(fault.UnexpectedResponse, "Tilopay takes an expiry only with a status, and this subscriber's, %s, is not one that is known. Give status too, or use Tilopay's panel",
+		return fault.New(fault.UnexpectedResponse,
+			"Tilopay takes an expiry only with a status, and this subscriber's, %s, is not one that is known. "+
+				"Give status too, or use Tilopay's panel",
 			lang.Quote(lang.Clip(s.StatusText, 60)))
 	case c.After == c.Before:
-		return fault.New(fault.InvalidArguments, "the subscriber %s is already %s, with the expiry %s", s.ID, s.Status, cmp.Or(s.Expire, "unknown"))
+		return fault.New(fault.InvalidArguments, "the subscriber %s is already %s, with the expiry %s",
+			s.ID, s.Status, cmp.Or(s.Expire, "unknown"))
 	case !s.Live() && c.After.Status != tilopay.SubscriberActive:
 		return fault.New(fault.InvalidArguments, "the subscriber %s is deleted, and can only be reactivated", s.ID)
 	case c.changesStatus() && c.After.Status == tilopay.SubscriberActive && billedAlready >= 0:
-		return fault.New(fault.InvalidArguments, "the same email has an active subscription to this plan (subscriber_id %s), so reactivating this one would bill them twice. "+
-			"If both are meant, use Tilopay's panel", s.Plan.Subscribers[billedAlready].ID)
+		return fault.New(fault.InvalidArguments,
+			"the same email has an active subscription to this plan (subscriber_id %s), "+
+				"so reactivating this one would bill them twice. "+
+				"If both are meant, use Tilopay's panel", s.Plan.Subscribers[billedAlready].ID)
 	}
 	return nil
 }
 
 func (c subscriberChange) preview(s subscription.Subscriber, today string) confirm.Preview {
-	date := func(expire string) lang.Text { return cmp.Or(lang.Plain(expire), unknown()) }
-	status, expiry := statusWord(c.Before.Status), date(c.Before.Expire)
+	status := statusWord(c.Before.Status)
+	expiry := cmp.Or(lang.Plain(c.Before.Expire), unknown())
 	preview := confirm.Preview{Reversible: true}
 	action := lang.T("Change the expiry of", "Cambiar el vencimiento de")
 	switch {
 	case !c.changesStatus():
 	case c.After.Status == tilopay.SubscriberPaused:
 		action = lang.T("Pause", "Pausar")
-		preview.Consequence = lang.T("Their card is not charged until they are reactivated.", "No se cobrará a su tarjeta hasta que se reactive la suscripción.")
+		preview.Consequence = lang.T("Their card is not charged until they are reactivated.",
+			"No se cobrará a su tarjeta hasta que se reactive la suscripción.")
 	case c.After.Status == tilopay.SubscriberDeleted:
-		action, preview.Reversible = lang.T("Delete", "Eliminar"), false
-		preview.Consequence = lang.T("Their card is not charged again, and nothing is refunded. To come back they may have to sign up anew.",
-			"No se volverá a cobrar a su tarjeta y no se reembolsa nada. Para regresar quizá deba suscribirse de nuevo.")
+		action = lang.T("Delete", "Eliminar")
+		preview.Reversible = false
+		preview.Consequence = lang.T(
+			"Their card is not charged again, and nothing is refunded. To come back they may have to sign up anew.",
+			"No se volverá a cobrar a su tarjeta y no se reembolsa nada. "+
+				"Para regresar quizá deba suscribirse de nuevo.")
 	default:
 		action = lang.T("Reactivate", "Reactivar")
-		preview.Consequence = lang.T("Automatic charges to their card resume, perhaps at once.", "Se reanudan los cobros automáticos a su tarjeta, quizá de inmediato.")
+		preview.Consequence = lang.T("Automatic charges to their card resume, perhaps at once.",
+			"Se reanudan los cobros automáticos a su tarjeta, quizá de inmediato.")
 	}
 	if c.changesStatus() {
 		status = transition(status, statusWord(c.After.Status))
@@ -87,13 +114,19 @@ func (c subscriberChange) preview(s subscription.Subscriber, today string) confi
 		expiry = transition(expiry, c.After.Expire)
 		preview.Consequence = cmp.Or(preview.Consequence, c.expiryConsequence(today))
 	}
-	preview.Summary = lang.T("%s the subscription %s to the plan %s", "%s la suscripción %s al plan %s", action, s.ID, s.PlanID)
+	preview.Summary = lang.T("%s the subscription %s to the plan %s",
+		"%s la suscripción %s al plan %s", action, s.ID, s.PlanID)
 	preview.Details = []confirm.Detail{
-		confirm.Fact("Status", "Estado", status), confirm.Fact("Expiry", "Vencimiento", expiry), confirm.Fact("Pays", "Paga", priceOf(s)),
-		confirm.Quoted("Subscriber", "Suscriptor", lang.Clip(s.Name, 200)), confirm.Quoted("Email", "Correo", lang.Clip(s.Email, 200)), planTitle(s.Plan),
+		confirm.Fact("Status", "Estado", status),
+		confirm.Fact("Expiry", "Vencimiento", expiry),
+		confirm.Fact("Pays", "Paga", priceOf(s)),
+		confirm.Quoted("Subscriber", "Suscriptor", lang.Clip(s.Name, 200)),
+		confirm.Quoted("Email", "Correo", lang.Clip(s.Email, 200)),
+		planTitle(s.Plan),
 	}
 	if c.changesExpiry() && c.ExtendedFrom != c.Before.Expire {
-		preview.Details = append(preview.Details, confirm.Fact("Expiry before earlier extensions", "Vencimiento antes de otras prórrogas", c.ExtendedFrom))
+		preview.Details = append(preview.Details,
+			confirm.Fact("Expiry before earlier extensions", "Vencimiento antes de otras prórrogas", c.ExtendedFrom))
 	}
 	return preview
 }
@@ -101,11 +134,14 @@ func (c subscriberChange) preview(s subscription.Subscriber, today string) confi
 func (c subscriberChange) expiryConsequence(today string) lang.Text {
 	switch days := subscription.DaysBetween(c.Before.Expire, c.After.Expire); {
 	case c.After.Expire < today:
-		return lang.T("That date has passed, so they will be overdue and may be charged at once.", "Esa fecha ya pasó: quedará con el pago vencido y podría cobrársele de inmediato.")
+		return lang.T("That date has passed, so they will be overdue and may be charged at once.",
+			"Esa fecha ya pasó: quedará con el pago vencido y podría cobrársele de inmediato.")
 	case days > 0:
-		return lang.T("They get extra days without paying (%d), and their next charge may move with the date.", "Recibe días adicionales sin pagar (%d) y su próximo cobro podría moverse con la fecha.", days)
+		return lang.T("They get extra days without paying (%d), and their next charge may move with the date.",
+			"Recibe días adicionales sin pagar (%d) y su próximo cobro podría moverse con la fecha.", days)
 	case days < 0:
-		return lang.T("They lose days already paid for (%d), and may be charged sooner.", "Pierde días ya pagados (%d) y podría cobrársele antes.", -days)
+		return lang.T("They lose days already paid for (%d), and may be charged sooner.",
+			"Pierde días ya pagados (%d) y podría cobrársele antes.", -days)
 	}
 	return lang.T("Their next charge may move with the date.", "Su próximo cobro podría moverse con la fecha.")
 }

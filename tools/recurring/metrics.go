@@ -50,7 +50,10 @@ type tally struct {
 	Amount      money.Amount `json:"amount"`
 }
 
-func (t *tally) add(amount money.Amount) { t.Subscribers, t.Amount = t.Subscribers+1, t.Amount+amount }
+func (t *tally) add(amount money.Amount) {
+	t.Subscribers++
+	t.Amount += amount
+}
 
 type revenue struct {
 	Monthly money.Amount `json:"monthly_recurring_revenue"`
@@ -99,19 +102,35 @@ type report struct {
 
 func metrics(ctx context.Context, env *tools.Env, args recurringMetricsArgs) (report, error) {
 	plans, coverage, err := plansInScope(ctx, env, args.PlanID)
-	r := report{Today: subscription.Today(env), DueWithin: args.Days, Subscribers: count(plans...), Currencies: map[string]*revenue{}, Coverage: coverage}
+	if err != nil {
+		return report{}, err
+	}
+	r := report{
+		Today:       subscription.Today(env),
+		DueWithin:   args.Days,
+		Subscribers: count(plans...),
+		Currencies:  map[string]*revenue{},
+		Coverage:    coverage,
+	}
 	for _, plan := range plans {
 		r.add(plan)
 	}
 	for _, sums := range r.Currencies {
-		sums.Monthly, sums.AtRisk = sums.yearly.Scale(1, 12), sums.yearlyAtRisk.Scale(1, 12)
+		sums.Monthly = sums.yearly.Scale(1, 12)
+		sums.AtRisk = sums.yearlyAtRisk.Scale(1, 12)
 	}
-	return r, err
+	return r, nil
 }
 
 func (r *report) add(plan *subscription.Plan) {
-	line := planMetrics{ID: plan.ID, Title: plan.Term(tilopay.TermTitle), Bills: plan.Bills(r.Today), Subscribers: count(plan)}
-	currency, perYear := plan.Term(tilopay.TermCurrency), frequencyOf(plan.Term(tilopay.TermFrequency)).perYear
+	line := planMetrics{
+		ID:          plan.ID,
+		Title:       plan.Term(tilopay.TermTitle),
+		Bills:       plan.Bills(r.Today),
+		Subscribers: count(plan),
+	}
+	currency := plan.Term(tilopay.TermCurrency)
+	perYear := frequencyOf(plan.Term(tilopay.TermFrequency)).perYear
 	switch {
 	case !line.Bills:
 	case currency == "" || perYear == 0:

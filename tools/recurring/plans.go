@@ -32,15 +32,21 @@ type planView struct {
 }
 
 var callbacks = []tilopay.Term{
-	tilopay.TermThanksURL, tilopay.TermOnSubscribe, tilopay.TermOnPayment, tilopay.TermOnRejected, tilopay.TermOnCancel, tilopay.TermOnReactive,
+	tilopay.TermThanksURL, tilopay.TermOnSubscribe, tilopay.TermOnPayment, tilopay.TermOnRejected, tilopay.TermOnCancel,
+	tilopay.TermOnReactive,
 }
 
 func viewPlan(plan *subscription.Plan) planView {
 	view := planView{
-		ID: plan.ID, Title: plan.Term(tilopay.TermTitle), Description: plan.Term(tilopay.TermDescription), Status: plan.Term(tilopay.TermStatus),
-		Frequency: plan.Term(tilopay.TermFrequency), Currency: plan.Term(tilopay.TermCurrency), Tiers: plan.Tiers,
+		ID:          plan.ID,
+		Title:       plan.Term(tilopay.TermTitle),
+		Description: plan.Term(tilopay.TermDescription),
+		Status:      plan.Term(tilopay.TermStatus),
+		Frequency:   plan.Term(tilopay.TermFrequency), Currency: plan.Term(tilopay.TermCurrency), Tiers: plan.Tiers,
 		FirstAmount: plan.Term(tilopay.TermFirstAmount), TrialDays: json.Number(plan.Term(tilopay.TermTrialDays)),
-		Attempts: json.Number(plan.Term(tilopay.TermAttempts)), EndDate: plan.Term(tilopay.TermEndDate), URL: plan.Term(tilopay.TermURL),
+		Attempts:  json.Number(plan.Term(tilopay.TermAttempts)),
+		EndDate:   plan.Term(tilopay.TermEndDate),
+		URL:       plan.Term(tilopay.TermURL),
 		Callbacks: map[tilopay.Term]string{}, Unread: slices.Concat(plan.Terms.Unknown()),
 	}
 	if plan.Term(tilopay.TermTrial) == "no" {
@@ -102,7 +108,8 @@ func getPlan(ctx context.Context, env *tools.Env, args recurringGetPlanArgs) (pl
 func plansInScope(ctx context.Context, env *tools.Env, id string) ([]*subscription.Plan, subscription.Coverage, error) {
 	plans, coverage, err := subscription.Plans(ctx, env, id)
 	if err == nil && len(plans) == 0 {
-		err = fault.New(fault.NotConfigured, "no plan is known yet, so there may be subscribers who cannot be seen. %s", subscription.HowToWiden)
+		err = fault.New(fault.NotConfigured, "no plan is known yet, so there may be subscribers who cannot be seen. %s",
+			subscription.HowToWiden)
 	}
 	return plans, coverage, err
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/subscription"
@@ -28,67 +28,73 @@ type batch struct {
 
 type skipped struct {
 	ID     string `json:"subscriber_id"`
+	Name   string `json:"name,omitempty"`
 	Reason string `json:"reason"`
 	// cause is the error's code if no one is left.
 	cause fault.Code
 }
 
 // gather picks the longest overdue or, given ids, exactly those.
-func gather(plans []*subscription.Plan, ids []string, today string) (b batch, err error) {
+func gather(plans []*subscription.Plan, ids []string, today string) (*batch, error) {
+	b := new(batch)
+	mayOwe := func(s subscription.Subscriber) bool { return s.Overdue() || undated(s) }
 	for _, id := range ids {
 		s, err := onlySubscriber(plans, id, "")
 		if err != nil {
-			return b, fault.New(fault.From(err).Code, "subscriber_id %s: %v", id, err)
+			return nil, fault.New(fault.From(err).Code, "subscriber_id %s: %v", id, err)
 		}
-		if !s.Overdue() && !undated(s) {
-			b.skipped = append(b.skipped, skipped{id, "not overdue", fault.InvalidArguments})
+		if !mayOwe(s) {
+			b.skip(s, fault.InvalidArguments, "not overdue")
 		}
 	}
-	asked := map[[2]string]bool{}
-	for _, s := range choose(plans, func(s subscription.Subscriber) bool {
-		return (s.Overdue() || undated(s)) && (len(ids) == 0 || slices.Contains(ids, s.ID))
-	}) {
-		reason, cause, page := "", fault.InvalidArguments, [2]string{s.PlanID, s.Email}
-		switch {
-		case undated(s), s.Email == "", s.Status == tilopay.SubscriberUnknown:
-			reason, cause = "their expiry, email or status could not be read", fault.UnexpectedResponse
-		case !s.Plan.Bills(today):
-			reason = "their plan is inactive or has ended"
-		case asked[page]:
-			reason = "the same email has another overdue subscription to the plan, and Tilopay gives one link per email"
-		case len(b.members) == batchSize:
-			b.waiting, asked[page] = append(b.waiting, s), true
-		default:
-			b.members, asked[page] = append(b.members, s), true
-		}
-		if reason != "" {
-			b.skipped = append(b.skipped, skipped{s.ID, reason, cause})
-		}
+	wanted := choose(plans, func(s subscription.Subscriber) bool {
+		return mayOwe(s) && (len(ids) == 0 || slices.Contains(ids, s.ID))
+	})
+	for _, s := range wanted {
+		b.add(s, today)
 	}
 	return b, nil
 }
 
+func (b *batch) add(s subscription.Subscriber, today string) {
+	samePage := func(other subscription.Subscriber) bool { return other.PlanID == s.PlanID && other.Email == s.Email }
+	switch {
+	case undated(s), s.Email == "", s.Status == tilopay.SubscriberUnknown:
+		b.skip(s, fault.UnexpectedResponse, "their expiry, email or status could not be read")
+	case !s.Plan.Bills(today):
+		b.skip(s, fault.InvalidArguments, "their plan is inactive or has ended")
+	case slices.ContainsFunc(b.members, samePage), slices.ContainsFunc(b.waiting, samePage):
+		b.skip(s, fault.InvalidArguments,
+			"the same email has another overdue subscription to the plan, and Tilopay gives one link per email")
+	case len(b.members) == batchSize:
+		b.waiting = append(b.waiting, s)
+	default:
+		b.members = append(b.members, s)
+	}
+}
+
+func (b *batch) skip(s subscription.Subscriber, cause fault.Code, reason string) {
+	b.skipped = append(b.skipped, skipped{ID: s.ID, Name: lang.Clip(s.Name, 80), Reason: reason, cause: cause})
+}
+
 // fetchURLs drops a member who has no renewal page. The sign-up page is no substitute, since it would bill them twice.
 func (b *batch) fetchURLs(ctx context.Context, env *tools.Env) error {
-	members, urls := b.members, make([]string, len(b.members))
-	var reads errgroup.Group
-	reads.SetLimit(tilopay.Parallel)
-	for i, s := range members {
-		reads.Go(func() (err error) {
-			_, urls[i], err = env.Tilopay.SubscriptionURLs(ctx, s.PlanID, s.Email)
-			return err
-		})
-	}
-	if err := reads.Wait(); err != nil {
+	members := b.members
+	urls, err := parallel.Map(ctx, members, func(ctx context.Context, s subscription.Subscriber) (string, error) {
+		_, renewal, err := env.Tilopay.SubscriptionURLs(ctx, s.PlanID, s.Email)
+		return renewal, err
+	})
+	if err != nil {
 		return err
 	}
 	b.members = nil
 	for i, s := range members {
 		if urls[i] == "" {
-			b.skipped = append(b.skipped, skipped{s.ID, "Tilopay gave no renewal URL", fault.UnexpectedResponse})
+			b.skip(s, fault.UnexpectedResponse, "Tilopay gave no renewal URL")
 			continue
 		}
-		b.members, b.urls = append(b.members, s), append(b.urls, urls[i])
+		b.members = append(b.members, s)
+		b.urls = append(b.urls, urls[i])
 	}
 	return nil
 }

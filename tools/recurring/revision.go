@@ -32,7 +32,7 @@ func (e planEdit) changed() []tilopay.Term {
 	return slices.DeleteFunc(tilopay.EditableTerms(), func(term tilopay.Term) bool {
 		before, wasKnown := e.Before[term]
 		after, isKnown := e.After[term]
-		return !isKnown || wasKnown && before == after
+		return !isKnown || (wasKnown && before == after)
 	})
 }
 
@@ -42,12 +42,16 @@ func (e planEdit) togglesBilling() bool {
 	return before != after && (before == "" || before == tilopay.PlanInactive || after == tilopay.PlanInactive)
 }
 
+var billingTerms = []tilopay.Term{
+	tilopay.TermCurrency, tilopay.TermFrequency, tilopay.TermFirstAmount, tilopay.TermTrial, tilopay.TermTrialDays,
+	tilopay.TermAttempts, tilopay.TermEndDate,
+}
+
 func (e planEdit) affectsBilling() bool {
-	billing := []tilopay.Term{
-		tilopay.TermCurrency, tilopay.TermFrequency, tilopay.TermFirstAmount, tilopay.TermTrial, tilopay.TermTrialDays, tilopay.TermAttempts, tilopay.TermEndDate,
-	}
-	_, keepsEnd := e.After[tilopay.TermEndDate] // An end that could not be read may be cleared, and billing would then go on.
-	return !keepsEnd || e.togglesBilling() || slices.ContainsFunc(e.changed(), func(term tilopay.Term) bool { return slices.Contains(billing, term) })
+	// An end that could not be read may be cleared, and billing would then go on.
+	_, keepsEnd := e.After[tilopay.TermEndDate]
+	isBilling := func(term tilopay.Term) bool { return slices.Contains(billingTerms, term) }
+	return !keepsEnd || e.togglesBilling() || slices.ContainsFunc(e.changed(), isBilling)
 }
 
 func (planEdit) Kind() string { return "plan.edit" }
@@ -69,13 +73,15 @@ func (e planEdit) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, er
 	}
 	if plan, err := wire.Tilopay.Plan(ctx, e.ID); err == nil {
 		if _, kept := e.progress(plan.Terms); len(kept) > 0 {
-			return tools.Receipt{}, fault.New(fault.UnexpectedResponse, "Tilopay accepted the edit, but still shows the old %s", argumentNames(kept))
+			return tools.Receipt{}, fault.New(fault.UnexpectedResponse,
+				"Tilopay accepted the edit, but still shows the old %s", argumentNames(kept))
 		}
 	}
 	return e.receipt(), nil
 }
 
-// progress sorts the changes whose old value was known into those that now show their new value and those that still show the old.
+// progress sorts the changes whose old value was known into those that now show
+// their new value and those that still show the old.
 func (e planEdit) progress(now tilopay.Terms) (shown, kept []tilopay.Term) {
 	for _, term := range differing(e.Before, e.After) {
 		switch value, known := now[term]; {

@@ -43,7 +43,10 @@ type renewalLinks struct {
 
 func settleBatch(ctx context.Context, env *tools.Env, args recurringSettleBatchArgs) (*tools.Plan, error) {
 	plans, coverage, err := plansInScope(ctx, env, args.PlanID)
-	if err = cmp.Or(err, incomplete(coverage)); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if err := incomplete(coverage); err != nil {
 		return nil, err
 	}
 	b, err := gather(plans, args.SubscriberIds, subscription.Today(env))
@@ -61,16 +64,29 @@ func settleBatch(ctx context.Context, env *tools.Env, args recurringSettleBatchA
 	if err != nil {
 		return nil, err
 	}
-	plan := &tools.Plan{Batch: true, Resource: tools.Resource{Kind: "plan", ID: args.PlanID}, Preview: b.preview(coverage), Refusal: b.refusal(coverage)}
+	plan := &tools.Plan{
+		Batch:    true,
+		Resource: tools.Resource{Kind: "plan", ID: args.PlanID},
+		Preview:  b.preview(coverage),
+		Refusal:  b.refusal(coverage),
+	}
 	result := renewalLinks{
-		Note:      "Nothing has been sent or charged. Each link opens one person's subscription, so give it only to them.",
-		Remaining: len(b.waiting), RemainingIDs: b.waitingIDs(), SkippedTotal: len(b.skipped), Skipped: b.skipped[:min(len(b.skipped), mostNamed)], Coverage: coverage,
+		Note: "Nothing has been sent or charged. " +
+			"Each link opens one person's subscription, so give it only to them.",
+		Remaining:    len(b.waiting),
+		RemainingIDs: b.waitingIDs(),
+		SkippedTotal: len(b.skipped),
+		Skipped:      b.skipped[:min(len(b.skipped), mostNamed)],
+		Coverage:     coverage,
 	}
 	for i, s := range b.members {
 		link, step := renewal(env, s, b.urls[i], contacts[s.Email].Phone)
-		result.Links, plan.Steps = append(result.Links, link), append(plan.Steps, step)
+		result.Links = append(result.Links, link)
+		plan.Steps = append(plan.Steps, step)
+		plan.Unread = cmp.Or(plan.Unread, s.Plan.Unreadable)
 	}
-	plan.Result, plan.Facts = result, emails
+	plan.Result = result
+	plan.Facts = emails
 	return plan, nil
 }
 
@@ -80,13 +96,16 @@ func (b *batch) refusal(coverage subscription.Coverage) error {
 	case len(b.members) > 0:
 		return nil
 	case len(b.skipped) == 0:
-		return fault.New(fault.NotFound, "no one is overdue in the plan %s, so there is nothing to prepare", strings.Join(coverage.Plans, " or "))
+		return fault.New(fault.NotFound, "no one is overdue in the plan %s, so there is nothing to prepare",
+			strings.Join(coverage.Plans, " or "))
 	}
-	first, advice := b.skipped[0], "tilopay_recurring_list_subscribers shows how each stands"
+	first := b.skipped[0]
+	advice := "tilopay_recurring_list_subscribers shows how each stands"
 	if len(b.waiting) > 0 {
 		advice = "Others are overdue: pass their ids, from tilopay_recurring_list_subscribers, as subscriber_ids"
 	}
-	return fault.New(first.cause, "no renewal link can be prepared (skipped: %d; subscriber_id %s: %s). %s", len(b.skipped), first.ID, first.Reason, advice)
+	return fault.New(first.cause, "no renewal link can be prepared (skipped: %d; subscriber_id %s: %s). %s",
+		len(b.skipped), first.ID, first.Reason, advice)
 }
 
 func (b *batch) preview(coverage subscription.Coverage) confirm.Preview {
@@ -97,14 +116,20 @@ func (b *batch) preview(coverage subscription.Coverage) confirm.Preview {
 		}
 	}
 	preview := confirm.Preview{
-		Summary: lang.T("Prepare renewal links for overdue subscribers: %d", "Preparar enlaces de renovación para suscriptores con el pago vencido: %d", len(b.members)),
-		Details: []confirm.Detail{confirm.Fact("Plans", "Planes", strings.Join(coverage.Plans, ", ")), confirm.Fact("To collect", "Por cobrar", owed)},
+		Summary: lang.T("Prepare renewal links for overdue subscribers: %d",
+			"Preparar enlaces de renovación para suscriptores con el pago vencido: %d", len(b.members)),
+		Details: []confirm.Detail{
+			confirm.Fact("Plans", "Planes", strings.Join(coverage.Plans, ", ")),
+			confirm.Fact("To collect", "Por cobrar", owed),
+		},
 		Consequence: lang.T("No card is charged and no message is sent. You get each person's link, to send yourself.",
-			"No se cobra a ninguna tarjeta ni se envía ningún mensaje. Usted recibe el enlace de cada persona para enviárselo."),
+			"No se cobra a ninguna tarjeta ni se envía ningún mensaje. "+
+				"Usted recibe el enlace de cada persona para enviárselo."),
 		Reversible: true,
 	}
 	if len(b.waiting) > 0 {
-		preview.Details = append(preview.Details, confirm.Fact("Left for another batch", "Quedan para otro lote", len(b.waiting)))
+		preview.Details = append(preview.Details,
+			confirm.Fact("Left for another batch", "Quedan para otro lote", len(b.waiting)))
 	}
 	if len(b.skipped) > 0 {
 		preview.Details = append(preview.Details, confirm.Fact("Skipped", "Omitidos", len(b.skipped)))
@@ -112,35 +137,58 @@ func (b *batch) preview(coverage subscription.Coverage) confirm.Preview {
 	return preview
 }
 
-// renewal keeps the URL out of the step's line and match: Tilopay may give a new one each time, and a preview must not hand it out.
+// renewal keeps the URL out of the step's line and match: Tilopay may give a
+// new one each time, and a preview must not hand it out.
 func renewal(env *tools.Env, s subscription.Subscriber, url, phone string) (renewalLink, tools.Step) {
 	name := lang.Clip(lang.OneLine(s.Name), 80)
-	link := renewalLink{ID: s.ID, PlanID: s.PlanID, Name: name, Email: s.Email, Expire: s.Expire, URL: url, Phone: phone}
+	link := renewalLink{
+		ID:     s.ID,
+		PlanID: s.PlanID,
+		Name:   name,
+		Email:  s.Email,
+		Expire: s.Expire,
+		URL:    url,
+		Phone:  phone,
+	}
 	letter := message.Letter{
-		Subject: lang.T("Renew your subscription", "Renueve su suscripción"), Button: lang.T("You can renew it here", "Puede renovarla aquí"), URL: url,
-		Paragraphs: []lang.Text{message.Greeting(name), lang.T("Your subscription expired on %s.", "Su suscripción venció el %s.", s.Expire)},
+		Subject: lang.T("Renew your subscription", "Renueve su suscripción"),
+		Button:  lang.T("You can renew it here", "Puede renovarla aquí"),
+		URL:     url,
+		Paragraphs: []lang.Text{
+			message.Greeting(name),
+			lang.T("Your subscription expired on %s.", "Su suscripción venció el %s.", s.Expire),
+		},
 	}
 	rows := []message.Row{message.Line("Plan", "Plan", lang.Clip(s.Plan.Term(tilopay.TermTitle), 80))}
 	if price, known := s.Price(); known {
-		link.Money, rows = &price, append(rows, message.Total("Amount", "Monto", price))
+		link.Money = &price
+		rows = append(rows, message.Total("Amount", "Monto", price))
 	}
 	letter.Tables = []message.Table{{Rows: rows}}
 	chat := message.NewChat(env, phone, "renewal", s.ID, letter)
-	step := tools.Step{Effect: handover{}, Match: tools.SameDay("renewal link", s.PlanID, s.Email, s.Expire), Who: cmp.Or(name, s.Email)}
+	step := tools.Step{
+		Effect: handover{},
+		Match:  tools.SameDay("renewal link", s.PlanID, s.Email, s.Expire),
+		Who:    cmp.Or(name, s.Email),
+	}
 	channel := lang.T("no phone known", "sin teléfono")
 	if phone == "" {
 		link.Message = chat.Text()
 	} else {
-		link.WhatsApp, step.Effect, channel = chat.URL(), chat, lang.Plain("WhatsApp "+phone)
+		link.WhatsApp = chat.URL()
+		step.Effect = chat
+		channel = lang.Plain("WhatsApp " + phone)
 	}
-	step.Line = lang.T("%s, expired on %s, %s, %s", "%s, venció el %s, %s, %s", priceOf(s), s.Expire, statusWord(s.Status), channel)
+	step.Line = lang.T("%s, expired on %s, %s, %s",
+		"%s, venció el %s, %s, %s", priceOf(s), s.Expire, statusWord(s.Status), channel)
 	if tilopay.IsRepeatID(s.ID) { // When a batch repeats in part, the rest is named by its lines and asked for by id.
 		step.Line = lang.T("subscriber %s, %s", "suscriptor %s, %s", s.ID, step.Line)
 	}
 	return link, step
 }
 
-// handover is the effect of giving the merchant a renewal link with no WhatsApp message. It leaves only its step, which spots a repeat.
+// handover is the effect of giving the merchant a renewal link with no WhatsApp message.
+// It leaves only its step, which spots a repeat.
 type handover struct{}
 
 func (handover) Kind() string { return "subscriber.renewal_link" }

@@ -40,7 +40,9 @@ type changedSubscriber struct {
 // extendedFrom finds where a run of extensions began. Any other move of the expiry, such as a renewal, ends the run.
 func extendedFrom(ctx context.Context, env *tools.Env, s subscription.Subscriber) (string, error) {
 	from := s.Expire
-	_, err := env.DB.Get(ctx, &from, "SELECT from_date FROM extensions WHERE commerce = ? AND subscriber = ? AND to_date = ?", env.Commerce, s.ID, s.Expire)
+	_, err := env.DB.Get(ctx, &from,
+		"SELECT from_date FROM extensions WHERE commerce = ? AND subscriber = ? AND to_date = ?",
+		env.Commerce, s.ID, s.Expire)
 	return from, err
 }
 
@@ -49,7 +51,9 @@ func (c subscriberChange) changesExpiry() bool { return c.After.Expire != c.Befo
 
 // isGrace reports whether the change only gives a little more time.
 func (c subscriberChange) isGrace() bool {
-	return !c.changesStatus() && subscription.DaysBetween(c.Before.Expire, c.After.Expire) > 0 && subscription.DaysBetween(c.ExtendedFrom, c.After.Expire) <= longestGrace
+	given := subscription.DaysBetween(c.Before.Expire, c.After.Expire)
+	givenInAll := subscription.DaysBetween(c.ExtendedFrom, c.After.Expire)
+	return !c.changesStatus() && given > 0 && givenInAll <= longestGrace
 }
 
 func (subscriberChange) Kind() string { return "subscriber.change" }
@@ -68,7 +72,8 @@ func (c subscriberChange) receipt() tools.Receipt {
 	return tools.Receipt{Result: changedSubscriber{c.PlanID, c.ID, c.Before}}
 }
 
-// Send does not take Tilopay's yes against its own list: a pause reported as done while the card is still charged is the worse mistake.
+// Send does not take Tilopay's yes against its own list: a pause reported as done
+// while the card is still charged is the worse mistake.
 func (c subscriberChange) Send(ctx context.Context, wire *tools.Wire) (_ tools.Receipt, err error) {
 	if c.changesExpiry() {
 		err = wire.API.EditSubscriber(ctx, c.ID, c.After.Status, c.After.Expire)
@@ -79,7 +84,8 @@ func (c subscriberChange) Send(ctx context.Context, wire *tools.Wire) (_ tools.R
 		return tools.Receipt{}, err
 	}
 	if now, err := c.current(ctx, wire.Env); err == nil && !c.shownBy(now) {
-		return tools.Receipt{}, fault.New(fault.UnexpectedResponse, "Tilopay accepted the change, but its list does not show it yet")
+		return tools.Receipt{}, fault.New(fault.UnexpectedResponse,
+			"Tilopay accepted the change, but its list does not show it yet")
 	}
 	return c.receipt(), nil
 }
@@ -112,7 +118,8 @@ func (c subscriberChange) Observe(ctx context.Context, env *tools.Env, _ tools.P
 func (c subscriberChange) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error {
 	switch {
 	case c.isGrace():
-		return tx.Exec(ctx, "INSERT OR REPLACE INTO extensions VALUES (?, ?, ?, ?)", tx.Commerce, c.ID, c.ExtendedFrom, c.After.Expire)
+		return tx.Exec(ctx, "INSERT OR REPLACE INTO extensions VALUES (?, ?, ?, ?)",
+			tx.Commerce, c.ID, c.ExtendedFrom, c.After.Expire)
 	case c.changesExpiry():
 		return tx.Exec(ctx, "DELETE FROM extensions WHERE commerce = ? AND subscriber = ?", tx.Commerce, c.ID)
 	}

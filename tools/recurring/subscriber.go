@@ -31,9 +31,12 @@ type subscriberDetail struct {
 	Coverage subscription.Coverage `json:"coverage"`
 }
 
-func getSubscriber(ctx context.Context, env *tools.Env, args recurringGetSubscriberArgs) (detail subscriberDetail, err error) {
+func getSubscriber(
+	ctx context.Context, env *tools.Env, args recurringGetSubscriberArgs,
+) (detail subscriberDetail, err error) {
 	if args.SubscriberID == "" && args.Email == "" {
-		return detail, fault.New(fault.InvalidArguments, "give subscriber_id or email; tilopay_recurring_list_subscribers searches by name")
+		return detail, fault.New(fault.InvalidArguments,
+			"give subscriber_id or email; tilopay_recurring_list_subscribers searches by name")
 	}
 	plans, coverage, err := plansInScope(ctx, env, args.PlanID)
 	if err != nil {
@@ -53,12 +56,14 @@ func getSubscriber(ctx context.Context, env *tools.Env, args recurringGetSubscri
 	}
 	var movements []ledger.Movement
 	tomorrow := clock.StartOfDay(env.Now, env.Settings.Zone).AddDate(0, 0, 1)
-	err = env.ScanWithTests(ctx, clock.Span{Start: tomorrow.AddDate(0, 0, -args.Days), End: tomorrow}, func(m ledger.Movement) {
-		switch {
-		case m.Email != subscriber.Email:
-		case m.Test:
+	span := clock.Span{Start: tomorrow.AddDate(0, 0, -args.Days), End: tomorrow}
+	err = env.ScanWithTests(ctx, span, func(m ledger.Movement) {
+		if m.Email != subscriber.Email {
+			return
+		}
+		if m.Test {
 			detail.TestRows++
-		default:
+		} else {
 			movements = append(movements, m)
 		}
 	})
@@ -66,7 +71,9 @@ func getSubscriber(ctx context.Context, env *tools.Env, args recurringGetSubscri
 	detail.Payments = tools.Map(tools.ListOf(movements), func(m ledger.Movement) payment {
 		return payment{m.OrderNumber, m.Kind, m.Money(), env.LocalTime(m.Date), m.Code}
 	})
-	detail.Note = fmt.Sprintf("Every transaction under this email in the last %d days. Tilopay does not say which belong to the subscription.", args.Days)
+	detail.Note = fmt.Sprintf(
+		"Every transaction under this email in the last %d days. "+
+			"Tilopay does not say which belong to the subscription.", args.Days)
 	return detail, err
 }
 
@@ -77,7 +84,8 @@ func incomplete(coverage subscription.Coverage) error {
 		return nil
 	}
 	missed := coverage.Missed[at]
-	return fault.New(missed.Error.Code, "the plan %s could not be read: %s. Try again, or give the plan_id of another", missed.PlanID, missed.Error.Message)
+	return fault.New(missed.Error.Code, "the plan %s could not be read: %s. Try again, or give the plan_id of another",
+		missed.PlanID, missed.Error.Message)
 }
 
 type signupURL struct {
@@ -94,19 +102,41 @@ func getSignupURL(ctx context.Context, env *tools.Env, args recurringGetSignupUR
 		return signupURL{}, err
 	}
 	register, renew, err := env.Tilopay.SubscriptionURLs(ctx, plan.ID, args.Email)
-	switch subscribed := slices.ContainsFunc(plan.Subscribers, func(s subscription.Subscriber) bool { return s.Email == args.Email && s.Live() }); {
-	case err != nil:
+	if err != nil {
+		return signupURL{}, err
+	}
+	subscribed := slices.ContainsFunc(plan.Subscribers, func(s subscription.Subscriber) bool {
+		return s.Email == args.Email && s.Live()
+	})
+	status := plan.Terms[tilopay.TermStatus]
+	switch {
 	case renew != "":
-		return signupURL{plan.ID, args.Email, "renewal", renew, "This email is known to the plan. The link opens their subscription, so give it to no one else."}, nil
+		return signupURL{
+			plan.ID,
+			args.Email,
+			"renewal",
+			renew,
+			"This email is known to the plan. The link opens their subscription, so give it to no one else.",
+		}, nil
 	case subscribed:
-		err = fault.New(fault.UnexpectedResponse, "this email already has a subscription to the plan %s, but Tilopay gave no renewal URL. "+
-			"Do not send the sign-up page, which would bill them twice; use Tilopay's panel", plan.ID)
+		err = fault.New(fault.UnexpectedResponse,
+			"this email already has a subscription to the plan %s, but Tilopay gave no renewal URL. "+
+				"Do not send the sign-up page, which would bill them twice; use Tilopay's panel", plan.ID)
 	case register != "":
-		return signupURL{plan.ID, args.Email, "signup", register, "This email has no subscription to the plan. Paying on this page starts one."}, nil
-	case cmp.Or(plan.Terms[tilopay.TermStatus], tilopay.PlanActive) != tilopay.PlanActive:
-		err = fault.New(fault.InvalidArguments, "the plan %s is %s, so it takes no new subscribers. tilopay_recurring_edit_plan can open it", plan.ID, plan.Terms[tilopay.TermStatus])
+		return signupURL{
+			plan.ID,
+			args.Email,
+			"signup",
+			register,
+			"This email has no subscription to the plan. Paying on this page starts one.",
+		}, nil
+	case status != "" && status != tilopay.PlanActive:
+		err = fault.New(fault.InvalidArguments,
+			"the plan %s is %s, so it takes no new subscribers. tilopay_recurring_edit_plan can open it",
+			plan.ID, status)
 	default:
-		err = fault.New(fault.UnexpectedResponse, "Tilopay gave neither a sign-up nor a renewal URL for the plan %s; look in its panel", plan.ID)
+		err = fault.New(fault.UnexpectedResponse,
+			"Tilopay gave neither a sign-up nor a renewal URL for the plan %s; look in its panel", plan.ID)
 	}
 	return signupURL{}, err
 }

@@ -35,13 +35,24 @@ type subscriberView struct {
 	Coupon      string        `json:"coupon,omitempty"`
 	Since       string        `json:"since,omitempty"`
 	// Provider is the row as it came, when part of it was not understood.
-	Provider *redact.Foreign `json:"provider,omitempty"`
+	Provider redact.Foreign `json:"provider,omitzero"`
 }
 
 func viewSubscriber(s subscription.Subscriber) subscriberView {
 	view := subscriberView{
-		ID: s.ID, PlanID: s.PlanID, Plan: s.Plan.Term(tilopay.TermTitle), Name: s.Name, Email: s.Email, Status: s.Status, StatusText: s.StatusText,
-		Expire: s.Expire, Replaced: s.Replaced, Tier: s.Tier, Currency: s.Plan.Term(tilopay.TermCurrency), Coupon: s.Coupon, Since: s.Since,
+		ID:         s.ID,
+		PlanID:     s.PlanID,
+		Plan:       s.Plan.Term(tilopay.TermTitle),
+		Name:       s.Name,
+		Email:      s.Email,
+		Status:     s.Status,
+		StatusText: s.StatusText,
+		Expire:     s.Expire,
+		Replaced:   s.Replaced,
+		Tier:       s.Tier,
+		Currency:   s.Plan.Term(tilopay.TermCurrency),
+		Coupon:     s.Coupon,
+		Since:      s.Since,
 	}
 	if !undated(s) {
 		view.Overdue = new(s.Overdue())
@@ -53,7 +64,7 @@ func viewSubscriber(s subscription.Subscriber) subscriberView {
 		view.Amount = &s.Amount
 	}
 	if s.ID == "" || s.Status == tilopay.SubscriberUnknown || undated(s) || !s.HasAmount {
-		view.Provider = &redact.Foreign{Node: s.Raw}
+		view.Provider = redact.Foreign{Node: s.Raw}
 	}
 	return view
 }
@@ -66,11 +77,12 @@ func choose(plans []*subscription.Plan, passes func(subscription.Subscriber) boo
 	var live, deleted []subscription.Subscriber
 	for _, plan := range plans {
 		for _, s := range plan.Subscribers {
-			switch {
-			case !passes(s):
-			case s.Live():
+			if !passes(s) {
+				continue
+			}
+			if s.Live() {
 				live = append(live, s)
-			default:
+			} else {
 				deleted = append(deleted, s)
 			}
 		}
@@ -91,7 +103,11 @@ type subscriberList struct {
 
 func listSubscribers(ctx context.Context, env *tools.Env, args recurringListSubscribersArgs) (subscriberList, error) {
 	plans, coverage, err := plansInScope(ctx, env, args.PlanID)
-	words, untold := lang.Words(args.Search), 0
+	if err != nil {
+		return subscriberList{}, err
+	}
+	words := lang.Words(args.Search)
+	untold := 0
 	matching := choose(plans, func(s subscription.Subscriber) bool {
 		if !lang.Mentions(s.Name+" "+s.Email, words) {
 			return false
@@ -99,20 +115,22 @@ func listSubscribers(ctx context.Context, env *tools.Env, args recurringListSubs
 		if args.Overdue && undated(s) || args.Status != "" && s.Status == tilopay.SubscriberUnknown {
 			untold++
 		}
-		return cmp.Or(args.Status, string(s.Status)) == string(s.Status) && (!args.Overdue || s.Overdue())
+		return (args.Status == "" || args.Status == string(s.Status)) && (!args.Overdue || s.Overdue())
 	})
 	list := subscriberList{Subscribers: tools.Map(tools.ListOf(matching), viewSubscriber), Coverage: coverage}
 	if untold > 0 {
-		list.Warning = fmt.Sprintf("%d more may belong here, but their status or expiry could not be read. List without status and overdue to see them.", untold)
+		list.Warning = fmt.Sprintf(
+			"%d more may belong here, but their status or expiry could not be read. "+
+				"List without status and overdue to see them.", untold)
 	}
-	return list, err
+	return list, nil
 }
 
 // onlySubscriber finds the one subscriber with this id and this email, either of which may
 // be empty. Subscriptions that were deleted count only if there is no other.
 func onlySubscriber(plans []*subscription.Plan, id, email string) (subscription.Subscriber, error) {
 	found := choose(plans, func(s subscription.Subscriber) bool {
-		return cmp.Or(id, s.ID) == s.ID && cmp.Or(email, s.Email) == s.Email
+		return (id == "" || id == s.ID) && (email == "" || email == s.Email)
 	})
 	switch {
 	case len(found) == 0:
@@ -120,13 +138,17 @@ func onlySubscriber(plans []*subscription.Plan, id, email string) (subscription.
 		for _, plan := range plans {
 			ids = append(ids, plan.ID)
 		}
-		return subscription.Subscriber{}, fault.New(fault.NotFound, "there is no such subscriber in the plan %s. tilopay_recurring_list_subscribers searches them; a new one can take a while to be listed", strings.Join(ids, " or "))
+		return subscription.Subscriber{}, fault.New(fault.NotFound,
+			"there is no such subscriber in the plan %s. tilopay_recurring_list_subscribers searches them; "+
+				"a new one can take a while to be listed", strings.Join(ids, " or "))
 	case len(found) == 1, id == "" && found[0].Live() && !found[1].Live():
 		return found[0], nil
 	}
 	var candidates []string
 	for _, s := range found[:min(len(found), 20)] {
-		candidates = append(candidates, fmt.Sprintf("subscriber_id %s (plan %s, %s, expires %s)", s.ID, s.PlanID, s.Status, s.Expire))
+		candidates = append(candidates,
+			fmt.Sprintf("subscriber_id %s (plan %s, %s, expires %s)", s.ID, s.PlanID, s.Status, s.Expire))
 	}
-	return subscription.Subscriber{}, fault.Among(candidates, "%d subscriptions fit. Ask which one is meant, and give its subscriber_id", len(found))
+	return subscription.Subscriber{}, fault.Among(candidates,
+		"%d subscriptions fit. Ask which one is meant, and give its subscriber_id", len(found))
 }

@@ -16,14 +16,23 @@ import (
 // givenTerms has only the terms that the arguments name.
 func givenTerms(env *tools.Env, args recurringEditPlanArgs) (tilopay.Terms, error) {
 	terms := tilopay.Terms{
-		tilopay.TermTitle: args.Title, tilopay.TermCurrency: args.Currency, tilopay.TermFrequency: args.Frequency, tilopay.TermStatus: args.Status,
+		tilopay.TermTitle:     args.Title,
+		tilopay.TermCurrency:  args.Currency,
+		tilopay.TermFrequency: args.Frequency,
+		tilopay.TermStatus:    args.Status,
 	}
 	maps.DeleteFunc(terms, func(_ tilopay.Term, value string) bool { return value == "" })
-	for term, value := range map[tilopay.Term]*string{
-		tilopay.TermDescription: args.Description, tilopay.TermEndDate: args.EndDate, tilopay.TermThanksURL: args.ThanksURL,
-		tilopay.TermOnSubscribe: args.WebhookSubscribe, tilopay.TermOnPayment: args.WebhookPayment, tilopay.TermOnRejected: args.WebhookRejected,
-		tilopay.TermOnCancel: args.WebhookUnsubscribe, tilopay.TermOnReactive: args.WebhookReactive,
-	} {
+	clearable := map[tilopay.Term]*string{
+		tilopay.TermDescription: args.Description,
+		tilopay.TermEndDate:     args.EndDate,
+		tilopay.TermThanksURL:   args.ThanksURL,
+		tilopay.TermOnSubscribe: args.WebhookSubscribe,
+		tilopay.TermOnPayment:   args.WebhookPayment,
+		tilopay.TermOnRejected:  args.WebhookRejected,
+		tilopay.TermOnCancel:    args.WebhookUnsubscribe,
+		tilopay.TermOnReactive:  args.WebhookReactive,
+	}
+	for term, value := range clearable {
 		if value != nil {
 			terms[term] = *value
 		}
@@ -32,19 +41,23 @@ func givenTerms(env *tools.Env, args recurringEditPlanArgs) (tilopay.Terms, erro
 		terms[tilopay.TermAttempts] = strconv.Itoa(*args.Attempts)
 	}
 	if args.TrialDays != nil {
-		if terms[tilopay.TermTrial], terms[tilopay.TermTrialDays] = "no", strconv.Itoa(*args.TrialDays); *args.TrialDays > 0 {
+		terms[tilopay.TermTrialDays] = strconv.Itoa(*args.TrialDays)
+		terms[tilopay.TermTrial] = "no"
+		if *args.TrialDays > 0 {
 			terms[tilopay.TermTrial] = "yes"
 		}
 	}
 	if args.FirstAmount != "" {
 		fee, err := money.Parse(args.FirstAmount)
-		if isZero := slices.Contains([]string{"0", "0.0", "0.00"}, args.FirstAmount); err != nil && !isZero {
+		isZero := slices.Contains([]string{"0", "0.0", "0.00"}, args.FirstAmount)
+		if err != nil && !isZero {
 			return nil, fault.New(fault.InvalidArguments, "first_amount %v; 0 means no sign-up fee", err)
 		}
 		terms[tilopay.TermFirstAmount] = fee.String()
 	}
 	if end := terms[tilopay.TermEndDate]; end != "" && end < subscription.Today(env) {
-		return nil, fault.New(fault.InvalidArguments, "end_date is in the past; give today's date (%s) or a later one", subscription.Today(env))
+		return nil, fault.New(fault.InvalidArguments, "end_date is in the past; give today's date (%s) or a later one",
+			subscription.Today(env))
 	}
 	return terms, nil
 }
@@ -60,7 +73,8 @@ func merged(terms, changes tilopay.Terms) tilopay.Terms {
 func differing(a, b tilopay.Terms) (terms []tilopay.Term) {
 	for _, term := range tilopay.EditableTerms() {
 		left, inA := a[term]
-		if right, inB := b[term]; inA && inB && left != right {
+		right, inB := b[term]
+		if inA && inB && left != right {
 			terms = append(terms, term)
 		}
 	}

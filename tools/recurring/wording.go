@@ -118,5 +118,6 @@ func planTitle(plan *subscription.Plan) confirm.Detail {
 }
 
 func (h headcount) detail() confirm.Detail {
-	return confirm.Fact("Subscribers", "Suscriptores", lang.T("%d (active: %d, paused: %d)", "%d (activos: %d, en pausa: %d)", h.live(), h.Active, h.Paused))
+	return confirm.Fact("Subscribers", "Suscriptores",
+		lang.T("%d (active: %d, paused: %d)", "%d (activos: %d, en pausa: %d)", h.live(), h.Active, h.Paused))
 }

@@ -19,7 +19,9 @@ const memoTopic = "plan"
 // CheckID refuses text that cannot be a plan's id.
 func CheckID(id string) error {
 	if !tilopay.IsRepeatID(id) {
-		return fault.New(fault.InvalidArguments, "a plan's id is a whole number, such as 810. tilopay_recurring_list_plans shows the known ones, and Tilopay's panel all")
+		return fault.New(fault.InvalidArguments,
+			"a plan's id is a whole number, such as 810. "+
+				"tilopay_recurring_list_plans shows the known ones, and Tilopay's panel all")
 	}
 	return nil
 }
@@ -40,12 +42,14 @@ func Remember(ctx context.Context, tx *database.Tx, commerce string, ids ...stri
 // Label remembers a plan with the few terms that name it and give its subscribers' amounts a meaning.
 func Label(ctx context.Context, tx *database.Tx, commerce, id string, terms tilopay.Terms) error {
 	label := tilopay.Terms{}
-	for _, term := range []tilopay.Term{tilopay.TermTitle, tilopay.TermCurrency, tilopay.TermFrequency, tilopay.TermURL} {
+	naming := []tilopay.Term{tilopay.TermTitle, tilopay.TermCurrency, tilopay.TermFrequency, tilopay.TermURL}
+	for _, term := range naming {
 		if terms[term] != "" {
 			label[term] = terms[term]
 		}
 	}
-	return tx.Exec(ctx, "INSERT INTO plans VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET label = json_patch(label, excluded.label)",
+	return tx.Exec(ctx,
+		"INSERT INTO plans VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET label = json_patch(label, excluded.label)",
 		commerce, id, database.JSON[tilopay.Terms]{V: label})
 }
 
@@ -59,12 +63,13 @@ func Forget(ctx context.Context, tx *database.Tx, commerce, id string) error {
 
 // Known lists the ids of a commerce's known plans, oldest first.
 func Known(ctx context.Context, db database.Reader, commerce string) (ids []string, err error) {
-	err = db.Select(ctx, &ids, `SELECT id FROM (SELECT id FROM plans WHERE commerce = ? UNION SELECT key FROM memos WHERE commerce = ? AND topic = ?)
+	err = db.Select(ctx, &ids, `SELECT id FROM (SELECT id FROM plans WHERE commerce = ?
+		UNION SELECT key FROM memos WHERE commerce = ? AND topic = ?)
 		ORDER BY length(id), id`, commerce, commerce, memoTopic)
 	return ids, err
 }
 
-func label(ctx context.Context, env *tools.Env, id string) (tilopay.Terms, error) {
+func labelOf(ctx context.Context, env *tools.Env, id string) (tilopay.Terms, error) {
 	var label database.JSON[tilopay.Terms]
 	_, err := env.DB.Get(ctx, &label, "SELECT label FROM plans WHERE commerce = ? AND id = ?", env.Commerce, id)
 	return label.V, err

@@ -24,7 +24,8 @@ func (p *Plan) Term(term tilopay.Term) string { return cmp.Or(p.Terms[term], p.l
 
 // Bills reports whether the plan still charges its subscribers, as far as can be told.
 func (p *Plan) Bills(today string) bool {
-	return p.Terms[tilopay.TermStatus] != tilopay.PlanInactive && cmp.Or(p.Terms[tilopay.TermEndDate], today) >= today
+	end := p.Terms[tilopay.TermEndDate]
+	return p.Terms[tilopay.TermStatus] != tilopay.PlanInactive && (end == "" || end >= today)
 }
 
 // Subscriber is a subscriber as of today.

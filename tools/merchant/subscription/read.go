@@ -2,11 +2,9 @@ package subscription
 
 import (
 	"context"
-	"errors"
-
-	"golang.org/x/sync/errgroup"
 
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 )
@@ -25,7 +23,8 @@ type Missed struct {
 }
 
 // HowToWiden tells an agent how a plan becomes known.
-const HowToWiden = "Tilopay has no known list of plans, so only those made here, given in setup or once fetched by id are known. " +
+const HowToWiden = "Tilopay has no known list of plans, so only those made here, " +
+	"given in setup or once fetched by id are known. " +
 	"To add one, call tilopay_recurring_get_plan with its id from Tilopay's panel."
 
 // Get reads one plan and its subscribers, and makes the plan known.
@@ -41,16 +40,19 @@ func Get(ctx context.Context, env *tools.Env, id string) (*Plan, error) {
 }
 
 // Describe is Get without the subscribers.
-func Describe(ctx context.Context, env *tools.Env, id string) (plan *Plan, err error) {
+func Describe(ctx context.Context, env *tools.Env, id string) (*Plan, error) {
 	if err := CheckID(id); err != nil {
 		return nil, err
 	}
-	plan = new(Plan)
-	if plan.Plan, err = env.Tilopay.Plan(ctx, id); err != nil {
+	terms, err := env.Tilopay.Plan(ctx, id)
+	if err != nil {
 		return nil, err
 	}
-	plan.label, err = label(ctx, env, id)
-	return plan, errors.Join(err, keep(ctx, env, id))
+	label, err := labelOf(ctx, env, id)
+	if err != nil {
+		return nil, err
+	}
+	return &Plan{Plan: terms, label: label}, keep(ctx, env, id)
 }
 
 func keep(ctx context.Context, env *tools.Env, id string) error {
@@ -59,28 +61,43 @@ func keep(ctx context.Context, env *tools.Env, id string) error {
 
 func read(ctx context.Context, env *tools.Env, id string) (*Plan, error) {
 	var (
-		plan  Plan
-		rows  []tilopay.Subscriber
-		reads errgroup.Group
+		plan    Plan
+		rows    []tilopay.Subscriber
+		listErr error
 	)
-	reads.Go(func() (err error) {
-		rows, err = env.Tilopay.Subscribers(ctx, id)
-		return err
-	})
-	plan.Plan, plan.Unreadable = env.Tilopay.Plan(ctx, id)
-	err := reads.Wait()
-	switch {
-	case len(rows) > 0:
-	case fault.Is(plan.Unreadable, fault.NotFound), plan.Unreadable != nil && err == nil: // An empty list proves no plan.
-		return nil, plan.Unreadable
-	case fault.Is(err, fault.NotFound) && plan.Unreadable == nil:
-		return nil, fault.New(fault.UnexpectedResponse, "Tilopay has the plan %s but would not list its subscribers; look in its panel", id)
-	case err != nil:
+	// Each read keeps its own failure, since what the two mean depends on both.
+	err := parallel.Do(ctx,
+		func(ctx context.Context) error {
+			rows, listErr = env.Tilopay.Subscribers(ctx, id)
+			return nil
+		},
+		func(ctx context.Context) error {
+			plan.Plan, plan.Unreadable = env.Tilopay.Plan(ctx, id)
+			return nil
+		})
+	if err != nil {
 		return nil, err
 	}
+	if len(rows) == 0 {
+		if err := explainEmpty(id, plan.Unreadable, listErr); err != nil {
+			return nil, err
+		}
+	}
 	plan.enrol(rows, Today(env))
-	plan.label, err = label(ctx, env, id)
+	plan.label, err = labelOf(ctx, env, id)
 	return &plan, err
+}
+
+// explainEmpty says why no subscribers were read. It is nil only for a plan that exists and has none.
+func explainEmpty(id string, planErr, listErr error) error {
+	switch {
+	case fault.Is(planErr, fault.NotFound), listErr == nil: // An empty list proves no plan.
+		return planErr
+	case fault.Is(listErr, fault.NotFound) && planErr == nil:
+		return fault.New(fault.UnexpectedResponse,
+			"Tilopay has the plan %s but would not list its subscribers; look in its panel", id)
+	}
+	return listErr
 }
 
 func (p *Plan) enrol(rows []tilopay.Subscriber, today string) {
@@ -95,7 +112,12 @@ func (p *Plan) enrol(rows []tilopay.Subscriber, today string) {
 	}
 	p.Subscribers = make([]Subscriber, len(rows))
 	for i, row := range rows {
-		p.Subscribers[i] = Subscriber{Subscriber: row, Plan: p, DaysLeft: DaysBetween(today, row.Expire), Replaced: current[row.Email] && !paidUp(row)}
+		p.Subscribers[i] = Subscriber{
+			Subscriber: row,
+			Plan:       p,
+			DaysLeft:   DaysBetween(today, row.Expire),
+			Replaced:   current[row.Email] && !paidUp(row),
+		}
 	}
 }
 
@@ -113,29 +135,27 @@ func Plans(ctx context.Context, env *tools.Env, id string) ([]*Plan, Coverage, e
 	if err != nil {
 		return nil, Coverage{}, err
 	}
-	all, failures := make([]*Plan, len(ids)), make([]error, len(ids))
-	var reads errgroup.Group
-	reads.SetLimit(tilopay.Parallel)
-	for i, id := range ids {
-		reads.Go(func() error {
-			all[i], failures[i] = read(ctx, env, id)
-			return failures[i]
-		})
-	}
-	err = reads.Wait()
+	return gather(ctx, ids, func(ctx context.Context, id string) (*Plan, error) { return read(ctx, env, id) })
+}
+
+// gather reads plans side by side. It fails only if there are some and none can be read.
+func gather(
+	ctx context.Context, ids []string, read func(context.Context, string) (*Plan, error),
+) ([]*Plan, Coverage, error) {
 	var plans []*Plan
 	coverage := Coverage{Plans: []string{}, Note: HowToWiden}
-	for i, id := range ids {
-		if failures[i] != nil {
-			coverage.Missed = append(coverage.Missed, Missed{id, fault.From(failures[i])})
+	for i, outcome := range parallel.Try(ctx, ids, read) {
+		if outcome.Err != nil {
+			coverage.Missed = append(coverage.Missed, Missed{ids[i], fault.From(outcome.Err)})
 			continue
 		}
-		plans, coverage.Plans = append(plans, all[i]), append(coverage.Plans, id)
+		plans = append(plans, outcome.Value)
+		coverage.Plans = append(coverage.Plans, ids[i])
 	}
-	if len(plans) > 0 {
-		err = nil
+	if len(plans) == 0 && len(coverage.Missed) > 0 {
+		return nil, coverage, coverage.Missed[0].Error
 	}
-	return plans, coverage, err
+	return plans, coverage, nil
 }
 
 // Subscribers lists the people of every known plan that can be read. Deleted subscribers are among them.

@@ -29,11 +29,20 @@ const (
 // It matches on the customer, not the card, so that a retry that names another
 // card or goes through a batch is still a duplicate.
 func Guarded(customer string, action Action, sum money.Money) tools.Step {
-	step := tools.Step{Money: sum, Match: tools.SameDay("saved card", action, customer, sum), Locks: []string{"customer " + customer}}
-	if step.Line = lang.T("Charge %s", "Cobrar %s", sum); action == Hold {
-		step.Line = lang.T("Hold %s", "Retener %s", sum)
+	return tools.Step{
+		Money: sum,
+		Match: tools.SameDay("saved card", action, customer, sum),
+		Locks: []string{"customer " + customer},
+		Line:  action.Line(sum),
 	}
-	return step
+}
+
+// Line words the action for a preview.
+func (a Action) Line(sum money.Money) lang.Text {
+	if a == Hold {
+		return lang.T("Hold %s", "Retener %s", sum)
+	}
+	return lang.T("Charge %s", "Cobrar %s", sum)
 }
 
 // Lock is the name under which steps on this card wait for each other.
@@ -43,11 +52,15 @@ func (c Card) Lock() string { return "card " + c.Handle }
 // order number that must stay out of the preview, since it differs at each planning.
 func Step(ctx context.Context, env *tools.Env, card Card, action Action, sum money.Money) (tools.Step, error) {
 	key, err := Unlock(ctx, env, card)
+	if err != nil {
+		return tools.Step{}, err
+	}
 	step := Guarded(card.Email, action, sum)
 	step.Effect = Charge{Key: key, Order: tools.NewID("CARD-"), Action: action, Sum: sum, Fresh: !card.Known()}
-	step.Line, step.Who = lang.T("%s on the card %s", "%s en la tarjeta %s", step.Line, card.Label()), card.Customer()
+	step.Line = lang.T("%s on the card %s", "%s en la tarjeta %s", step.Line, card.Label())
+	step.Who = card.Customer()
 	step.Locks = append(step.Locks, card.Lock())
-	return step, err
+	return step, nil
 }
 
 // Charge is the effect of charging or holding an amount on a saved card. The toolset cards lists it.
@@ -92,7 +105,11 @@ func (Charge) Needs() tools.Needs {
 }
 
 func (c Charge) receipt(id, auth, code string) tools.Receipt {
-	return tools.Receipt{Result: Charged{c.Order, id, auth, c.Sum, c.Key.Handle, c.Key.Email}, Evidence: id, Provider: code}
+	return tools.Receipt{
+		Result:   Charged{c.Order, id, auth, c.Sum, c.Key.Handle, c.Key.Email},
+		Evidence: id,
+		Provider: code,
+	}
 }
 
 // Send implements tools.Outward.
@@ -110,15 +127,19 @@ func (c Charge) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (too
 	if err != nil || !state.Listed {
 		return tools.Observation{State: state, Summary: "not listed"}, err
 	}
-	state.Captured, state.Held, state.Paid = new(order.Captured()), new(order.Held()), new(order.Paid())
+	state.Captured = new(order.Captured())
+	state.Held = new(order.Held())
+	state.Paid = new(order.Paid())
 	seen := tools.Observation{Summary: fmt.Sprintf("captured=%s held=%s", order.Captured(), order.Held())}
 	last := order.Movements[len(order.Movements)-1]
 	if payments := order.Payments(); len(payments) > 0 {
 		seen.Done = new(c.receipt(payments[0].ID, payments[0].Auth, payments[0].Code))
 	} else if tilopay.CardDeclined(last.Code) {
-		declined := fault.New(fault.Declined, "the card was declined with code %s: %s", last.Code, lang.Quote(lang.Clip(last.Text, 100)))
+		declined := fault.New(fault.Declined, "the card was declined with code %s: %s",
+			last.Code, lang.Quote(lang.Clip(last.Text, 100)))
 		declined.Provider = last.Code
-		seen.Failed, seen.Evidence = declined, last.ID
+		seen.Failed = declined
+		seen.Evidence = last.ID
 	}
 	if last.Test {
 		state.Warning = "The Tilopay account is in test mode: no real money moved."

@@ -17,20 +17,25 @@ const (
 
 // ErrCardNumber refuses a card's own number, without repeating it.
 var ErrCardNumber = errors.New("looks like a full card number, which this program never accepts or stores. " +
-	"Use the token that Tilopay issued for the card; tilopay_request_saved_card makes a page where the customer saves it")
+	"Use the token that Tilopay issued for the card; " +
+	"tilopay_request_saved_card makes a page where the customer saves it")
 
 // checkToken refuses what cannot be a token. Digits alone, as many as a card
 // has, are refused whatever their check digit: a mistyped number gives the real one away.
 func checkToken(token string) error {
 	digits := withoutSeparators(token)
+	likeCardNumber := allDigits(digits) && len(digits) >= shortestNumber && len(digits) <= longestNumber
+	unprintable := func(r rune) bool { return r <= ' ' || r > '~' }
 	switch {
-	case redact.HasCardNumber(token), allDigits(digits) && len(digits) >= shortestNumber && len(digits) <= longestNumber:
+	case likeCardNumber, redact.HasCardNumber(token):
 		return ErrCardNumber
-	case lastFourIn(token) != "", slices.Contains([]string{"visa", "amex", "mastercard", "master", "discover", "diners"}, strings.ToLower(token)):
-		return errors.New("describes the card and is not its token, which Tilopay gave to the merchant's site when the card was saved")
+	case lastFourIn(token) != "", slices.Contains(brands, strings.ToLower(token)):
+		return errors.New(
+			"describes the card and is not its token, " +
+				"which Tilopay gave to the merchant's site when the card was saved")
 	case isHandle(token):
 		return errors.New("is this program's handle for a card, not Tilopay's token")
-	case len(token) < shortestToken || len(token) > longestToken || strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }):
+	case len(token) < shortestToken || len(token) > longestToken || strings.ContainsFunc(token, unprintable):
 		return errors.New("is not a card token, which is one word of 5 to 200 characters with no accents")
 	}
 	return nil
@@ -55,3 +60,5 @@ func withoutSeparators(text string) string {
 }
 
 func allDigits(text string) bool { return strings.Trim(text, "0123456789") == "" }
+
+var brands = []string{"visa", "amex", "mastercard", "master", "discover", "diners"}

@@ -40,7 +40,8 @@ func New(caller tools.Caller, email, token string) (Card, error) {
 	if err := checkToken(token); err != nil {
 		return Card{}, err
 	}
-	return Card{Handle: handlePrefix + caller.Sealer.Digest("card", caller.Commerce, token)[:handleDigits], Email: email, token: token}, nil
+	digest := caller.Sealer.Digest("card", caller.Commerce, token)
+	return Card{Handle: handlePrefix + digest[:handleDigits], Email: email, token: token}, nil
 }
 
 // Label names the card in a preview: its handle, and its last digits where they are known.
@@ -81,7 +82,8 @@ func Get(ctx context.Context, env *tools.Env, handle string) (card Card, found b
 // token or, if it is empty, the only one they have. A token need not be in the
 // wallet. No error repeats given.
 func Find(ctx context.Context, env *tools.Env, email, given string) (Card, error) {
-	if last4 := lastFourIn(given); given == "" || last4 != "" {
+	last4 := lastFourIn(given)
+	if given == "" || last4 != "" {
 		return only(ctx, env, email, last4)
 	}
 	named := Card{Handle: given}
@@ -100,28 +102,32 @@ func Find(ctx context.Context, env *tools.Env, email, given string) (Card, error
 	case !found:
 		return named, nil
 	case card.Email != email:
-		return Card{}, fault.New(fault.InvalidArguments, "the card %s belongs to %s, not to %s", card.Handle, lang.Quote(card.Email), lang.Quote(email))
+		return Card{}, fault.New(fault.InvalidArguments, "the card %s belongs to %s, not to %s",
+			card.Handle, lang.Quote(card.Email), lang.Quote(email))
 	}
 	return card, nil
 }
 
 func only(ctx context.Context, env *tools.Env, email, last4 string) (Card, error) {
 	cards, err := Of(ctx, env, email)
+	if err != nil {
+		return Card{}, err
+	}
 	cards = slices.DeleteFunc(cards, func(card Card) bool { return last4 != "" && card.Last4 != last4 })
 	switch {
-	case err != nil:
-		return Card{}, err
 	case len(cards) == 1:
 		return cards[0], nil
 	case len(cards) == 0:
-		return Card{}, fault.New(fault.NotFound, "no such card of %s is known here, and Tilopay lists none. See tilopay_list_saved_cards, "+
-			"give the card's token as card, or load tokens with `tilopay-mcp import cards`", lang.Quote(email))
+		return Card{}, fault.New(fault.NotFound,
+			"no such card of %s is known here, and Tilopay lists none. See tilopay_list_saved_cards, "+
+				"give the card's token as card, or load tokens with `tilopay-mcp import cards`", lang.Quote(email))
 	}
 	var candidates []string
 	for _, card := range cards {
 		candidates = append(candidates, card.Label().EN)
 	}
-	return Card{}, fault.Among(candidates, "%s has several saved cards; ask which one, and give its handle as card", lang.Quote(email))
+	return Card{}, fault.Among(candidates, "%s has several saved cards; ask which one, and give its handle as card",
+		lang.Quote(email))
 }
 
 func isHandle(text string) bool {
@@ -147,7 +153,8 @@ func Unlock(ctx context.Context, env *tools.Env, card Card) (Key, error) {
 		blob   []byte
 		inside sealed
 	)
-	_, err := env.DB.Get(ctx, &blob, "SELECT token FROM saved_cards WHERE commerce = ? AND handle = ?", env.Commerce, card.Handle)
+	_, err := env.DB.Get(ctx, &blob, "SELECT token FROM saved_cards WHERE commerce = ? AND handle = ?",
+		env.Commerce, card.Handle)
 	if err == nil {
 		err = env.Sealer.Open(blob, &inside)
 	}
