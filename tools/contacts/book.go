@@ -134,7 +134,7 @@ func deleteContact(ctx context.Context, env *tools.Env, args deleteContactArgs) 
 		return nil, err
 	}
 	var reminders int
-	_, err = env.DB.Get(ctx, &reminders, "SELECT count(*) FROM reminders WHERE commerce = ? AND state = ? AND email = ?", env.Commerce, scheduled, contact.Email)
+	_, err = env.DB.Get(ctx, &reminders, "SELECT count(*) FROM reminders WHERE state = ? AND email = ?", scheduled, contact.Email)
 	preview := confirm.Preview{
 		Summary: lang.T("Delete the contact %s", "Eliminar el contacto %s", lang.Quote(contact.Name)), Details: details(contact),
 		Consequence: lang.T("They leave the address book. Their charges and payments stay.", "Sale de la lista de contactos. Sus cobros y pagos se conservan."),

@@ -43,7 +43,7 @@ func (r reminder) compose(ctx context.Context, env *tools.Env, charge paylink.Li
 
 func dueReminders(ctx context.Context, env *tools.Env) ([]tools.Job, error) {
 	var due []reminder
-	if err := env.DB.Select(ctx, &due, selectReminders+"state = ?2 AND due <= ?3 ORDER BY due, id", env.Commerce, scheduled, clock.At(env.Now)); err != nil || len(due) == 0 {
+	if err := env.DB.Select(ctx, &due, selectReminders+"state = ?1 AND due <= ?2 ORDER BY due, id", scheduled, clock.At(env.Now)); err != nil || len(due) == 0 {
 		return nil, err
 	}
 	tries, err := troubles(ctx, env, due...)
@@ -86,8 +86,8 @@ func planReminding(ctx context.Context, env *tools.Env, id string, tries []messa
 	if err != nil {
 		return nil, err
 	}
-	superseded, err := env.DB.Get(ctx, new(reminder), selectReminders+"link = ?2 AND email = ?3 AND due > ?4 AND due <= ?5 AND state IN (?6, ?7)",
-		env.Commerce, r.Link, r.Email, r.Due, clock.At(env.Now), scheduled, sent)
+	superseded, err := env.DB.Get(ctx, new(reminder), selectReminders+"link = ?1 AND email = ?2 AND due > ?3 AND due <= ?4 AND state IN (?5, ?6)",
+		r.Link, r.Email, r.Due, clock.At(env.Now), scheduled, sent)
 	switch {
 	case err != nil:
 		return nil, err

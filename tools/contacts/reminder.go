@@ -37,10 +37,10 @@ type reminder struct {
 	Operator string        `json:"created_by" db:"operator"`
 }
 
-const selectReminders = "SELECT id, state, reason, link, email, name, note, language, due, operator FROM reminders WHERE commerce = ?1 AND "
+const selectReminders = "SELECT id, state, reason, link, email, name, note, language, due, operator FROM reminders WHERE "
 
 func getReminder(ctx context.Context, env *tools.Env, id string) (r reminder, err error) {
-	found, err := env.DB.Get(ctx, &r, selectReminders+"id = ?2", env.Commerce, id)
+	found, err := env.DB.Get(ctx, &r, selectReminders+"id = ?1", id)
 	if err == nil && !found {
 		err = fault.New(fault.NotFound, "there is no reminder %s; tilopay_list_reminders lists them", lang.Quote(id))
 	}
@@ -91,7 +91,7 @@ type reminderList struct {
 }
 
 func listReminders(_ context.Context, env *tools.Env, args listRemindersArgs) (reminderList, error) {
-	reminders := tools.Query[reminder](env.DB, selectReminders+"?2 IN ('', state) ORDER BY state <> ?3, iif(state = ?3, due, -due), id", env.Commerce, args.State, scheduled)
+	reminders := tools.Query[reminder](env.DB, selectReminders+"?1 IN ('', state) ORDER BY state <> ?2, iif(state = ?2, due, -due), id", args.State, scheduled)
 	return reminderList{tools.MapPage(reminders, func(ctx context.Context, page []reminder) (shown []shownReminder, err error) {
 		tries, err := troubles(ctx, env, page...)
 		for _, r := range page {
@@ -118,7 +118,8 @@ func (e ending) Needs() tools.Needs {
 }
 
 func (e ending) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	return e, tx.Exec(ctx, "UPDATE reminders SET state = ?, reason = ? WHERE commerce = ? AND id = ? AND state = ?", e.State, e.Reason, tx.Commerce, e.ID, scheduled)
+	return e, tx.Exec(ctx, "UPDATE reminders SET state = ?, reason = ? WHERE commerce = ? AND id = ? AND state = ?",
+		e.State, e.Reason, tx.Commerce, e.ID, scheduled)
 }
 
 // end plans a reminder's ending.

@@ -31,8 +31,8 @@ func (s scheduling) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 
 // Stands lets a reminder that was cancelled be set again.
 func (s scheduling) Stands(ctx context.Context, env *tools.Env, _ tools.Receipt) (bool, error) {
-	return env.DB.Get(ctx, new(reminder), selectReminders+"link = ?2 AND email = ?3 AND due = ?4 AND state IN (?5, ?6)",
-		env.Commerce, s.Link, s.Email, s.Due, scheduled, sent)
+	return env.DB.Get(ctx, new(reminder), selectReminders+"link = ?1 AND email = ?2 AND due = ?3 AND state IN (?4, ?5)",
+		s.Link, s.Email, s.Due, scheduled, sent)
 }
 
 type newReminder struct {

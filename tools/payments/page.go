@@ -24,18 +24,18 @@ type pageRecord struct {
 	Name, Email, Phone, Description string
 }
 
-const selectPages = "SELECT order_number, hold, amount, currency, name, email, phone, description FROM pages WHERE commerce = ? "
+const selectPages = "SELECT order_number, hold, amount, currency, name, email, phone, description FROM pages "
 
 // pageOf returns the zero record for an order that has no page of ours.
 func pageOf(ctx context.Context, env *tools.Env, order string) (page pageRecord, err error) {
-	_, err = env.DB.Get(ctx, &page, selectPages+"AND order_number = ?", env.Commerce, order)
+	_, err = env.DB.Get(ctx, &page, selectPages+"WHERE order_number = ?", order)
 	return page, err
 }
 
 // pagesFor lists the customers of pages whose name has each word of this one.
 func pagesFor(ctx context.Context, env *tools.Env, name string) (customers []person, err error) {
-	err = env.DB.Select(ctx, &customers, `SELECT DISTINCT name, email FROM pages WHERE commerce = ? AND NOT EXISTS
-		(SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || folded_name || ' ', ' ' || value || ' '))`, env.Commerce, database.Words(name))
+	err = env.DB.Select(ctx, &customers, `SELECT DISTINCT name, email FROM pages WHERE NOT EXISTS
+		(SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || folded_name || ' ', ' ' || value || ' '))`, database.Words(name))
 	return customers, err
 }
 

@@ -35,7 +35,7 @@ func (c dayClose) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 	if err := tx.Exec(ctx, "INSERT OR REPLACE INTO cash_closes VALUES (?, ?, ?)", tx.Commerce, c.Day, database.JSON[dayClose]{V: c}); err != nil {
 		return nil, err
 	}
-	stored, found, err := storedClose(ctx, tx, tx.Commerce, c.Day)
+	stored, found, err := storedClose(ctx, tx, c.Day)
 	return struct {
 		Day    string `json:"date"`
 		Stored bool   `json:"stored"`
@@ -44,9 +44,9 @@ func (c dayClose) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 
 type closeRow struct{ Figures database.JSON[dayClose] }
 
-func storedClose(ctx context.Context, db database.Reader, commerce, day string) (dayClose, bool, error) {
+func storedClose(ctx context.Context, db database.Reader, day string) (dayClose, bool, error) {
 	var row closeRow
-	found, err := db.Get(ctx, &row, "SELECT figures FROM cash_closes WHERE commerce = ? AND day = ?", commerce, day)
+	found, err := db.Get(ctx, &row, "SELECT figures FROM cash_closes WHERE day = ?", day)
 	return row.Figures.V, found, err
 }
 
@@ -87,8 +87,8 @@ func cashClose(ctx context.Context, env *tools.Env, args cashCloseArgs) (*tools.
 	case args.Action == "off":
 		return endSchedule(), nil
 	}
-	current, err := scheduleOf(ctx, env.DB, env.Commerce)
-	rows := tools.Query[closeRow](env.DB, "SELECT figures FROM cash_closes WHERE commerce = ? ORDER BY day DESC", env.Commerce)
+	current, err := scheduleOf(ctx, env.DB)
+	rows := tools.Query[closeRow](env.DB, "SELECT figures FROM cash_closes ORDER BY day DESC")
 	return &tools.Plan{
 		Preview:  confirm.Preview{Summary: lang.T("List the cash closes", "Ver los cierres de caja"), Consequence: lang.T("Nothing changes.", "No cambia nada."), Reversible: true},
 		Resource: tools.Resource{Kind: "cash_close"},
@@ -119,7 +119,7 @@ func runClose(ctx context.Context, env *tools.Env, date string) (*tools.Plan, er
 		dayClose
 		Replaces *earlierClose `json:"replaces,omitempty"`
 	}{dayClose: closed}
-	earlier, found, err := storedClose(ctx, env.DB, env.Commerce, closed.Day)
+	earlier, found, err := storedClose(ctx, env.DB, closed.Day)
 	if found {
 		result.Replaces = &earlierClose{earlier.ClosedAt, !closed.sameMoney(earlier)}
 	}

@@ -22,7 +22,7 @@ func mailClose(ctx context.Context, env *tools.Env, midnight time.Time) (*tools.
 	letter, stores := closed.letter(), []tools.Step{{Effect: closed}}
 	// Sales made after an evening's close would otherwise be in no email.
 	dayBefore := midnight.AddDate(0, 0, -1)
-	earlier, found, err := storedClose(ctx, env.DB, env.Commerce, dayBefore.Format(time.DateOnly))
+	earlier, found, err := storedClose(ctx, env.DB, dayBefore.Format(time.DateOnly))
 	if err == nil && found && !earlier.Final {
 		var whole dayClose
 		whole, err = closeDay(ctx, env, dayBefore)

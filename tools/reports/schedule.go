@@ -31,8 +31,8 @@ const (
 	missedDays = 7
 )
 
-func scheduleOf(ctx context.Context, db database.Reader, commerce string) (s schedule, err error) {
-	_, err = db.Get(ctx, &s, "SELECT operator, time, days, since, stopped FROM close_schedules WHERE commerce = ?", commerce)
+func scheduleOf(ctx context.Context, db database.Reader) (s schedule, err error) {
+	_, err = db.Get(ctx, &s, "SELECT operator, time, days, since, stopped FROM close_schedules")
 	return s, err
 }
 
@@ -46,14 +46,14 @@ func (s schedule) Needs() tools.Needs {
 }
 
 func (s schedule) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	err := tx.Exec(ctx, "DELETE FROM close_schedules WHERE commerce = ?", tx.Commerce)
+	err := tx.Exec(ctx, "DELETE FROM close_schedules")
 	if err == nil && s.Time != "" {
 		err = tx.Exec(ctx, "INSERT INTO close_schedules VALUES (?, ?, ?, ?, ?, '')", tx.Commerce, tx.Operator.Name, s.Time, s.Days, clock.At(tx.Now))
 	}
 	if err != nil {
 		return nil, err
 	}
-	stored, err := scheduleOf(ctx, tx, tx.Commerce)
+	stored, err := scheduleOf(ctx, tx)
 	return stored.state(tx.Caller), err
 }
 
@@ -113,7 +113,7 @@ func setSchedule(ctx context.Context, env *tools.Env, args cashCloseArgs) (*tool
 	if s.closesDayBefore() {
 		covers = lang.T("the whole day before", "todo el día anterior")
 	}
-	current, err := scheduleOf(ctx, env.DB, env.Commerce)
+	current, err := scheduleOf(ctx, env.DB)
 	return &tools.Plan{
 		Preview: confirm.Preview{
 			Summary: lang.T("Email the cash close to the owner at %s (%s)", "Enviar el cierre de caja por correo al propietario a las %s (%s)", s.Time, env.Settings.Zone),
@@ -141,7 +141,7 @@ func endSchedule() *tools.Plan {
 
 // dueCloses lists a job for each recent close. The gate skips those that have been sent.
 func dueCloses(ctx context.Context, env *tools.Env) (jobs []tools.Job, err error) {
-	s, err := scheduleOf(ctx, env.DB, env.Commerce)
+	s, err := scheduleOf(ctx, env.DB)
 	for _, moment := range s.moments(env.Now, env.Settings.Zone, 1-missedDays, 0) {
 		if moment.After(env.Now) {
 			break
@@ -154,7 +154,7 @@ func dueCloses(ctx context.Context, env *tools.Env) (jobs []tools.Job, err error
 			Key: "cash-close/" + midnight.Format(time.DateOnly), Operator: s.Operator, Tool: cashCloseArgs{}.Tool(),
 			Plan: func(ctx context.Context, env *tools.Env) (*tools.Plan, error) { return mailClose(ctx, env, midnight) },
 			Drop: func(ctx context.Context, tx *tools.Tx, reason string) error {
-				return tx.Exec(ctx, "UPDATE close_schedules SET stopped = ? WHERE commerce = ? AND since = ?", reason, tx.Commerce, s.Since)
+				return tx.Exec(ctx, "UPDATE close_schedules SET stopped = ? WHERE since = ?", reason, s.Since)
 			},
 		})
 	}

@@ -34,7 +34,7 @@ type event struct {
 }
 
 func historyOf(ctx context.Context, env *tools.Env, paymentID string) (events []event, err error) {
-	err = env.DB.Select(ctx, &events, "SELECT status, tracking, note, operator, at FROM order_events WHERE commerce = ? AND payment = ? ORDER BY n", env.Commerce, paymentID)
+	err = env.DB.Select(ctx, &events, "SELECT status, tracking, note, operator, at FROM order_events WHERE payment = ? ORDER BY n", paymentID)
 	return events, err
 }
 

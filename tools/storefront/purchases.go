@@ -39,7 +39,7 @@ func findPurchases(ctx context.Context, env *tools.Env, sales []ledger.Movement)
 	var untied []ledger.Movement
 	for _, sale := range sales {
 		var id string
-		known, err := env.DB.Get(ctx, &id, "SELECT value FROM memos WHERE commerce = ? AND topic = ? AND key = ?", env.Commerce, boughtTopic, sale.ID)
+		known, err := env.DB.Get(ctx, &id, "SELECT value FROM memos WHERE topic = ? AND key = ?", boughtTopic, sale.ID)
 		if err != nil {
 			return found, err
 		}

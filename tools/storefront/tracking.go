@@ -21,14 +21,14 @@ type tracking []trackedPeriod
 // trackedPeriod is open while Until is zero.
 type trackedPeriod struct{ Since, Until clock.Stamp }
 
-func loadTracking(ctx context.Context, db database.Reader, commerce string) (periods tracking, err error) {
-	err = db.Select(ctx, &periods, "SELECT since, until FROM order_periods WHERE commerce = ? ORDER BY since", commerce)
+func loadTracking(ctx context.Context, db database.Reader) (periods tracking, err error) {
+	err = db.Select(ctx, &periods, "SELECT since, until FROM order_periods ORDER BY since")
 	return periods, err
 }
 
 // everTracked is loadTracking for a tool that needs orders to have been enabled.
 func everTracked(ctx context.Context, env *tools.Env) (tracking, error) {
-	periods, err := loadTracking(ctx, env.DB, env.Commerce)
+	periods, err := loadTracking(ctx, env.DB)
 	if err == nil && len(periods) == 0 {
 		err = fault.New(fault.NotConfigured, "orders have not been enabled. Call tilopay_orders_enable, with since to include earlier purchases")
 	}
@@ -62,7 +62,7 @@ func (s trackingStart) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 	if err := shop.TrackOrders(ctx, tx, s.Since); err != nil {
 		return nil, err
 	}
-	periods, err := loadTracking(ctx, tx.Tx, tx.Commerce)
+	periods, err := loadTracking(ctx, tx.Tx)
 	return periods.state(tx.Caller), err
 }
 
@@ -72,11 +72,11 @@ func (trackingEnd) Kind() string       { return "orders.disable" }
 func (trackingEnd) Needs() tools.Needs { return removes }
 
 func (trackingEnd) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	return trackingState{}, tx.Exec(ctx, "UPDATE order_periods SET until = ? WHERE commerce = ? AND until = 0", clock.At(tx.Now), tx.Commerce)
+	return trackingState{}, tx.Exec(ctx, "UPDATE order_periods SET until = ? WHERE until = 0", clock.At(tx.Now))
 }
 
 func (trackingEnd) Stands(ctx context.Context, env *tools.Env, _ tools.Receipt) (bool, error) {
-	periods, err := loadTracking(ctx, env.DB, env.Commerce)
+	periods, err := loadTracking(ctx, env.DB)
 	return !periods.state(env.Caller).Enabled, err
 }
 

@@ -21,7 +21,7 @@ const (
 // remembered returns a link's payments that have been seen before.
 func remembered(ctx context.Context, env *tools.Env, id string) (payments []Payment, err error) {
 	var memos []database.JSON[Payment]
-	err = env.DB.Select(ctx, &memos, "SELECT value FROM memos WHERE commerce = ?1 AND topic = ?2 AND key > ?3 || '/' AND key < ?3 || '0'", env.Commerce, paymentTopic, id)
+	err = env.DB.Select(ctx, &memos, "SELECT value FROM memos WHERE topic = ?1 AND key > ?2 || '/' AND key < ?2 || '0'", paymentTopic, id)
 	for _, memo := range memos {
 		payments = append(payments, memo.V)
 	}
@@ -61,8 +61,8 @@ func PaidBy(ctx context.Context, env *tools.Env, orders []string) (map[string]Li
 		Link
 		Order string `db:"value"`
 	}
-	err := env.DB.Select(ctx, &paid, "SELECT link.*, value FROM memos CROSS JOIN ("+selectLinks+`) AS link ON link.id = key
-		WHERE commerce = ?1 AND topic = ?2 AND value IN (SELECT value FROM json_each(?3))`, env.Commerce, paidTopic, database.JSON[[]string]{V: orders})
+	err := env.DB.Select(ctx, &paid, "SELECT link.*, value FROM memos CROSS JOIN ("+selectLinks+`true) AS link ON link.id = key
+		WHERE topic = ?1 AND value IN (SELECT value FROM json_each(?2))`, paidTopic, database.JSON[[]string]{V: orders})
 	charges := map[string]Link{}
 	for _, charge := range paid {
 		charges[charge.Order] = charge.Link
@@ -76,7 +76,7 @@ func SeenPaid(ctx context.Context, env *tools.Env, id string) (bool, error) {
 }
 
 func marked(ctx context.Context, env *tools.Env, topic, key string) (bool, error) {
-	return env.DB.Get(ctx, new(int), "SELECT 1 FROM memos WHERE commerce = ? AND topic = ? AND key = ?", env.Commerce, topic, key)
+	return env.DB.Get(ctx, new(int), "SELECT 1 FROM memos WHERE topic = ? AND key = ?", topic, key)
 }
 
 // Vouch notes that Tilopay itself gave these addresses for this commerce, as it does for the

@@ -61,12 +61,12 @@ func Insert(ctx context.Context, tx *tools.Tx, l Link) error {
 }
 
 const selectLinks = `SELECT id, url, number, amount, currency, reusable, reference, description, client, email, phone, product, operator, created, deleted
-	FROM links WHERE commerce = ?1`
+	FROM links WHERE `
 
 // Lookup finds a link made here, deleted or not, by its id, URL or Number.
 func Lookup(ctx context.Context, env *tools.Env, name string) (link Link, found bool, err error) {
-	found, err = env.DB.Get(ctx, &link, selectLinks+" AND id = ?2 UNION ALL "+selectLinks+" AND url IN (?2, rtrim(?2, '/')) UNION ALL "+
-		selectLinks+" AND number = ?2 COLLATE NOCASE AND number <> ''", env.Commerce, name)
+	found, err = env.DB.Get(ctx, &link, selectLinks+"id = ?1 UNION ALL "+selectLinks+"url IN (?1, rtrim(?1, '/')) UNION ALL "+
+		selectLinks+"number = ?1 COLLATE NOCASE AND number <> ''", name)
 	return link, found, err
 }
 
@@ -113,36 +113,37 @@ type Filter struct {
 	Since clock.Stamp
 }
 
-func (f Filter) query(commerce string) (query string, args []any) {
-	query, args = selectLinks, []any{commerce}
+func (f Filter) query() (query string, args []any) {
+	conditions := []string{"true"}
 	and := func(wanted bool, condition string, values ...any) {
 		if wanted {
-			query, args = query+" AND "+condition, append(args, values...)
+			conditions = append(conditions, condition)
+			args = append(args, values...)
 		}
 	}
-	and(f.Reference != "", `rowid IN (SELECT rowid FROM links WHERE commerce = ?1 AND reference = ? COLLATE NOCASE
-		UNION SELECT rowid FROM links WHERE commerce = ?1 AND number = ? COLLATE NOCASE)`, f.Reference, f.Reference)
+	and(f.Reference != "", `rowid IN (SELECT rowid FROM links WHERE reference = ? COLLATE NOCASE
+		UNION SELECT rowid FROM links WHERE number = ? COLLATE NOCASE)`, f.Reference, f.Reference)
 	and(f.Name != "", "NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || folded_client || ' ', ' ' || value || ' '))", database.Words(f.Name))
 	and(f.Search != "", "NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(folded_text, value))", database.Words(f.Search))
 	and(f.Email != "", "email = ?", f.Email)
 	and(f.Product != "", "product <> '' AND product = ?", f.Product)
 	and(f.Charges || f.Open, "NOT reusable")
 	and(f.Reusable, "reusable")
-	and(f.Open, "NOT EXISTS (SELECT 1 FROM memos WHERE commerce = ?1 AND topic = '"+paidTopic+"' AND key = links.id)")
+	and(f.Open, "NOT EXISTS (SELECT 1 FROM memos WHERE topic = '"+paidTopic+"' AND key = links.id)")
 	and(!f.Deleted, "deleted = 0")
 	and(f.Since != 0, "created >= ?", f.Since)
-	return query + " ORDER BY created DESC, rowid DESC", args
+	return selectLinks + strings.Join(conditions, " AND ") + " ORDER BY created DESC, rowid DESC", args
 }
 
 // Find returns the links made here that fit a filter, newest first.
 func Find(ctx context.Context, env *tools.Env, filter Filter) (links []Link, err error) {
-	query, args := filter.query(env.Commerce)
+	query, args := filter.query()
 	err = env.DB.Select(ctx, &links, query, args...)
 	return links, err
 }
 
 // List is Find, a page at a time.
 func List(env *tools.Env, filter Filter) tools.List[Link] {
-	query, args := filter.query(env.Commerce)
+	query, args := filter.query()
 	return tools.Query[Link](env.DB, query, args...)
 }

@@ -46,13 +46,13 @@ func (p Product) Item() site.Item {
 
 const (
 	selectProducts = `SELECT p.id, name, slug, p.description, category, brand, image_url, sold_out, link_id, amount, currency, url, l.deleted <> 0 AS link_deleted
-		FROM products p CROSS JOIN links l ON l.commerce = p.commerce AND l.id = link_id WHERE p.commerce = ?1 AND p.deleted = 0 AND `
+		FROM products p CROSS JOIN links l ON l.id = link_id WHERE p.deleted = 0 AND `
 	byName = " ORDER BY folded, p.id"
 )
 
 // Lookup finds a product by its id, or by its whole name without regard to case or accents.
 func Lookup(ctx context.Context, env *tools.Env, idOrName string) (p Product, found bool, err error) {
-	found, err = env.DB.Get(ctx, &p, selectProducts+"p.id = ?2 UNION ALL "+selectProducts+"folded = ?3", env.Commerce, idOrName, lang.Fold(idOrName))
+	found, err = env.DB.Get(ctx, &p, selectProducts+"p.id = ?1 UNION ALL "+selectProducts+"folded = ?2", idOrName, lang.Fold(idOrName))
 	return p, found, err
 }
 
@@ -63,7 +63,7 @@ func Get(ctx context.Context, env *tools.Env, idOrName string) (Product, error) 
 		return p, err
 	}
 	var alike []Product
-	if err := env.DB.Select(ctx, &alike, selectProducts+matching+byName+" LIMIT 20", env.Commerce, database.Words(idOrName)); err != nil {
+	if err := env.DB.Select(ctx, &alike, selectProducts+matching+byName+" LIMIT 20", database.Words(idOrName)); err != nil {
 		return p, err
 	}
 	if len(alike) == 0 {
@@ -76,17 +76,17 @@ func Get(ctx context.Context, env *tools.Env, idOrName string) (Product, error) 
 	return p, fault.Among(candidates, "no product is called exactly %s; give the id of the one that is meant", lang.Quote(idOrName))
 }
 
-const matching = "NOT EXISTS (SELECT 1 FROM json_each(?2) WHERE NOT instr(words, value))"
+const matching = "NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE NOT instr(words, value))"
 
 // Search returns, by name, the products whose name, category, brand or description has each word of text. Empty text returns all.
 func Search(ctx context.Context, env *tools.Env, text string) (products []Product, err error) {
-	err = env.DB.Select(ctx, &products, selectProducts+matching+byName, env.Commerce, database.Words(text))
+	err = env.DB.Select(ctx, &products, selectProducts+matching+byName, database.Words(text))
 	return products, err
 }
 
 // Name returns a product's name, even if it has been deleted.
 func Name(ctx context.Context, env *tools.Env, id string) (name string, err error) {
-	_, err = env.DB.Get(ctx, &name, "SELECT name FROM products WHERE commerce = ? AND id = ?", env.Commerce, id)
+	_, err = env.DB.Get(ctx, &name, "SELECT name FROM products WHERE id = ?", id)
 	return name, err
 }
 

@@ -68,7 +68,7 @@ func (s Store) Folder(env *tools.Env) string {
 
 // All returns the commerce's stores, which are few.
 func All(ctx context.Context, env *tools.Env) (stores []Store, err error) {
-	err = env.DB.Select(ctx, &stores, "SELECT id, status, published, design, domain, target FROM stores WHERE commerce = ? ORDER BY id", env.Commerce)
+	err = env.DB.Select(ctx, &stores, "SELECT id, status, published, design, domain, target FROM stores ORDER BY id")
 	return stores, err
 }
 
@@ -98,7 +98,7 @@ func Save(ctx context.Context, tx *tools.Tx, s Store) error {
 
 // Mark records that a store's site has just been written.
 func Mark(ctx context.Context, tx *tools.Tx, id string, status Status) error {
-	return tx.Exec(ctx, "UPDATE stores SET status = ?, published = ? WHERE commerce = ? AND id = ?", status, clock.At(tx.Now), tx.Commerce, id)
+	return tx.Exec(ctx, "UPDATE stores SET status = ?, published = ? WHERE id = ?", status, clock.At(tx.Now), id)
 }
 
 // Products returns what the store shows. A chosen product that has been deleted is left out.
