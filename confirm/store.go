@@ -13,8 +13,8 @@ import (
 	"tilopay-mcp/internal/state/secrets"
 )
 
-// Issue stores a new approval and cancels the one that it replaces: the
-// operator's last code, or their last token for the same tool.
+// Issue stores a new approval and cancels those that it replaces: the operator's
+// last code, or their last token for the same tool, and any form for the same call.
 func Issue(ctx context.Context, tx *database.Tx, approval Approval) error {
 	if approval.Kind == Code {
 		if err := checkCodeLimits(ctx, tx, approval.Operator, approval.Created.Time()); err != nil {
@@ -23,6 +23,12 @@ func Issue(ctx context.Context, tx *database.Tx, approval Approval) error {
 	}
 	err := tx.Exec(ctx, `UPDATE approvals SET state = 'cancelled'
 		WHERE operator = ? AND state = 'open' AND kind = ? AND (kind = 'code' OR tool = ?)`, approval.Operator, approval.Kind, approval.Tool)
+	if err != nil {
+		return err
+	}
+	err = tx.Exec(ctx, `UPDATE approvals SET state = 'cancelled'
+		WHERE arguments = ? AND operator = ? AND state = 'open' AND channel = ?`,
+		approval.Arguments, approval.Operator, Elicitation)
 	if err != nil {
 		return err
 	}
@@ -52,6 +58,19 @@ func unlocked(ctx context.Context, tx *database.Tx, name string) (operators.Oper
 		err = fault.New(fault.TooManyCodes, "codes are locked for %s after %d wrong ones in a row. The owner unlocks them with `tilopay-mcp operators enable %[1]s`", name, MaxMisses)
 	}
 	return operator, err
+}
+
+// formMemory is how long a form that brought no yes is held against its call.
+const formMemory = time.Hour
+
+// FormUnapproved reports whether this very call was lately put to the person in a form, and has had no yes since.
+func FormUnapproved(ctx context.Context, db database.Reader, binding Binding, now time.Time) (bool, error) {
+	var last State
+	found, err := db.Get(ctx, &last, `SELECT state FROM approvals
+		WHERE arguments = ? AND created > ? AND operator = ? AND client = ? AND (channel = ? OR state = 'spent')
+		ORDER BY rowid DESC LIMIT 1`,
+		binding.Arguments, clock.At(now.Add(-formMemory)), binding.Operator, binding.Client, Elicitation)
+	return found && last != Spent, err
 }
 
 // Offer is a proof that came with a call.

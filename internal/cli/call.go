@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -102,18 +101,14 @@ func (a *app) prove(ctx context.Context, asked preview, arguments *jsontree.Node
 	return nil
 }
 
-// show prints a tool's response. An image goes to the exports folder.
+// show prints a tool's response.
 func (a *app) show(response gate.Response) error {
 	result, err := jsontree.Parse(response.JSON)
 	if err != nil {
 		return err
 	}
-	if response.PNG != nil {
-		path, err := a.saveImage(response.PNG)
-		if err != nil {
-			return err
-		}
-		result.Set("image", jsontree.NewString(path))
+	if response.PNG != nil && response.File != "" {
+		result.Set("image", jsontree.NewString(response.File))
 	}
 	if response.IsError && !a.json && console.IsTerminal(a.Stdout) {
 		failure := result.Get("error")
@@ -123,18 +118,4 @@ func (a *app) show(response gate.Response) error {
 		return err
 	}
 	return exit(1)
-}
-
-func (a *app) saveImage(png []byte) (string, error) {
-	exports := a.opened.Installation.Dir.Exports()
-	if err := os.MkdirAll(exports, 0o700); err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(exports, "image-*.png")
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	_, err = file.Write(png)
-	return file.Name(), err
 }

@@ -53,7 +53,8 @@ func (w *write) redeem(ctx context.Context) error {
 			return err
 		}
 		refusal = fault.New(fault.ConfirmationInvalid,
-			"the person did not approve it. Do not ask again unless they tell you to")
+			"the person did not approve it, or the client's form was not shown or not answered in time. "+
+				"If they said no, leave it. If they still want it, repeat the same call, which then asks for a code")
 		return confirm.Close(ctx, tx, w.approval.ID, confirm.Cancelled)
 	})
 	w.trail.entry.Approval = w.approval.ID

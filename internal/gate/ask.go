@@ -49,6 +49,16 @@ type asking struct {
 
 // ask opens an approval, gets it to whoever must give it, and tells the agent what to do.
 func (w *write) ask(ctx context.Context, d *draft, kind confirm.Kind) (reply, error) {
+	if kind == confirm.Token && w.canElicit {
+		// Some clients declare forms and never show one. A token would let the agent overrule a person's no.
+		unapproved, err := confirm.FormUnapproved(ctx, w.session.DB, w.binding(), w.now())
+		if err != nil {
+			return reply{}, err
+		}
+		if unapproved {
+			kind = confirm.Code
+		}
+	}
 	preview := w.preview(d)
 	facts, err := w.facts(d, preview)
 	if err != nil {

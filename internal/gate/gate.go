@@ -109,9 +109,11 @@ type Answer struct {
 // Response is the answer to a Request.
 type Response struct {
 	// JSON is an object of at most shape.MaxResult bytes.
-	JSON     []byte
-	IsError  bool
-	PNG      []byte
+	JSON    []byte
+	IsError bool
+	PNG     []byte
+	// File is the path of the file or folder that the call made, if it made one.
+	File     string
 	Question *Question
 }
 
@@ -134,7 +136,11 @@ func (g *Gate) Call(ctx context.Context, request Request) Response {
 		if err != nil {
 			return reply{}, err
 		}
-		return c.run(ctx, request, answerBy)
+		out, err := c.run(ctx, request, answerBy)
+		if err != nil {
+			return out, err
+		}
+		return c.withFile(out), nil
 	})
 	return g.respond(ended)
 }

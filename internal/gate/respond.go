@@ -24,6 +24,7 @@ const Unchanged = "Nothing was changed by this call: "
 type reply struct {
 	shape.Result
 	png      []byte
+	file     string
 	question *Question
 	// revealsAccount leaves bank accounts unmasked.
 	revealsAccount bool
@@ -100,7 +101,7 @@ func (g *Gate) respond(ended ending) Response {
 		out.Body.Set("sandbox", jsontree.NewBool(true))
 	}
 	g.redact(out)
-	return Response{JSON: out.Fit(), IsError: ended.err != nil, PNG: out.png, Question: out.question}
+	return Response{JSON: out.Fit(), IsError: ended.err != nil, PNG: out.png, File: out.file, Question: out.question}
 }
 
 func (g *Gate) redact(out reply) {

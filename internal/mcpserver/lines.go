@@ -3,13 +3,15 @@ package mcpserver
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mark3labs/mcp-go/mcp"
 )
 
 // MaxLine is the longest request.
@@ -18,50 +20,82 @@ const MaxLine = 1 << 20
 // lineReader passes on lines up to MaxLine. It answers a longer one itself and
 // skips the rest of it, which the library would hold in memory whole.
 type lineReader struct {
-	in      *bufio.Reader
-	out     io.Writer
+	in       *bufio.Reader
+	out      io.Writer
+	inFlight *inFlight
+	forms    *openForms
+	// ended is called when the input ends, before the wait for the last answers.
+	ended func()
+
 	line    []byte
 	pending []byte
-	ended   atomic.Bool
-}
-
-func newLineReader(in io.Reader, out io.Writer) *lineReader {
-	return &lineReader{in: bufio.NewReaderSize(in, 64<<10), out: out}
+	err     error
 }
 
 func (r *lineReader) Read(p []byte) (int, error) {
-	for len(r.pending) == 0 {
-		if err := r.next(); err != nil && len(r.pending) == 0 {
-			r.ended.Store(true)
-			return 0, err
-		}
+	for len(r.pending) == 0 && r.err == nil {
+		r.err = r.next()
+	}
+	if len(r.pending) == 0 {
+		r.ended()
+		r.inFlight.await()
+		return 0, r.err
 	}
 	n := copy(p, r.pending)
 	r.pending = r.pending[n:]
 	return n, nil
 }
 
+// byteOrderMark starts what PowerShell pipes into a program.
+const byteOrderMark = "\uFEFF"
+
 func (r *lineReader) next() error {
+	tail, err := r.readLine()
+	message := bytes.TrimSpace(bytes.TrimPrefix(r.line, []byte(byteOrderMark)))
+	switch {
+	case len(bytes.TrimRight(r.line, "\r\n")) > MaxLine:
+		const refusal = `{"jsonrpc":"2.0","id":%s,"error":{"code":-32600,` +
+			`"message":"The request is over the limit of 1 MiB, and nothing was done. Send less at a time."}}`
+		_, writeErr := fmt.Fprintf(r.out, refusal+"\n", requestID(message, tail))
+		return cmp.Or(err, writeErr)
+	case len(message) > 0:
+		r.route(message)
+	}
+	return err
+}
+
+// envelope is what a message says of itself.
+type envelope struct {
+	ID            mcp.RequestId
+	Method        mcp.MCPMethod
+	Result, Error json.RawMessage
+}
+
+// route gives a response to the form that waits for it, and anything else to the library.
+func (r *lineReader) route(line []byte) {
+	var message envelope
+	if json.Unmarshal(line, &message) == nil { // The library explains a line that is not JSON.
+		if message.Result != nil || message.Error != nil {
+			r.forms.deliver(message.ID, message.Result)
+			return
+		}
+		r.inFlight.read(message)
+	}
+	r.pending = append(line, '\n')
+}
+
+// readLine keeps the start of a line in r.line, and returns its end.
+func (r *lineReader) readLine() (tail []byte, err error) {
 	r.line = r.line[:0]
-	var tail []byte
 	for {
 		part, err := r.in.ReadSlice('\n')
 		if len(r.line) <= MaxLine+len("\r\n") {
 			r.line = append(r.line, part...)
 		}
 		tail = append(tail[max(0, len(tail)-tailSize):], part[max(0, len(part)-tailSize):]...)
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return tail, err
 		}
-		if len(bytes.TrimRight(r.line, "\r\n")) <= MaxLine {
-			r.pending = r.line
-			return err
-		}
-		_, writeErr := fmt.Fprintf(r.out, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32600,"message":"The request is over the limit of 1 MiB, and nothing was done. Send less at a time."}}`+"\n", requestID(r.line, tail))
-		if err == nil {
-			err = writeErr
-		}
-		return err
 	}
 }
 
@@ -101,11 +135,14 @@ var errWithdrawn = errors.New("tilopay-mcp: withdrawn")
 
 // lineWriter keeps our own replies from landing inside one of the library's, each of which is one Write.
 type lineWriter struct {
-	mu sync.Mutex
-	w  io.Writer
+	mu       sync.Mutex
+	w        io.Writer
+	inFlight *inFlight
 }
 
 func (l *lineWriter) Write(line []byte) (int, error) {
+	// Before the write, since the client may reuse the id as soon as it has the answer.
+	l.inFlight.written(line)
 	if bytes.HasSuffix(line, []byte(`"message":"`+errWithdrawn.Error()+`"}}`+"\n")) {
 		return len(line), nil
 	}

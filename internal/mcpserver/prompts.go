@@ -11,7 +11,6 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/state/settings"
 )
 
 // job is a daily task, as a prompt that a person picks from their client's menu.
@@ -88,7 +87,7 @@ func (s Server) addPrompts(protocol *server.MCPServer) {
 		}
 		prompt := mcp.Prompt{Name: job.name, Title: job.title, Description: job.description, Arguments: job.arguments}
 		protocol.AddPrompt(prompt, func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-			text, err := job.text(request.Params.Arguments, s.language(ctx))
+			text, err := job.text(request.Params.Arguments, s.settings(ctx).Language)
 			if err != nil {
 				return nil, server.NewHandlerError(invalidParams{err})
 			}
@@ -102,16 +101,6 @@ type invalidParams struct{ error }
 
 func (e invalidParams) JSONRPCError() mcp.JSONRPCError {
 	return mcp.JSONRPCError{Error: mcp.JSONRPCErrorDetails{Code: mcp.INVALID_PARAMS, Message: e.Error()}}
-}
-
-// language is the installation's, or the system's if that cannot be read. The first tool call then says why.
-func (s Server) language(ctx context.Context) lang.Language {
-	if db, _ := s.Gate.Installation.Database(ctx); db != nil {
-		if rules, err := settings.Load(ctx, db, ""); err == nil {
-			return rules.Language
-		}
-	}
-	return lang.System()
 }
 
 // longestArgument is in characters.

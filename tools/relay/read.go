@@ -36,7 +36,7 @@ type listed struct {
 
 // setAside passes the server's fields on, renaming those that would read as the gate's own words.
 func setAside(fields *jsontree.Node, more ...string) redact.Foreign {
-	ours := append(more, "error", "requires_confirmation", "operation_id", "sandbox", "left_out", "coverage")
+	ours := append(more, "error", "requires_confirmation", "operation_id", "sandbox", "left_out", "coverage", "path")
 	for _, member := range fields.Children {
 		// Tilopay's skills read commerce.liquidation, so an object stays.
 		if slices.Contains(ours, member.Key) || member.Key == "commerce" && member.Kind != jsontree.Object {

@@ -321,14 +321,12 @@ func TestElicitation(t *testing.T) {
 					return <-answers, nil
 				},
 			}})
-			for _, no := range []*mcp.ElicitResult{{Action: "decline"}, {Action: "cancel"}, {Action: "accept", Content: map[string]any{"approve": false}}} {
-				answers <- no
-				c.Call(profile, rename).Fails("confirmation_invalid", "did not approve").Lacks("tlp_")
-				harness.Equal(t, "the person sees the preview", strings.Contains(<-questions, `Name after: "Gimnasio Sur"`), true)
-			}
+			answers <- &mcp.ElicitResult{Action: "decline"}
+			c.Call(profile, rename).Fails("confirmation_invalid", "did not approve").Lacks("tlp_")
+			harness.Equal(t, "the person sees the preview", strings.Contains(<-questions, `Name after: "Gimnasio Sur"`), true)
 			c.Call("tilopay_get_business_profile", nil).Is("name", "")
 			answers <- &mcp.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}
-			c.Call(profile, rename).Done().Lacks("tlp_")
+			c.Call(profile, args{"name": "Norte"}).Done().Lacks("tlp_") // Another call gets its own form.
 			<-questions
 			// A code is never asked for through the client.
 			c.Call(modify, refund).Is("channel", "email")

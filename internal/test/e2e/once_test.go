@@ -238,16 +238,20 @@ func TestClientGoesAwayDuringASlowWrite(t *testing.T) {
 
 func TestCancelledCallSpendsNoCode(t *testing.T) {
 	w := shop(t)
-	c := w.Connect()
-	approved := c.Approve(modify, refund)
-	ctx, cancel := context.WithCancel(t.Context())
-	gaveUp := make(chan struct{})
-	w.Tilopay.Inject(sandbox.Fault{Endpoint: "consult", Before: func() { cancel(); <-gaveUp }})
-	_, _ = c.Try(ctx, modify, approved) // Cancelled.
-	w.Check(c.Close())
+	server := startRaw(w)
+	const arguments = `{"orderNumber":"INV-77","action":"refund","amount":"15.00"`
+	server.call(modify, arguments+"}", "")
+	approved := arguments + `,"confirmation_code":"` + w.Code() + `"}`
+	arrived, gaveUp := make(chan struct{}), make(chan struct{})
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: "consult", Before: func() { close(arrived); <-gaveUp }})
+	server.send(callLine(modify, approved, ""))
+	<-arrived
+	server.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`)
+	server.in.Close()
+	w.Check(server.process.Wait())
 	close(gaveUp)
 	refunded(w, "")
-	w.Connect().Call(modify, approved).Done().Is("replayed", "")
+	structured(t, startRaw(w).call(modify, approved, "")).Done().Is("replayed", "")
 }
 
 func TestTwoOperatorsRaceOnOneOrder(t *testing.T) {

@@ -1,0 +1,110 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"tilopay-mcp/tools"
+)
+
+// maxRead keeps a file, in base64, under the 1 MB at which Claude Desktop is reported to fail.
+const maxRead = 700_000
+
+// mediaTypes does not ask the system, whose table differs from one computer to the next.
+var mediaTypes = map[string]string{
+	".csv":     "text/csv",
+	".html":    "text/html",
+	".journal": "text/plain",
+	".json":    "application/json",
+	".png":     "image/png",
+	".tsv":     "text/tab-separated-values",
+	".txt":     "text/plain",
+	".xlsx":    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+	".xml":     "application/xml",
+}
+
+// linkedFiles are the files that this process's results have pointed to, and so the only ones that it reads out.
+type linkedFiles struct{ byURI sync.Map }
+
+type linkedFile struct{ path, mediaType, tool string }
+
+// knowsLinks is false for the revisions in which a resource_link would spoil the whole result.
+func knowsLinks(ctx context.Context) bool {
+	version := server.RequestProtocolVersion(ctx)
+	return version == "" || version >= "2025-06-18"
+}
+
+func (f *linkedFiles) link(tool, path string) mcp.ResourceLink {
+	file := linkedFile{path, cmp.Or(mediaTypes[filepath.Ext(path)], "application/octet-stream"), tool}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		file.mediaType = "inode/directory"
+	}
+	uri := fileURI(path)
+	f.byURI.Store(uri, file)
+	return mcp.NewResourceLink(uri, filepath.Base(path), "Saved on this computer", file.mediaType)
+}
+
+// fileURI follows RFC 8089, with a slash before a Windows drive.
+func fileURI(path string) string {
+	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path)}
+	if !strings.HasPrefix(address.Path, "/") {
+		address.Path = "/" + address.Path
+	}
+	return address.String()
+}
+
+func (s Server) addFiles(protocol *server.MCPServer) {
+	template := mcp.NewResourceTemplate("file:///{+path}", "exports",
+		mcp.WithTemplateDescription("A file that a result of this connection has linked to"))
+	read := func(ctx context.Context, request mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
+		contents, err := s.readFile(ctx, request.Params.URI)
+		if err != nil {
+			return nil, server.NewHandlerError(invalidParams{err})
+		}
+		return []mcp.ResourceContents{contents}, nil
+	}
+	protocol.AddResourceTemplate(template, read)
+}
+
+func (s Server) readFile(ctx context.Context, uri string) (mcp.ResourceContents, error) {
+	stored, _ := s.files.byURI.Load(uri)
+	file, linked := stored.(linkedFile)
+	if !linked || !s.mayUse(ctx, file.tool) {
+		return nil, errors.New("only a file that a result has just linked to can be read; open it from its folder")
+	}
+	info, err := os.Lstat(file.path)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s has been moved or deleted; make it again", file.path)
+	case !info.Mode().IsRegular() || info.Size() > maxRead:
+		return nil, fmt.Errorf("%s is a folder, or over the limit of 700 KB; open it on the computer", file.path)
+	}
+	data, err := os.ReadFile(file.path)
+	if err != nil {
+		return nil, err
+	}
+	if utf8.Valid(data) {
+		return mcp.TextResourceContents{URI: uri, MIMEType: file.mediaType, Text: string(data)}, nil
+	}
+	encoded := base64.StdEncoding.EncodeToString(data)
+	return mcp.BlobResourceContents{URI: uri, MIMEType: file.mediaType, Blob: encoded}, nil
+}
+
+// mayUse is false once the operator has been removed, or has lost the tool.
+func (s Server) mayUse(ctx context.Context, name string) bool {
+	visible, err := s.Gate.Visible(ctx, s.Operator)
+	return err == nil && slices.ContainsFunc(visible, func(tool *tools.Tool) bool { return tool.Name == name })
+}

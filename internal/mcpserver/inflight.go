@@ -1,0 +1,67 @@
+package mcpserver
+
+import (
+	"bytes"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+// inFlight tracks the requests that have been read and not yet answered. The library
+// cancels them all when its input ends, so the end is kept from it until there are none.
+type inFlight struct {
+	mu  sync.Mutex
+	ids map[string]bool
+	// answered has a value after any answer that await has not seen.
+	answered chan struct{}
+}
+
+func newInFlight() *inFlight {
+	return &inFlight{ids: map[string]bool{}, answered: make(chan struct{}, 1)}
+}
+
+// read notes a message from the client. A subscription is answered only when it is cancelled.
+func (f *inFlight) read(message envelope) {
+	if message.ID.IsNil() || message.Method == mcp.MethodSubscriptionsListen {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.ids[message.ID.String()] = true
+}
+
+// written notes a line to the client. The library starts each response with its id.
+func (f *inFlight) written(line []byte) {
+	rest, isResponse := bytes.CutPrefix(line, []byte(`{"jsonrpc":"2.0","id":`))
+	var id mcp.RequestId
+	if !isResponse || json.NewDecoder(bytes.NewReader(rest)).Decode(&id) != nil {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.ids, id.String())
+	select {
+	case f.answered <- struct{}{}:
+	default:
+	}
+}
+
+func (f *inFlight) count() int {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.ids)
+}
+
+// await returns once every request has its answer. No call takes a minute, so
+// what is left after one of silence is a malformed request that will get none.
+func (f *inFlight) await() {
+	for f.count() > 0 {
+		select {
+		case <-f.answered:
+		case <-time.After(time.Minute):
+			return
+		}
+	}
+}
