@@ -54,7 +54,7 @@ func must(t testing.TB, binary func() (string, error)) string {
 }
 
 // build keeps its output at a fixed path, so that test packages share one link.
-func build(pkg, name string) (string, error) {
+func build(pkg, name string, env ...string) (string, error) {
 	// Looking at the sources tells `go test` that its cached results depend on them.
 	err := filepath.WalkDir(Root(), func(path string, entry fs.DirEntry, err error) error {
 		switch {
@@ -92,6 +92,7 @@ func build(pkg, name string) (string, error) {
 	if !Race {
 		command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
+	command.Env = append(command.Environ(), env...)
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build %s: %w\n%s", pkg, err, output)
 	}
