@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/redact"
 )
 
@@ -34,7 +34,7 @@ func (t Twilio) check() error {
 	if t.SID == "" || t.Token == "" || t.From == "" {
 		return errors.New("owner_phone needs twilio_sid, twilio_token and twilio_from too")
 	}
-	if _, err := loopback.SecureURL(t.base()); err != nil {
+	if _, err := addr.SecureURL(t.base()); err != nil {
 		return fmt.Errorf("twilio_url %w", err)
 	}
 	return nil

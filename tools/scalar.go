@@ -11,12 +11,11 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/mail"
 	"tilopay-mcp/internal/base/money"
-	"tilopay-mcp/internal/base/phone"
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/settings"
 )
@@ -111,7 +110,7 @@ func (p Param) normalText(text string, rules settings.Settings) (string, error) 
 	case Email:
 		return mail.Address(text)
 	case Phone:
-		number, err := phone.Parse(text, rules.Country)
+		number, err := addr.ParsePhone(text, rules.Country)
 		return number.E164, err
 	case Date:
 		if _, err := time.Parse(time.DateOnly, text); err != nil {
@@ -139,7 +138,7 @@ func (p Param) normalText(text string, rules settings.Settings) (string, error) 
 
 // CheckAllowedURL refuses a webhook, return or image address on a host that the owner has not allowed.
 func CheckAllowedURL(text string, rules settings.Settings) error {
-	address, err := loopback.SecureURL(text)
+	address, err := addr.SecureURL(text)
 	if err != nil {
 		return err
 	}
@@ -152,7 +151,7 @@ func CheckAllowedURL(text string, rules settings.Settings) error {
 
 // CheckLinkURL refuses a payment link that is not on one of Tilopay's hosts.
 func CheckLinkURL(text string) error {
-	address, err := loopback.SecureURL(text)
+	address, err := addr.SecureURL(text)
 	if err != nil {
 		return err
 	}

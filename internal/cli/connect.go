@@ -13,8 +13,8 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools/relay"
@@ -120,7 +120,7 @@ func (c *connecting) prepare(ctx context.Context) error {
 	if c.url == "" {
 		c.url = hosted.DefaultURL
 	}
-	if _, err := loopback.SecureURL(c.url); err != nil {
+	if _, err := addr.SecureURL(c.url); err != nil {
 		return fmt.Errorf("--url %w", err)
 	}
 	override(c.choices.Names, given.Names)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/cli/setup"
 	"tilopay-mcp/internal/gate/installation"
 )
@@ -39,7 +39,7 @@ func (a *app) setUp(ctx context.Context, wizard setup.Wizard) (err error) {
 		return errors.New("setup asks questions, so it needs a terminal. " +
 			"A script can use `tilopay-mcp login --stdin` and `tilopay-mcp install CLIENT`")
 	}
-	if _, err := loopback.SecureURL(wizard.APIURL); err != nil && wizard.APIURL != "" {
+	if _, err := addr.SecureURL(wizard.APIURL); err != nil && wizard.APIURL != "" {
 		return fmt.Errorf("--api-url %w", err)
 	}
 	if wizard.Entry, err = a.entry(); err != nil {

@@ -3,8 +3,8 @@ package tilopay
 import (
 	"context"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/money"
 )
 
@@ -95,7 +95,7 @@ func (w *Writer) RequestCard(ctx context.Context, request CardRequest) (string, 
 	if err != nil {
 		return "", err
 	}
-	if _, err := loopback.SecureURL(reply.Field("url")); err != nil {
+	if _, err := addr.SecureURL(reply.Field("url")); err != nil {
 		return "", reply.Unexpected("address of a page")
 	}
 	return reply.Field("url"), nil

@@ -20,10 +20,10 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay/pace"
 )
@@ -44,7 +44,7 @@ func (c Credentials) Check() error {
 	if c.User == "" || c.Password == "" || c.Key == "" {
 		return errors.New("api_user, api_password and api_key are all required; Tilopay's panel shows them under Admin, Tilopay Checkout")
 	}
-	if _, err := loopback.SecureURL(cmp.Or(c.URL, BaseURL)); err != nil {
+	if _, err := addr.SecureURL(cmp.Or(c.URL, BaseURL)); err != nil {
 		return fmt.Errorf("api_url %w", err)
 	}
 	return nil

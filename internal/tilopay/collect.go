@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/money"
 )
 
@@ -169,7 +169,7 @@ func (w *Writer) EnrolmentURL(ctx context.Context, terms Enrolment) (string, err
 		return "", err
 	}
 	address := reply.nested("url", "link", "short_link", "response", "data", "result")
-	if _, err := loopback.SecureURL(address); err != nil || reply.hintsAtFailure() {
+	if _, err := addr.SecureURL(address); err != nil || reply.hintsAtFailure() {
 		return "", reply.Unexpected("address of a page")
 	}
 	return address, nil

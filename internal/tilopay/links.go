@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/money"
 )
 
@@ -67,7 +67,7 @@ func (w *Writer) CreateLink(ctx context.Context, terms LinkTerms) (id, url strin
 		return "", "", err
 	}
 	id, url = reply.Field("id"), reply.Field("url")
-	if _, err := loopback.SecureURL(url); err != nil || id == "" {
+	if _, err := addr.SecureURL(url); err != nil || id == "" {
 		return "", "", reply.Unexpected("id and https address for the link")
 	}
 	return id, url, nil

@@ -3,7 +3,7 @@ package tilopay
 import (
 	"context"
 
-	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/money"
 )
 
@@ -48,7 +48,7 @@ func (w *Writer) CreatePage(ctx context.Context, page Page, hold bool) (string, 
 		return "", err
 	}
 	address := reply.Field("url")
-	if _, err := loopback.SecureURL(address); err != nil {
+	if _, err := addr.SecureURL(address); err != nil {
 		return "", reply.Unexpected("secure address for the page")
 	}
 	return address, nil

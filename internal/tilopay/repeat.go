@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/money"
 )
 
@@ -89,7 +89,7 @@ func (r *Reader) SubscriptionURLs(ctx context.Context, planID, email string) (re
 	}
 	register, renew = reply.Field("url_register"), reply.Field("url_renew")
 	for _, url := range []string{register, renew} {
-		if _, err := loopback.SecureURL(url); url != "" && err != nil {
+		if _, err := addr.SecureURL(url); url != "" && err != nil {
 			return "", "", reply.Unexpected("secure web address")
 		}
 	}

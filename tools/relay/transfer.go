@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
-	"tilopay-mcp/internal/base/iban"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
@@ -20,7 +20,7 @@ import (
 
 func (r *request) planTransfer(ctx context.Context) (*tools.Plan, error) {
 	destination := r.pin.Name(hosted.IBAN)
-	account, err := iban.Parse(r.text(hosted.IBAN))
+	account, err := addr.ParseIBAN(r.text(hosted.IBAN))
 	if err != nil {
 		return nil, fault.New(fault.InvalidArguments, "%s %v. Ask the person for it again; never correct it yourself",
 			destination, err)

@@ -118,11 +118,13 @@ func TestDomains(t *testing.T) {
 	c.Call(remove, gym).Fails("not_configured")
 	for _, record := range [][3]string{
 		{"example.com", "host.example.net", "ALIAS"}, {"example.co.cr", "host.example.net", "ALIAS"}, {"example.com", "192.0.2.1", "A"},
-		{"example.com", "2001:db8::1", "AAAA"}, {"host.example.net", "host.example.net", ""},
+		{"example.com", "2001:db8::1", "AAAA"},
 	} {
 		c.Call(add, gym.With("domain", record[0], "target", record[1])).Done().Is("dns_record.type", record[2])
 		c.Do(remove, gym).Done()
 	}
+	c.Call(add, gym.With("domain", "host.example.net", "target", "host.example.net")).Done().Is("dns_record", "")
+	c.Do(remove, gym).Done()
 	c.Call(add, gym.With("domain", "https://Tienda.Example.com/", "target", "host.example.net.")).Done().Is("dns_record.name", "tienda.example.com")
 	c.Call(add, gym.With("domain", "otra.example.com", "target", "host.example.net")).Fails("invalid_arguments", remove)
 	other := c.Call(save, args{"name": "Otra"}).Done().Get("store")

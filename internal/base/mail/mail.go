@@ -15,9 +15,9 @@ import (
 
 	gomail "github.com/wneessen/go-mail"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/loopback"
 )
 
 // Message is one email.
@@ -159,7 +159,7 @@ func (s *Server) options() []gomail.Option {
 	switch {
 	case s.implicitTLS:
 		options = append(options, gomail.WithSSL())
-	case loopback.Is(s.host):
+	case addr.IsLoopback(s.host):
 		options = append(options, gomail.WithTLSPolicy(gomail.NoTLS))
 		mechanisms[0] = gomail.SMTPAuthPlainNoEnc
 		mechanisms[1] = gomail.SMTPAuthLoginNoEnc

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"tilopay-mcp/internal/base/iban"
+	"tilopay-mcp/internal/base/addr"
 )
 
 // pattern compiles on first use, to keep the program's start quick.
@@ -49,7 +49,7 @@ func Accounts(text string) string {
 	return anyIBAN().ReplaceAllStringFunc(text, func(candidate string) string {
 		// The last groups may be words that follow it.
 		for end := len(candidate); end > 0; end = strings.LastIndexAny(candidate[:end], " -") {
-			if number, err := iban.Parse(candidate[:end]); err == nil {
+			if number, err := addr.ParseIBAN(candidate[:end]); err == nil {
 				return maskIBAN(number) + candidate[end:]
 			}
 		}

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/tools"
 )
 
@@ -51,7 +51,7 @@ func (e *entry) image(env *tools.Env) string {
 	if address == "" {
 		return ""
 	}
-	parsed, err := loopback.SecureURL(address)
+	parsed, err := addr.SecureURL(address)
 	if err != nil {
 		e.remark("imported without an image, since %s %v", e.describe("image", address), err)
 		return ""

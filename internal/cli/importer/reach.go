@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/mail"
-	"tilopay-mcp/internal/base/phone"
 	"tilopay-mcp/internal/cli/importer/tabular"
 )
 
@@ -84,19 +84,19 @@ func (r *row) phoneLabel(number tabular.Value) string {
 }
 
 // readPhone reads a number as one of the row's own country.
-func (r *row) readPhone(text, usualCountry string) (phone.Number, error) {
+func (r *row) readPhone(text, usualCountry string) (addr.Phone, error) {
 	text = strings.TrimSuffix(text, ".0") // A number that was saved as a decimal.
 	text = extension.ReplaceAllString(text, "")
 	named := r.text("country")
 	if named == "" || strings.Contains(text, "+") {
-		return phone.Parse(text, usualCountry)
+		return addr.ParsePhone(text, usualCountry)
 	}
 	country := countryCode(named)
 	if country == "" {
-		return phone.Number{}, fmt.Errorf("has no + and %s is not known; write the country's two-letter code",
+		return addr.Phone{}, fmt.Errorf("has no + and %s is not known; write the country's two-letter code",
 			r.describe("country", named))
 	}
-	number, err := phone.Parse(text, country)
+	number, err := addr.ParsePhone(text, country)
 	if err != nil {
 		return number, fmt.Errorf("is not a number of %s, the row's country; write it with + and its country code", country)
 	}

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/loopback"
 	"tilopay-mcp/internal/base/money"
 )
 
@@ -71,7 +71,7 @@ func (s *Settings) apply(key, value string) (stored string, err error) {
 		stored = strings.Join(s.AllowedHosts, ",")
 	case key == "return_url":
 		s.ReturnURL = value
-		_, err = loopback.SecureURL(value)
+		_, err = addr.SecureURL(value)
 	case key == "strict_approval":
 		s.StrictApproval, err = boolean(value)
 		stored = strconv.FormatBool(s.StrictApproval)

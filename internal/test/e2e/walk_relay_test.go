@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"tilopay-mcp/internal/base/iban"
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/test/harness"
 )
@@ -121,7 +121,7 @@ func bankCases() []walkCase {
 	}, {
 		tool: "baas_get_account_number", args: given(args{"account_id": "ACC-USD"}), record: true,
 		check: func(c client, r result) {
-			_, err := iban.Parse(r.Get("iban"))
+			_, err := addr.ParseIBAN(r.Get("iban"))
 			c.Check(err)
 		},
 	}, {

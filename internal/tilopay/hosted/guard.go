@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"tilopay-mcp/internal/base/loopback"
+	"tilopay-mcp/internal/base/addr"
 )
 
 // Resolver is the part of net.Resolver that the guard uses.
@@ -47,7 +47,7 @@ func watchStatus(ctx context.Context) (context.Context, func() answer) {
 
 func (l *Link) guard(server string) *guard {
 	g := &guard{next: l.Transport, dns: l.DNS}
-	if address, err := loopback.SecureURL(server); err == nil {
+	if address, err := addr.SecureURL(server); err == nil {
 		g.origin = address.Hostname()
 	}
 	if g.next == nil {
@@ -91,7 +91,7 @@ func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
 // check refuses plain HTTP, and a private address that a public server points to.
 // A name that resolves differently a moment later gains nothing: no private service has its certificate.
 func (g *guard) check(ctx context.Context, text string) error {
-	address, err := loopback.SecureURL(text)
+	address, err := addr.SecureURL(text)
 	if err != nil {
 		return fmt.Errorf("the address %w", err)
 	}
@@ -113,7 +113,7 @@ func (g *guard) resolve(ctx context.Context, host string) (found []netip.Addr, e
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{ip}, nil
 	}
-	if loopback.Is(host) {
+	if addr.IsLoopback(host) {
 		return []netip.Addr{netip.IPv6Loopback()}, nil
 	}
 	answers, err := g.dns.LookupHost(ctx, host)

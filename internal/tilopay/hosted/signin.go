@@ -15,8 +15,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/client/transport"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/loopback"
 )
 
 const (
@@ -52,7 +52,7 @@ func (g Grant) Again() SignInOptions {
 // SignIn takes the owner through MCP's OAuth flow: discovery, registration, and a code with
 // PKCE that comes back to a loopback port. visit gets the page to open. Nothing is stored.
 func (l *Link) SignIn(ctx context.Context, options SignInOptions, visit func(page string)) (Grant, error) {
-	server, err := loopback.SecureURL(options.URL)
+	server, err := addr.SecureURL(options.URL)
 	if err != nil {
 		return Grant{}, fmt.Errorf("the server's address %w", err)
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/phone"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/tools"
 )
@@ -46,7 +46,7 @@ const selectContacts = "SELECT id, name, phone, email FROM contacts WHERE commer
 
 // Search lists, by name, the contacts whose name, phone or email holds each word of text. Empty text lists all.
 func Search(env *tools.Env, text string) tools.List[Contact] {
-	if digits, ok := phone.Digits(text); ok {
+	if digits, ok := addr.PhoneDigits(text); ok {
 		text = strings.TrimPrefix(digits, "+")
 	}
 	return tools.Query[Contact](env.DB, selectContacts+`NOT EXISTS (SELECT 1 FROM json_each(?2)

@@ -1,5 +1,5 @@
-// Package loopback holds the one exception to "encrypted connections only".
-package loopback
+// Package addr checks where things are sent: web addresses, phone numbers and bank accounts.
+package addr
 
 import (
 	"errors"
@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Is reports whether host names this machine.
-func Is(host string) bool {
+// IsLoopback reports whether host names this machine, the one exception to "encrypted connections only".
+func IsLoopback(host string) bool {
 	address, err := netip.ParseAddr(host)
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
@@ -22,7 +22,7 @@ func SecureURL(text string) (*url.URL, error) {
 		return nil, errors.New("is not a web address such as https://example.com/page")
 	case parsed.User != nil:
 		return nil, errors.New("must not hold a user name or password")
-	case parsed.Scheme == "https", parsed.Scheme == "http" && Is(parsed.Hostname()):
+	case parsed.Scheme == "https", parsed.Scheme == "http" && IsLoopback(parsed.Hostname()):
 		return parsed, nil
 	}
 	return nil, errors.New("must start with https://")

@@ -1,5 +1,4 @@
-// Package phone reads phone numbers, and accepts only those that a country's numbering plan allows.
-package phone
+package addr
 
 import (
 	"errors"
@@ -9,8 +8,8 @@ import (
 	"github.com/nyaruka/phonenumbers"
 )
 
-// Number is a phone number that can exist.
-type Number struct {
+// Phone is a phone number that can exist.
+type Phone struct {
 	// E164 is the form that is stored, such as +50688887777.
 	E164 string
 	// Mobile is also set where a plan does not tell mobiles from fixed lines, as in North America.
@@ -20,12 +19,12 @@ type Number struct {
 // punctuation includes the direction marks that come along when a number is copied from a phone.
 const punctuation = " ().-\u00a0\u2011\u2013\u202a\u202c"
 
-// Parse reads one number. One without a country code is read as country's, which is two letters such as CR.
+// ParsePhone reads one number. One without a country code is read as country's, which is two letters such as CR.
 // The error completes a sentence that starts with the field's name, and never repeats the text.
-func Parse(text, country string) (Number, error) {
-	dialled, ok := Digits(text)
+func ParsePhone(text, country string) (Phone, error) {
+	dialled, ok := PhoneDigits(text)
 	if !ok {
-		return Number{}, errors.New("must be one phone number, such as +50688887777")
+		return Phone{}, errors.New("must be one phone number, such as +50688887777")
 	}
 	if rest, ok := strings.CutPrefix(dialled, "00"); ok {
 		dialled = "+" + rest
@@ -36,16 +35,16 @@ func Parse(text, country string) (Number, error) {
 	}
 	number, err := phonenumbers.Parse(dialled, country)
 	if err != nil || !phonenumbers.IsValidNumber(number) {
-		return Number{}, impossible(dialled, country)
+		return Phone{}, impossiblePhone(dialled, country)
 	}
 	kind := phonenumbers.GetNumberType(number)
-	return Number{
+	return Phone{
 		E164:   phonenumbers.Format(number, phonenumbers.E164),
 		Mobile: kind == phonenumbers.MOBILE || kind == phonenumbers.FIXED_LINE_OR_MOBILE,
 	}, nil
 }
 
-func impossible(dialled, country string) error {
+func impossiblePhone(dialled, country string) error {
 	if strings.HasPrefix(dialled, "+") {
 		return errors.New("is not a number that exists under its country code; check its digits")
 	}
@@ -53,9 +52,9 @@ func impossible(dialled, country string) error {
 		"check its digits, or write it with + and its country code, such as +50688887777", country)
 }
 
-// Digits drops a number's punctuation. It refuses anything else, since the library would
+// PhoneDigits drops a number's punctuation. It refuses anything else, since the library would
 // read letters as a keypad's digits, and pass over an extension or a second number.
-func Digits(text string) (string, bool) {
+func PhoneDigits(text string) (string, bool) {
 	var kept strings.Builder
 	for _, r := range text {
 		switch {

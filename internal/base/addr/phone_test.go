@@ -1,12 +1,12 @@
-package phone_test
+package addr_test
 
 import (
 	"testing"
 
-	"tilopay-mcp/internal/base/phone"
+	"tilopay-mcp/internal/base/addr"
 )
 
-func TestParse(t *testing.T) {
+func TestParsePhone(t *testing.T) {
 	t.Parallel()
 	const mobile, fixed = true, false
 	for _, c := range []struct {
@@ -31,9 +31,9 @@ func TestParse(t *testing.T) {
 		{"+599 318 1234", "CW", "+5993181234", mobile},
 		{"+599 9 518 1234", "BQ", "+59995181234", mobile},
 	} {
-		want := phone.Number{E164: c.want, Mobile: c.mobile}
-		if got, err := phone.Parse(c.text, c.country); got != want {
-			t.Errorf("Parse(%q, %s) = %v, %v; want %v", c.text, c.country, got, err, want)
+		want := addr.Phone{E164: c.want, Mobile: c.mobile}
+		if got, err := addr.ParsePhone(c.text, c.country); got != want {
+			t.Errorf("ParsePhone(%q, %s) = %v, %v; want %v", c.text, c.country, got, err, want)
 		}
 	}
 }
@@ -44,8 +44,8 @@ func TestWhatIsNoPhoneNumber(t *testing.T) {
 		"", "+", "00", "+0123456789", "8888777", "+506 8888 777", "3055550100", "1234-5678", "+506 1111 2222", "1-1234-0567",
 		"8888-7777 / 7000-0000", "8888 7777 ext 2", "5.0689E+10", "8888 GYMS", "4111 1111 1111 1111", "2026-03-15 10",
 	} {
-		if got, err := phone.Parse(text, "CR"); err == nil {
-			t.Errorf("Parse(%q) = %v", text, got)
+		if got, err := addr.ParsePhone(text, "CR"); err == nil {
+			t.Errorf("ParsePhone(%q) = %v", text, got)
 		}
 	}
 }

@@ -1,5 +1,4 @@
-// Package iban checks international bank account numbers (ISO 13616).
-package iban
+package addr
 
 import (
 	"errors"
@@ -10,17 +9,17 @@ import (
 	"unicode"
 )
 
-var shape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]{2}\d\d[A-Z0-9]{11,30}$`) })
+var ibanShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]{2}\d\d[A-Z0-9]{11,30}$`) })
 
-// Parse checks an IBAN's length and check digits, and returns it in capitals
+// ParseIBAN checks an IBAN's length and check digits, and returns it in capitals
 // with no spaces. Its errors never repeat the number.
-func Parse(text string) (string, error) {
+func ParseIBAN(text string) (string, error) {
 	groups := strings.FieldsFunc(text, func(c rune) bool { return unicode.IsSpace(c) || c == '-' })
 	iban := strings.ToUpper(strings.Join(groups, ""))
-	if !shape().MatchString(iban) {
+	if !ibanShape().MatchString(iban) {
 		return "", errors.New("is not an IBAN: two letters for the country, two check digits, then the account")
 	}
-	if want := length(iban[:2]); want != 0 && len(iban) != want {
+	if want := ibanLength(iban[:2]); want != 0 && len(iban) != want {
 		return "", fmt.Errorf("has %d characters, and an IBAN of %s has %d", len(iban), iban[:2], want)
 	}
 	// 00, 01 and 99 leave the same remainders as 97, 98 and 02, and are never issued.
@@ -30,8 +29,8 @@ func Parse(text string) (string, error) {
 	return iban, nil
 }
 
-// length gives the length of an IBAN in the countries where Tilopay operates, and 0 elsewhere.
-func length(country string) int {
+// ibanLength gives the length of an IBAN in the countries where Tilopay operates, and 0 elsewhere.
+func ibanLength(country string) int {
 	switch country {
 	case "CR":
 		return 22
