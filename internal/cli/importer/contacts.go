@@ -59,7 +59,7 @@ func lackingColumn(table *tabular.Table) *tabular.Question {
 		return &tabular.Question{
 			Column: "phone",
 			Titles: table.Unread(),
-			Doubt:  `no header has a column for a phone or an email, under a title such as "teléfono" or "email"`,
+			Doubt:  `no header has a column for a phone or an email, as in "nombre", "teléfono", "correo"`,
 		}
 	}
 	named := table.Has("name") || table.Has("first name") || table.Chosen("name")

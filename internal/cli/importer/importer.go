@@ -130,13 +130,13 @@ func (im *Import) Check(ctx context.Context, env *tools.Env) (*tools.Plan, error
 	if err != nil {
 		return nil, im.refusal(err)
 	}
-	if len(table.Rows) == 0 {
-		return nil, fault.New(fault.InvalidArguments, "the file has no header, or no rows under it")
-	}
 	im.table = table
 	im.Report = Report{Sheet: table.Sheet, Rows: len(table.Rows), Columns: map[string]string{}}
 	if err := im.Kind.check(ctx, env, im); err != nil {
 		return nil, err
+	}
+	if len(table.Rows) == 0 {
+		return nil, fault.New(fault.InvalidArguments, "the file has a header and no rows under it")
 	}
 	if im.problems != nil {
 		problems := strings.Join(firstOf(im.problems), "\n")
