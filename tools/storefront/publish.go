@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/product"
 	"tilopay-mcp/tools/merchant/shop"
 	"tilopay-mcp/tools/merchant/site"
 )
@@ -20,6 +21,7 @@ type publication struct {
 	Store  string      `json:"store"`
 	Status shop.Status `json:"status"`
 	Digest string      `json:"digest"`
+	Pages  []string    `json:"pages,omitempty"`
 	// files are not stored with the step: a step is sent only by the call that planned it.
 	files site.Files
 }
@@ -63,7 +65,7 @@ func (p publication) Observe(_ context.Context, env *tools.Env, _ tools.Probe) (
 }
 
 func (p publication) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error {
-	return shop.Mark(ctx, tx, p.Store, p.Status)
+	return shop.Mark(ctx, tx, p.Store, p.Status, p.Pages)
 }
 
 func (p publication) Stands(_ context.Context, env *tools.Env, _ tools.Receipt) (bool, error) {
@@ -81,15 +83,27 @@ type writtenSite struct {
 }
 
 // planSite plans the writing of a store's pages. The approval rests on every byte of them.
-func planSite(env *tools.Env, s shop.Store, pages site.Site, status shop.Status, preview confirm.Preview) (*tools.Plan, error) {
-	pages.Closed = status == shop.Closed
-	files, err := pages.Render()
-	effect := publication{s.ID, status, files.Digest(), files}
-	preview.Details = append(preview.Details, confirm.Fact("Domain", "Dominio", s.Domain), confirm.Fact("Folder", "Carpeta", s.Folder(env)))
-	return planFor(s, tools.Step{Effect: effect, Match: tools.SameCreation("site", s.ID, effect.Digest)}, preview, writtenSite{
-		s.ID, status, s.Folder(env), pages.URL(""), len(pages.Items), len(files),
-		"Nothing is online yet. The merchant opens index.html to look, then uploads the folder to their static host in place of any earlier copy.",
-	}), err
+func planSite(
+	env *tools.Env, s shop.Store, products []product.Product, status shop.Status, preview confirm.Preview,
+) (*tools.Plan, error) {
+	files, err := s.Render(env, products, status)
+	if err != nil {
+		return nil, err
+	}
+	effect := publication{Store: s.ID, Status: status, Digest: files.Digest(), Pages: files.Pages(), files: files}
+	step := tools.Step{Effect: effect, Match: tools.SameCreation("site", s.ID, effect.Digest)}
+	preview.Details = append(preview.Details,
+		confirm.Fact("Domain", "Dominio", s.Domain), confirm.Fact("Folder", "Carpeta", s.Folder(env)))
+	return planFor(s, step, preview, writtenSite{
+		ID:       s.ID,
+		Status:   status,
+		Folder:   s.Folder(env),
+		URL:      s.Site(nil).URL(""),
+		Products: len(products),
+		Files:    len(files),
+		Next: "Nothing has changed online yet. The merchant opens index.html to look, " +
+			"then uploads the whole folder to their static host, over any earlier copy.",
+	}), nil
 }
 
 func publishStore(ctx context.Context, env *tools.Env, args storePublishArgs) (*tools.Plan, error) {
@@ -104,10 +118,10 @@ func publishStore(ctx context.Context, env *tools.Env, args storePublishArgs) (*
 	if len(products) == 0 {
 		return nil, fault.New(fault.InvalidArguments, "the store has no products. Make some with tilopay_catalog_create_item, or choose others with tilopay_store_save")
 	}
-	pages, design := s.Site(products), s.Design.V
-	return planSite(env, s, pages, shop.Published, confirm.Preview{
+	design := s.Design.V
+	return planSite(env, s, products, shop.Published, confirm.Preview{
 		Summary: lang.T("Publish a store with %d products", "Publicar una tienda con %d productos", len(products)),
-		Details: append(stock(pages.Items),
+		Details: append(stock(s.Site(products).Items),
 			confirm.Fact("WhatsApp", "WhatsApp", design.WhatsApp), confirm.Quoted("Email", "Correo", design.Email),
 			confirm.Quoted("Description", "Descripción", design.Description),
 			confirm.Quoted("Delivery", "Entregas", design.Shipping), confirm.Quoted("Returns", "Devoluciones", design.Returns)),
@@ -144,10 +158,10 @@ func deleteStore(ctx context.Context, env *tools.Env, args storeDeleteArgs) (*to
 	if err != nil {
 		return nil, err
 	}
-	return planSite(env, s, s.Site(nil), shop.Closed, confirm.Preview{
+	return planSite(env, s, nil, shop.Closed, confirm.Preview{
 		Summary: lang.T("Close a store", "Cerrar una tienda"),
-		Consequence: lang.T("Its site becomes a page that says it is closed, which you then upload. The products' links still take payments. Publishing reopens it.",
-			"Su sitio pasa a ser una página de tienda cerrada, que usted debe subir. Los enlaces de los productos siguen aceptando pagos. Al publicarla se reabre."),
+		Consequence: lang.T("Every page of its site will say it is closed, once you upload the folder. The products' links still take payments. Publishing reopens it.",
+			"Todas sus páginas dirán que está cerrada, cuando usted suba la carpeta. Los enlaces de los productos siguen aceptando pagos. Al publicarla se reabre."),
 		Reversible: true,
 	})
 }

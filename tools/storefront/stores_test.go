@@ -30,6 +30,30 @@ func wantFiles(c *harness.Client, folder, pattern string, want int) {
 	harness.Equal(c.T, "files like "+pattern, len(found), want)
 }
 
+// pagesSaying counts the product pages that have some text.
+func pagesSaying(c *harness.Client, folder, text string) (count int) {
+	paths, err := filepath.Glob(filepath.Join(folder, "p", "*"))
+	c.Check(err)
+	for _, path := range paths {
+		page, err := os.ReadFile(path)
+		c.Check(err)
+		if strings.Contains(string(page), text) {
+			count++
+		}
+	}
+	return count
+}
+
+func TestClosingReplacesEveryPageThoughTheFolderWasLost(t *testing.T) {
+	c := harness.Gym(t)
+	folder := c.Do(publish, gym).Done().Get("path")
+	c.Do("tilopay_catalog_delete_item", args{"itemId": shirt}).Done()
+	c.Check(os.RemoveAll(folder))
+	c.Do("tilopay_store_delete", gym).Done()
+	harness.Equal(t, "closed pages", pagesSaying(c, folder, "está cerrada"), 6)
+	c.Call(get, gym).Is("out_of_date", "false")
+}
+
 func TestSavingChangesOnlyWhatIsGiven(t *testing.T) {
 	c := harness.Gym(t)
 	created := args{"name": "../Café Ñ", "whatsapp": "8888-1234", "color": "#FFCC00", "products": []string{"Tapete de yoga", shirt, shirt}}
@@ -67,7 +91,8 @@ func TestTheSiteFollowsItsProducts(t *testing.T) {
 	c.Do("tilopay_catalog_delete_item", args{"itemId": shirt}).Done().Is("stores_to_publish_again.0", "gimnasio-pura-vida")
 	c.Call(get, gym).Is("out_of_date", "true")
 	c.Do(publish, gym).Done()
-	wantFiles(c, folder, "p/*", 5)
+	harness.Equal(t, "pages that sell", pagesSaying(c, folder, "Comprar ahora"), 5)
+	harness.Equal(t, "pages that are gone", pagesSaying(c, folder, "ya no está a la venta"), 1)
 
 	c.Check(os.Remove(filepath.Join(folder, "style.css")))
 	c.Call(get, gym).Is("out_of_date", "true")
@@ -75,7 +100,8 @@ func TestTheSiteFollowsItsProducts(t *testing.T) {
 
 	c.Do("tilopay_store_delete", gym).Done()
 	c.Call("tilopay_store_delete", gym).Is("status", "duplicate")
-	wantFiles(c, folder, "*/*.html", 0)
+	harness.Equal(t, "closed pages", pagesSaying(c, folder, "está cerrada"), 6)
+	harness.Equal(t, "pages that sell", pagesSaying(c, folder, "Comprar"), 0)
 	wantFiles(c, folder, "netlify.toml", 1)
 	c.Do(publish, gym).Done()
 	c.Call(get, gym).Is("store_status", "published", "out_of_date", "false")

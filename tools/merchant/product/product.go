@@ -5,6 +5,7 @@ package product
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"tilopay-mcp/internal/base/clock"
@@ -81,6 +82,11 @@ const matching = "NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE NOT instr(words,
 // Search returns, by name, the products whose name, category, brand or description has each word of text. Empty text returns all.
 func Search(ctx context.Context, env *tools.Env, text string) (products []Product, err error) {
 	err = env.DB.Select(ctx, &products, selectProducts+matching+byName, database.Words(text))
+	keys := make(map[string]string, len(products))
+	for _, p := range products {
+		keys[p.ID] = site.SortKey(p.Name)
+	}
+	slices.SortStableFunc(products, func(a, b Product) int { return strings.Compare(keys[a.ID], keys[b.ID]) })
 	return products, err
 }
 

@@ -37,6 +37,8 @@ type Store struct {
 	// Target is the host name or address that Domain should lead to.
 	Domain string `db:"domain"`
 	Target string `db:"target"`
+	// Pages are the paths of all the pages that were ever published.
+	Pages database.JSON[[]string] `db:"pages"`
 }
 
 // Design is what the merchant chooses for a store.
@@ -68,7 +70,7 @@ func (s Store) Folder(env *tools.Env) string {
 
 // All returns the commerce's stores, which are few.
 func All(ctx context.Context, env *tools.Env) (stores []Store, err error) {
-	err = env.DB.Select(ctx, &stores, "SELECT id, status, published, design, domain, target FROM stores ORDER BY id")
+	err = env.DB.Select(ctx, &stores, "SELECT id, status, published, design, domain, target, pages FROM stores ORDER BY id")
 	return stores, err
 }
 
@@ -92,13 +94,15 @@ func Get(ctx context.Context, env *tools.Env, idOrName string) (Store, error) {
 
 // Save records a store, all but what was last written for it.
 func Save(ctx context.Context, tx *tools.Tx, s Store) error {
-	return tx.Exec(ctx, "INSERT INTO stores VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET design = ?4, domain = ?5, target = ?6",
+	return tx.Exec(ctx, `INSERT INTO stores VALUES (?1, ?2, ?3, 0, ?4, ?5, ?6, '[]')
+		ON CONFLICT DO UPDATE SET design = ?4, domain = ?5, target = ?6`,
 		tx.Commerce, s.ID, Draft, s.Design, s.Domain, s.Target)
 }
 
-// Mark records that a store's site has just been written.
-func Mark(ctx context.Context, tx *tools.Tx, id string, status Status) error {
-	return tx.Exec(ctx, "UPDATE stores SET status = ?, published = ? WHERE id = ?", status, clock.At(tx.Now), id)
+// Mark records that a store's site has just been written, with these pages.
+func Mark(ctx context.Context, tx *tools.Tx, id string, status Status, pages []string) error {
+	return tx.Exec(ctx, "UPDATE stores SET status = ?, published = ?, pages = ? WHERE commerce = ? AND id = ?",
+		status, clock.At(tx.Now), database.JSON[[]string]{V: pages}, tx.Commerce, id)
 }
 
 // Products returns what the store shows. A chosen product that has been deleted is left out.
@@ -133,14 +137,21 @@ func (s Store) Site(products []product.Product) site.Site {
 	return open
 }
 
+// Render makes the store's files, as they are with this status.
+func (s Store) Render(env *tools.Env, products []product.Product, status Status) (site.Files, error) {
+	pages := s.Site(products)
+	pages.Closed = status == Closed
+	// The folder also knows the pages of a write that was cut short, or that left no record of them.
+	pages.Former = slices.Concat(s.Pages.V, site.Written(s.Folder(env)))
+	return pages.Render()
+}
+
 // OutOfDate reports whether writing the store's site again would change its folder, as it would for any draft.
 func (s Store) OutOfDate(env *tools.Env, products []product.Product) (bool, error) {
 	if s.Status == Draft {
 		return true, nil
 	}
-	pages := s.Site(products)
-	pages.Closed = s.Status == Closed
-	files, err := pages.Render()
+	files, err := s.Render(env, products, s.Status)
 	return files.Digest() != site.DigestOf(s.Folder(env)), err
 }
 

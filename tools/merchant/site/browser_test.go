@@ -28,11 +28,14 @@ func TestInChromium(t *testing.T) {
 	browser := chromium()
 	harness.Require(t, browser != "", "Chromium on the PATH")
 	dir, open := t.TempDir(), awkward(60)
-	open.Logo, open.Items[0].Image = "icon.svg", "icon.svg"
+	open.Logo = "logo.svg"
+	open.Items[0].Image = "icon.svg"
+	open.Former = []string{"p/removed.html"}
 	closed := open
 	closed.Closed = true
 	files := render(t, open)
 	files["closed.html"] = render(t, closed)["index.html"]
+	files["logo.svg"] = []byte(`<svg xmlns="http://www.w3.org/2000/svg" width="400" height="80"/>`)
 	inspector, err := os.ReadFile("testdata/inspect.html")
 	if files["inspect.html"] = inspector; err == nil {
 		err = files.Write(dir)
@@ -42,7 +45,7 @@ func TestInChromium(t *testing.T) {
 	}
 	page := url.URL{
 		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(dir), "/") + "/inspect.html",
-		Fragment: "index.html,index_2.html,c/cafe.html,p/item-0.html,p/item-19.html,404.html,closed.html",
+		Fragment: "index.html,index_2.html,c/cafe.html,p/item-0.html,p/item-19.html,p/removed.html,404.html,closed.html",
 	}
 	for scheme, preference := range map[string]string{"dark": "0", "light": "1"} {
 		flags := []string{
@@ -56,7 +59,7 @@ func TestInChromium(t *testing.T) {
 		dom, err := exec.CommandContext(ctx, browser, append(flags, "--dump-dom", page.String())...).Output()
 		cancel()
 		_, report, _ := strings.Cut(string(dom), `<pre id="report">`)
-		if report, _, _ = strings.Cut(report, "</pre>"); err != nil || report != "21 "+scheme+" views are sound" {
+		if report, _, _ = strings.Cut(report, "</pre>"); err != nil || report != "24 "+scheme+" views are sound" {
 			t.Errorf("%s (%v):\n%s", scheme, err, report)
 		}
 	}

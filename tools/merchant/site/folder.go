@@ -75,6 +75,16 @@ func DigestOf(dir string) string {
 	return found.Digest()
 }
 
+// Written lists the files that Write left in dir.
+func Written(dir string) []string {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil
+	}
+	defer root.Close()
+	return written(root)
+}
+
 func holds(root *os.Root, name string, content []byte) bool {
 	found, err := root.ReadFile(name)
 	return err == nil && bytes.Equal(found, content)

@@ -18,7 +18,7 @@ func Slug(name string) string {
 	const longest = 48
 	slug := strings.Join(strings.FieldsFunc(lang.Fold(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
 	slug = strings.TrimRight(slug[:min(len(slug), longest)], "-")
-	switch strings.TrimRight(slug, "0123456789") {
+	switch strings.TrimRight(slug, numerals) {
 	case "", "con", "prn", "aux", "nul", "com", "lpt": // Windows keeps these names for devices.
 		return strings.TrimRight("n-"+slug, "-")
 	}
@@ -39,6 +39,24 @@ func price(sum money.Money, language lang.Language) string {
 	symbols := map[string]string{"CRC": "₡", "USD": "US$", "GTQ": "Q", "HNL": "L" + space, "NIO": "C$", "DOP": "RD$", "PAB": "B/." + space, "EUR": "€"}
 	return cmp.Or(symbols[sum.Currency], sum.Currency+space) + number
 }
+
+// SortKey orders names as people do: without regard to case or accents, and with 2 before 10.
+func SortKey(name string) string {
+	var key strings.Builder
+	rest := lang.Fold(name)
+	for {
+		start := strings.IndexAny(rest, numerals)
+		if start < 0 {
+			return key.String() + rest
+		}
+		after := strings.TrimLeft(rest[start:], numerals)
+		number := strings.TrimLeft(rest[start:len(rest)-len(after)], "0")
+		fmt.Fprintf(&key, "%s%03d%s", rest[:start], len(number), number) // A longer number is a larger one.
+		rest = after
+	}
+}
+
+const numerals = "0123456789"
 
 // ValidColor reports whether text is written #rrggbb.
 func ValidColor(text string) bool {

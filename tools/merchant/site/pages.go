@@ -27,15 +27,21 @@ type page struct {
 	Title, Summary       string
 	Color                string
 	Style                template.CSS
+	// Unlisted keeps a page out of the sitemap and of search engines.
+	Unlisted bool
 
 	// Item is set on a product's page, where Items are others like it.
 	Item  *Item
 	Items []Item
-	// Shelf is the one shown, or the one that Item is on.
+	// Back leads from a product's page to its card, in the catalogue and in its category.
+	Back          []backLink
 	Shelf         *shelf
 	Shelves       []*shelf
 	Number, Count int
 }
+
+// backLink names a shelf, and the page of it that has an item.
+type backLink struct{ Name, Path string }
 
 // shelf is the whole catalogue, or one category of it.
 type shelf struct {
@@ -49,6 +55,10 @@ func (s *shelf) Page(n int) string {
 		return s.stem + "_" + strconv.Itoa(n) + ".html"
 	}
 	return s.stem + ".html"
+}
+
+func (s *shelf) backTo(item int) backLink {
+	return backLink{Name: s.Name, Path: s.Page(item/perPage + 1)}
 }
 
 // shelves returns the catalogue and then its categories, which are told apart without regard to case or accents.
@@ -70,35 +80,66 @@ func (s Site) shelves() (all []*shelf, byCategory map[string]*shelf) {
 		}
 		byCategory[key].Items = append(byCategory[key].Items, item)
 	}
-	slices.SortStableFunc(all, func(a, b *shelf) int { return cmp.Compare(lang.Fold(a.Name), lang.Fold(b.Name)) })
+	slices.SortStableFunc(all, func(a, b *shelf) int { return cmp.Compare(SortKey(a.Name), SortKey(b.Name)) })
 	byCategory[""] = all[0]
 	return all, byCategory
 }
 
 func (s Site) pages() []page {
-	if s.Closed {
-		return []page{{Template: "closed", Path: homePath}, {Template: "closed", Path: missingPath}}
+	all := []page{{Template: "closed", Path: homePath}, {Template: "closed", Path: missingPath, Unlisted: true}}
+	if !s.Closed {
+		all = s.openPages()
 	}
-	all := []page{{Template: "missing", Path: missingPath}}
+	return append(all, s.notices(all)...)
+}
+
+// notices stand at each former path that has no page.
+func (s Site) notices(current []page) (notices []page) {
+	taken := map[string]bool{}
+	for _, p := range current {
+		taken[p.Path] = true
+	}
+	for _, path := range s.Former {
+		if taken[path] || !pagePath().MatchString(path) {
+			continue
+		}
+		taken[path] = true
+		notice := page{Template: "missing", Path: path, Unlisted: true}
+		if s.Closed {
+			notice.Template = "closed"
+		} else if strings.HasPrefix(path, "p/") {
+			notice.Template = "gone"
+		}
+		notices = append(notices, notice)
+	}
+	return notices
+}
+
+func (s Site) openPages() []page {
+	all := []page{{Template: "missing", Path: missingPath, Unlisted: true}}
 	shelves, byCategory := s.shelves()
 	for _, shelf := range shelves {
 		count := max(1, (len(shelf.Items)+perPage-1)/perPage)
 		for n := 1; n <= count; n++ {
 			all = append(all, page{
-				Template: "shelf", Path: shelf.Page(n), Title: shelf.Name, Summary: s.Description, Shelf: shelf, Shelves: shelves,
-				Number: n, Count: count, Items: shelf.Items[(n-1)*perPage : min(n*perPage, len(shelf.Items))],
+				Template: "shelf", Path: shelf.Page(n), Title: shelf.Name, Summary: s.Description,
+				Shelf: shelf, Shelves: shelves, Number: n, Count: count,
+				Items: shelf.Items[(n-1)*perPage : min(n*perPage, len(shelf.Items))],
 			})
 		}
 	}
+	catalogue := shelves[0]
 	place := map[*shelf]int{}
 	for i, item := range s.Items {
-		shelf, at := byCategory[lang.Fold(item.Category)], i
-		if shelf != shelves[0] {
-			at = place[shelf]
-			place[shelf]++
+		p := page{
+			Template: "product", Path: item.Path(), Title: item.Name, Summary: cmp.Or(item.Description, s.Description),
+			Item: &s.Items[i], Back: []backLink{catalogue.backTo(i)},
 		}
-		p := page{Template: "product", Path: item.Path(), Title: item.Name, Summary: cmp.Or(item.Description, s.Description), Item: &s.Items[i], Shelf: shelf}
-		p.suggest(shelf.Items, at)
+		if category := byCategory[lang.Fold(item.Category)]; category != catalogue {
+			p.Back = append(p.Back, category.backTo(place[category]))
+			p.suggest(category.Items, place[category])
+			place[category]++
+		}
 		p.suggest(s.Items, i)
 		all = append(all, p)
 	}
@@ -142,8 +183,19 @@ func (p page) T(english, spanish string, args ...any) string {
 // Price writes an item's price as the site's readers do.
 func (p page) Price(item Item) string { return price(item.Price, p.Site.Language) }
 
-// LongPrice reports whether a price needs smaller type to stay on one line of a phone's card.
-func (p page) LongPrice(item Item) bool { return utf8.RuneCountInString(p.Price(item)) > 9 }
+// PriceLength counts a price's characters, by which the stylesheet keeps it on one line.
+func (p page) PriceLength(item Item) int { return utf8.RuneCountInString(p.Price(item)) }
+
+// LongestPrice is the PriceLength that each of the page's cards has room for.
+func (p page) LongestPrice() (longest int) {
+	for _, item := range p.Items {
+		longest = max(longest, p.PriceLength(item))
+	}
+	return longest
+}
+
+// ManyShelves reports whether the categories would push the products off a phone's screen, and are folded away.
+func (p page) ManyShelves() bool { return len(p.Shelves) > 9 }
 
 // Blurb is the page in a line, for search engines and shared links.
 func (p page) Blurb() string { return lang.Clip(lang.OneLine(p.Summary), 160) }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html/template"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -28,9 +29,12 @@ type Site struct {
 	WhatsApp, Email, Address string
 	Shipping, Returns        string
 	Domain                   string
-	// Closed replaces the whole site with one page that says so.
+	// Closed replaces every page with one that says so.
 	Closed bool
 	Items  []Item
+	// Former lists paths that were published before. An upload deletes nothing from most
+	// hosts, so each page among them that the site has lost is replaced by a notice.
+	Former []string
 }
 
 // Item is a product. Slug names its page, and Link is where it is paid.
@@ -97,10 +101,14 @@ func (s Site) Render() (Files, error) {
 	}
 	var listed []string
 	for _, p := range s.pages() {
-		p.Site, p.Color, p.Root = &s, color, strings.Repeat("../", strings.Count(p.Path, "/"))
+		p.Site = &s
+		p.Color = color
+		p.Root = strings.Repeat("../", strings.Count(p.Path, "/"))
 		if p.Path == missingPath { // A host shows it at any depth, where no relative link holds.
-			p.Root, p.Style = "/", template.CSS(style)
-		} else {
+			p.Root = "/"
+			p.Style = template.CSS(style)
+		}
+		if !p.Unlisted {
 			listed = append(listed, s.URL(p.Path))
 		}
 		var out bytes.Buffer
@@ -119,6 +127,16 @@ func (s Site) Render() (Files, error) {
 		}
 	}
 	return files, nil
+}
+
+// pagePath fits the pages that a site can lose.
+var pagePath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(index_[0-9]+|[cp]/[a-z0-9_-]+)\.html$`)
+})
+
+// Pages lists what a later site must give as Former.
+func (f Files) Pages() []string {
+	return slices.DeleteFunc(f.names(), func(name string) bool { return !pagePath().MatchString(name) })
 }
 
 func (f Files) names() []string { return slices.Sorted(maps.Keys(f)) }

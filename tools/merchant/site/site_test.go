@@ -45,7 +45,7 @@ func render(t testing.TB, s site.Site) site.Files {
 
 func TestEveryPageCanBeReachedAndEveryLinkHolds(t *testing.T) {
 	t.Parallel()
-	files, href := render(t, awkward(200)), regexp.MustCompile(`href="([^"#:]+)"`)
+	files, href := render(t, awkward(200)), regexp.MustCompile(`href="([^"#:]+)["#]`)
 	reached, queue := map[string]bool{"index.html": true}, []string{"index.html"}
 	for ; len(queue) > 0; queue = queue[1:] {
 		page := string(files[queue[0]])
@@ -81,6 +81,46 @@ func TestPricesAndWordsFollowTheLanguage(t *testing.T) {
 		for _, want := range []string{c.want, `lang="` + string(c.language), lang.T(">Buy<", ">Comprar<").In(c.language)} {
 			harness.Equal(t, "the page has "+want, strings.Contains(strings.ReplaceAll(string(home), "\u00a0", " "), want), true)
 		}
+	}
+}
+
+func TestNoFormerPageKeepsABuyButton(t *testing.T) {
+	t.Parallel()
+	former := render(t, awkward(60)).Pages()
+	smaller := awkward(1)
+	smaller.Former = append([]string{"../outside.html", "CNAME"}, former...)
+	closed := smaller
+	closed.Closed = true
+	left, shut := render(t, smaller), render(t, closed)
+	harness.Equal(t, "pages", len(left.Pages()), len(former))
+	harness.Equal(t, "a path that is no page was written", left["../outside.html"] != nil, false)
+	for _, path := range append(former, "index.html") {
+		harness.Contains(t, string(shut[path]), "Esta tienda está cerrada")
+		harness.Equal(t, path+" sells when closed", strings.Contains(string(shut[path]), "tilo.co"), false)
+		sells := strings.Count(string(left[path]), "tilo.co") - strings.Count(string(left[path]), `tilo.co/link/0"`)
+		harness.Equal(t, "removed products on sale in "+path, sells, 0)
+	}
+	harness.Contains(t, string(left["p/item-7.html"]), "ya no está a la venta", "noindex")
+	harness.Equal(t, "lines of the sitemap", strings.Count(string(left["sitemap.txt"]), "\n"), 3)
+}
+
+func TestAShelfIsEasyToGetAround(t *testing.T) {
+	t.Parallel()
+	s := awkward(60)
+	s.Items[48].Image = "https://img.example.com/a.png"
+	files := render(t, s)
+	second := string(files["index_2.html"])
+	harness.Equal(t, "pagers", strings.Count(second, `class="pager"`), 2)
+	harness.Equal(t, "descriptions beside one photo", strings.Count(second, `class="about"`), 12)
+	harness.Contains(t, second, `id="p-item-49"`)
+	harness.Contains(t, string(files["p/item-49.html"]), `"../index_2.html#p-item-49"`, `"../c/cafe.html#p-item-49"`)
+}
+
+func TestNamesSortAsPeopleCount(t *testing.T) {
+	t.Parallel()
+	names := []string{"0", "2 tazas", "10 tazas", "árbol", "Taza", "Taza 002", "taza 3 b", "Taza 10", "Taza azul"}
+	for i := 1; i < len(names); i++ {
+		harness.Equal(t, names[i-1]+" is before "+names[i], site.SortKey(names[i-1]) < site.SortKey(names[i]), true)
 	}
 }
 
