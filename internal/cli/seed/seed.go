@@ -25,7 +25,8 @@ func Commerce(ctx context.Context, unbound *database.Tx, session *installation.S
 	sealer := session.Vault.Keys.For(name)
 	owner := tools.Caller{Now: session.Now(), Operator: operators.FirstOwner(), Commerce: name, Sealer: sealer}
 	tx := tools.NewTx(unbound, owner)
-	for _, add := range []func(context.Context, *tools.Tx) error{profile, links, products, contacts, store, plans, cards} {
+	parts := []func(context.Context, *tools.Tx) error{profile, links, products, contacts, store, plans, cards}
+	for _, add := range parts {
 		if err := add(ctx, tx); err != nil {
 			return err
 		}
