@@ -149,7 +149,7 @@ func TestFilesCanBeFound(t *testing.T) {
 	folder := filepath.Join(t.TempDir(), "Mis documentos #1", "Tilopay ñ")
 	w.Run("config", "set", "exports_folder", "Tilopay").Exits(1, "full path")
 	w.Run("config", "set", "exports_folder", folder).Succeeds()
-	w.Run("operators", "add", "ana", "--role", "employee").Succeeds()
+	w.Run("operators", "add", "ana", "--role", "employee", "--scopes", "read").Succeeds()
 	link := w.Connect().Do("tilopay_create_charge", args{"amount": "5"}).Get("url")
 	server := greeted(w, "2025-11-25", "{}", "--operator", "ana")
 	var read string
