@@ -2,17 +2,20 @@
 # tools/catalog.go and tools/param.go explain the keys.
 name: account
 doc: The business, its commerces, and the people an agent may act for.
+effects: [account.unlink]
 tools:
   - name: tilopay_get_business_profile
     access: read
     scope: read
     source: local
+    administrative: true
     description: The business's name, line, country, currency and time zone, and its local time.
 
   - name: tilopay_account_status
     access: read
     scope: read
     source: rest
+    shows: [getIntegrationSetting]
     description: Checks that the credentials work, whether the newest transaction was live or test, and what needs attention.
     doc: Test mode is a switch in Tilopay's panel that no endpoint reports, so the newest transaction of the last week is the best sign of it.
     basis: The requests are documented. How Tilopay answers a wrong API key is assumed.
@@ -21,12 +24,14 @@ tools:
     access: read
     scope: read
     source: local
+    administrative: true
     description: What this operator may do, in which commerces, and how much money they may still move today.
 
   - name: tilopay_help_guides
     access: read
     scope: read
     source: local
+    administrative: true
     paged: true
     description: Searches this server's manual, in English. With no query, lists its pages.
     params:
@@ -36,6 +41,7 @@ tools:
     access: read
     scope: admin
     source: local
+    administrative: true
     paged: true
     description: Lists the operators, with role, scopes, caps and whether each is enabled.
 
@@ -45,6 +51,7 @@ tools:
     approval: token
     escalates: code
     source: local
+    administrative: true
     description: Changes the business's name, line, country, currency or time zone.
     doc: It changes this commerce's settings here, not Tilopay's records, and never where codes or credentials go. A new time zone needs a code while any operator has a daily cap, since it moves midnight.
     params:
@@ -58,8 +65,9 @@ tools:
     access: write
     scope: read
     source: local
+    administrative: true
     description: Lists this operator's commerces (Tilopay accounts), or switches to the one named.
-    doc: The choice is the operator's, so it holds in every conversation that runs as them. Each result names its commerce.
+    doc: The choice holds until this server stops, and for no other client. Any call can name its `commerce` instead, and a write with no preview must.
     params:
       - {name: commerce}
 
@@ -68,6 +76,7 @@ tools:
     scope: admin
     approval: code
     source: local
+    administrative: true
     description: Adds an operator, with no scopes unless given. Caps are written USD=100.
     doc: It cannot create an owner. The person's AI client must then be started with `--operator NAME`.
     params:
@@ -83,8 +92,9 @@ tools:
     approval: token
     escalates: code
     source: local
+    administrative: true
     description: Changes an operator. Each list replaces the old one. Caps are written USD=100.
-    doc: It needs the owner's code when access widens in any way. Only an owner changes an owner.
+    doc: It needs the owner's code when access widens in any way, or an owner gets another role. Only an owner changes an owner.
     params:
       - {name: name, required: true}
       - {name: enabled, type: bool, pointer: true}
@@ -100,9 +110,11 @@ tools:
     access: sensitive
     scope: admin
     approval: flag
+    escalates: code
     source: local
+    administrative: true
     description: Removes an operator, ending their access and open approvals at once.
-    doc: The last owner cannot be removed. If the person has the credentials on a computer of their own, change them at Tilopay too.
+    doc: Removing an owner needs a code, and the last one cannot be removed. If the person has the credentials on a computer of their own, change them at Tilopay too.
     params:
       - {name: name, required: true}
 
@@ -111,6 +123,7 @@ tools:
     scope: owner
     approval: flag
     source: local
+    administrative: true
     description: Removes this commerce's credentials from this machine. Its records stay.
     doc: The sign-in to the hosted server goes too, and the audit log stays verifiable. Copies of the credentials elsewhere work until they are changed at Tilopay.
 
@@ -122,6 +135,7 @@ tools:
     access: read
     scope: read
     source: local
+    administrative: true
     paged: true
     description: Lists this operator's open approvals, without codes or tokens.
 
@@ -129,9 +143,10 @@ tools:
     access: read
     scope: read
     source: local
+    administrative: true
     paged: true
     description: Lists the writes made here and their state, unknown outcomes first.
-    doc: An owner sees everyone's, and anyone else their own.
+    doc: An owner sees everyone's. Anyone else sees their own, and those of the tools that they may call.
     params:
       - {name: only_unknown, type: bool}
 
@@ -148,10 +163,11 @@ tools:
     access: read
     scope: read
     source: local
+    administrative: true
     period: last_30_days
     paged: true
     description: Searches the audit log, newest first.
-    doc: An employee sees only their own entries.
+    doc: An employee sees only their own entries, and an admin those of their commerces too.
     params:
       - {name: tool}
       - {name: decision, doc: "Such as allowed, refused, duplicate, done or unknown"}
@@ -162,6 +178,7 @@ tools:
     access: read
     scope: read
     source: local
+    administrative: true
     description: Checks the whole audit log for tampering.
 
   - name: tilopay_api_request
@@ -169,7 +186,7 @@ tools:
     scope: read
     source: rest
     description: Calls a known read endpoint of Tilopay's REST API and returns its raw answer, redacted. Prefer the other tools.
-    doc: The API key is added for you. For an endpoint that writes, the error names the tool to use; for an unknown one, it lists those that can be read. Of `getIntegrationSetting`, only fields known to be harmless are shown.
+    doc: The API key is added for you. For an endpoint that writes, the error names the tool to use; for an unknown one, it lists those that can be read. It is refused where a tool that shows the same data is denied, or none is offered. Of `getIntegrationSetting`, only fields known to be harmless are shown.
     basis: The requests are documented. Several of the responses are unknown.
     params:
       - {name: path, required: true, description: "e.g. consult"}
@@ -179,6 +196,7 @@ tools:
     access: write
     scope: read
     source: local
+    administrative: true
     description: Withdraws one of this operator's open approvals.
     params:
       - {name: approval_id, type: id, required: true}
@@ -186,11 +204,13 @@ tools:
 ---
 name: payments
 doc: Finding payments, taking them on a hosted page, holding, capturing and refunding them.
+effects: [payment.modify, payment.page, payment.release_replaced, card.charge, message.email]
 tools:
   - name: tilopay_list_transactions
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     paged: true
     description: Lists sales, holds, refunds and declines in a period, row by row. For totals, use tilopay_sales_summary.
@@ -206,6 +226,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consult]
     description: Every movement of one order, with what was refunded and what is still refundable.
     doc: "`paid` is true once real money was captured, even if it was refunded later. An open hold comes with its expiry."
     basis: The request is documented and the rows are observed. The rows of captures and reversals are inferred from one source each.
@@ -216,6 +237,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consult, consultTransactions]
     paged: true
     description: Answers "did they pay?", by reference, name, email or amount. Lists every match; paid is null when it cannot tell.
     doc: >-
@@ -237,6 +259,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     paged: true
     description: Lists refunds and reversals, each with its original order.
@@ -249,6 +272,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     paged: true
     description: Lists paid charges as receipts, each with the order_number that tilopay_send_receipt takes.
@@ -273,6 +297,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     paged: true
     description: Lists open holds on customers' cards (security deposits, not payouts), soonest to expire first.
     doc: "A hold lasts seven days. `days_left` rounds up and `hours_left` down. Holds that expired in the last 30 days are counted, and listed on request."
@@ -392,11 +417,13 @@ name: reports
 doc: >-
   Totals, comparisons, closes and files for the accountant. The server does the arithmetic, in cents, for each
   currency apart and in the merchant's time zone. [Reports](../reports.md) defines each figure.
+effects: [export.file, message.email]
 tools:
   - name: tilopay_sales_summary
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     description: "Sales totals by currency: gross, refunds, deductions, net, approval rate, weekdays and hours."
     doc: >-
@@ -411,6 +438,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: this_month
     description: Compares sales with the previous period of equal length, and estimates the month's end.
     doc: >-
@@ -422,6 +450,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     paged: true
     description: Why payments failed, which were paid later, and whose money is still to recover.
@@ -434,6 +463,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     description: Tilopay's commissions and fees as a share of sales, with the tax withheld shown apart.
     doc: The rates are taken over the sales whose deductions are known, which `sales_covered` and `gross_covered` give.
@@ -443,6 +473,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     paged: true
     description: Ranks customers in each currency, and shows how much sales depend on a few.
@@ -456,6 +487,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     paged: true
     description: Finds likely double charges and double refunds.
@@ -470,6 +502,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     description: A PNG chart of sales, with its figures.
     doc: Each currency has a panel of its own. Over 120 days, `day` becomes `week`.
@@ -483,6 +516,7 @@ tools:
     access: write
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     repeatable: true
     description: Writes a period's transactions, with their deductions, to one table in a file. Returns its path.
@@ -496,6 +530,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_30_days
     paged: true
     description: One customer's payments, refunds and open charges. Give email or name; 30 days unless a period is given.
@@ -510,6 +545,7 @@ tools:
     scope: write
     escalates: token
     source: rest
+    shows: [consultTransactions]
     paged: true
     description: "The daily cash close. run: works out and stores one day's. list (the default): past closes. set, off: start or stop emailing it to the owner."
     doc: >-
@@ -526,6 +562,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_month
     paged: true
     description: Checks sales, refunds and deductions row by row and against settlements, and lists what does not add up.
@@ -536,6 +573,7 @@ tools:
     access: write
     scope: read
     source: rest
+    shows: [consultTransactions]
     period: last_month
     repeatable: true
     description: Writes the accountant's Excel workbook for a period, with totals, settlements and checks. Returns its path.
@@ -550,6 +588,7 @@ doc: >-
   Payment links: making them, sharing them, and seeing who has paid. A charge is a single-use link for one customer;
   a reusable link takes any number of payments. Tilopay does not say whether a link's payment was made with a test card,
   so each is looked up in the transaction list before it counts as paid. Until it is found there, the status is `cannot_tell`.
+effects: [link.create, link.delete, message.email]
 tools:
   - name: tilopay_list_payment_links
     access: read
@@ -567,6 +606,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [getDetailLinkPayment]
     paged: true
     description: Whether one charge or link has been paid, with its payments.
     doc: >-
@@ -581,6 +621,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [getDetailLinkPayment]
     paged: true
     description: Who still owes a charge made here, and since when, oldest first.
     doc: >-
@@ -706,11 +747,13 @@ doc: >-
   A catalogue of things for sale. A product is a record kept here and a reusable Tilopay link at its price.
   No two share a name, so `itemId` takes a product's id or its whole name. The items of Tilopay's panel
   can be read but not changed, since no endpoint for that is known. `tilopay-mcp import products` loads many at once.
+effects: [product.offer, product.retire, export.file]
 tools:
   - name: tilopay_catalog_list_items
     access: read
     scope: read
     source: rest
+    shows: [getLinkPaymentList]
     paged: true
     description: Lists products with their prices and links, including those of Tilopay's panel.
     doc: "`reference` is the name. The panel's items come last, with `editable: false`. If they cannot be read, the products made here are still listed and `incomplete` says why."
@@ -723,6 +766,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [getLinkPaymentById]
     description: One product, by id or name, with its sales.
     doc: Sales cover every price that the product has had. They leave out test cards and are before refunds. The sales of an item of the panel are not known.
     basis: A link's payments are as one integration observed them. The answer for an item of the panel is not documented.
@@ -800,6 +844,7 @@ name: contacts
 doc: >-
   The address book, payment reminders and the log of messages, all kept on this machine. A reminder goes out only while
   a server is in use or a scheduler runs `tilopay-mcp run-due`.
+effects: [message.reminder]
 tools:
   - name: tilopay_list_contacts
     access: read
@@ -837,6 +882,7 @@ tools:
   - name: tilopay_save_contact
     access: write
     scope: write
+    escalates: token
     source: local
     repeatable: true
     description: Adds a contact, or updates the one with this name or id.
@@ -894,6 +940,7 @@ doc: >-
   These tools build a shop as plain web pages in the exports folder, for the merchant to upload. They do not touch
   tilopay.shop. An order is a paid purchase of a product,
   from a store or from its bare link. `store` takes a store's id or name. See [Stores](../stores.md).
+effects: [store.write]
 tools:
   - name: tilopay_store_list
     access: read
@@ -946,6 +993,7 @@ tools:
   - name: tilopay_store_save
     access: write
     scope: write
+    escalates: token
     source: local
     repeatable: true
     description: Creates a draft static store site (not tilopay.shop), or edits the one given in store.
@@ -1041,11 +1089,13 @@ doc: >-
   covers every known plan and names them under `coverage`. A subscriber is overdue when their `expire` has passed,
   unless they are deleted or the same email has a paid-up subscription to the plan. Paused ones count, because
   failed payments show as a pause.
+effects: [plan.create, plan.edit, plan.delete, subscriber.change, hosted.coupon]
 tools:
   - name: tilopay_recurring_list_plans
     access: read
     scope: read
     source: rest
+    shows: [getPlanRepeat]
     paged: true
     description: Lists the known subscription plans, with prices and subscriber counts.
     basis: The request is documented and its answer is not. It is read under the request's own field names, however it is wrapped.
@@ -1054,6 +1104,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [getPlanRepeat]
     description: One plan's terms and public sign-up URL. Fetching a plan makes it known.
     doc: >-
       `unread` names the terms that Tilopay's answer lacks, and `provider` is that answer, redacted. For a plan made here,
@@ -1066,6 +1117,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [getSuscriptorRepeat]
     paged: true
     description: Lists the subscribers of a plan, or of all known plans. overdue finds who owes a renewal.
     doc: Earliest expiry first, with deleted subscribers last. `tilopay_status` is Tilopay's own wording, and one that is not recognised has the status `unknown`.
@@ -1080,6 +1132,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [getSuscriptorRepeat]
     paged: true
     description: One subscriber, by id or email, with their recent payments.
     doc: Tilopay does not tie a transaction to a subscription, so `payments` has everything under the subscriber's email, newest first.
@@ -1094,6 +1147,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [recurrentUrl]
     description: "The page where a person pays for a plan: renewal if subscribed, else sign-up. Give it only to them."
     doc: A subscriber who used the sign-up page would be billed twice, so they never get it. A renewal URL holds that subscriber's token, and is kept out of the audit log.
     basis: The request is documented. The answer, and the second subscription that a repeated sign-up makes, are reported by other integrations.
@@ -1105,6 +1159,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [getSuscriptorRepeat]
     description: Monthly recurring revenue, active, paused and overdue subscribers, and renewals due soon.
     doc: >-
       Revenue is one twelfth of what the active subscribers would pay in a year (365 days, 52 weeks or 24 fortnights), at
@@ -1189,6 +1244,7 @@ tools:
     scope: write
     approval: fingerprint
     source: rest
+    shows: [recurrentUrl]
     repeatable: true
     description: Prepares renewal links and WhatsApp messages for up to 20 overdue subscribers. Charges and sends nothing.
     doc: >-
@@ -1289,6 +1345,8 @@ doc: >-
   enrolled a card in Tilopay Collect, alone or in a group. Either way, the same amount asked of the same email
   within 24 hours is a duplicate. A full card number is refused everywhere. Collect's responses are undocumented:
   a read passes on what it does not understand under `other`, and a write that lacks a fact refuses.
+effects: [card.charge, card.remove, card.request, collect.signup, collect.create_group, collect.edit_group,
+  collect.edit_affiliate, collect.charge]
 tools:
   - name: tilopay_list_saved_cards
     access: read
@@ -1304,6 +1362,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [collect/get/groups]
     paged: true
     description: Lists Tilopay Collect's groups of customers with an enrolled card.
     basis: The request is documented. The response is assumed.
@@ -1312,6 +1371,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [collect/get/affiliates]
     paged: true
     description: Lists affiliates, the customers who enrolled a card in Tilopay Collect.
     basis: The request is documented. The response is assumed, as is that group 0 means everyone.
@@ -1322,6 +1382,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [collect/get/massive]
     paged: true
     description: Lists collections, the bulk charges made on affiliates.
     doc: Each charge made by `tilopay_saved_cards_create_payments` is a collection of its own.
@@ -1331,6 +1392,7 @@ tools:
     access: read
     scope: read
     source: rest
+    shows: [collect/get/massive/detail]
     paged: true
     description: The charges of one collection, each with its outcome.
     doc: "`outcome` is `approved`, `declined`, `pending`, `test_mode` for an approval that moved no real money, or `unclear` when Tilopay's row does not say in a known way."
@@ -1528,6 +1590,7 @@ doc: >-
   then, if the bank wants a second person, `banca_decide_approval`. These tools are relayed to Tilopay's hosted MCP server and need
   `tilopay-mcp connect`. Once connected, that server's arguments replace those below, which are the sandbox's.
   The relay has not met the real server: see [the hosted relay](../hosted.md).
+effects: [hosted.transfer, hosted.verdict]
 tools:
   - name: baas_list_accounts
     access: read

@@ -27,6 +27,9 @@ var byStrictness = []Kind{None, Flag, Fingerprint, Token, Bank, Code}
 // Valid reports whether k is a known kind.
 func (k Kind) Valid() bool { return slices.Contains(byStrictness, k) }
 
+// IsAgentsWord reports whether the agent can give this proof by itself.
+func (k Kind) IsAgentsWord() bool { return k == Flag || k == Fingerprint || k == Token }
+
 // Strictest returns the strictest of the kinds.
 func Strictest(kinds ...Kind) Kind {
 	rank := 0

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -31,9 +32,11 @@ type Catalog struct {
 
 // Section is one toolset's part of the catalog.
 type Section struct {
-	Name  string  `yaml:"name"`
-	Doc   string  `yaml:"doc"`
-	Tools []*Tool `yaml:"tools"`
+	Name string `yaml:"name"`
+	Doc  string `yaml:"doc"`
+	// Effects are the kinds of Outward effect that its tools may send. Each must be registered by some Toolset.
+	Effects []string `yaml:"effects"`
+	Tools   []*Tool  `yaml:"tools"`
 }
 
 // Parse reads and checks a catalog.
@@ -47,6 +50,7 @@ func Parse(source []byte) (*Catalog, error) {
 	for _, section := range catalog.Toolsets {
 		for _, tool := range section.Tools {
 			tool.Toolset = section.Name
+			tool.effects = section.Effects
 			if catalog.byName[tool.Name] != nil {
 				return nil, fmt.Errorf("catalog: %s is listed twice", tool.Name)
 			}
@@ -87,6 +91,11 @@ func (c *Catalog) Tools() []*Tool {
 		all = append(all, section.Tools...)
 	}
 	return all
+}
+
+// Readers lists the tools that show an endpoint's data.
+func (c *Catalog) Readers(endpoint string) []*Tool {
+	return slices.DeleteFunc(c.Tools(), func(tool *Tool) bool { return !slices.Contains(tool.Shows, endpoint) })
 }
 
 // ToolsetNames lists the toolsets in catalog order.

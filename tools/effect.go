@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/state/operators"
@@ -17,11 +18,27 @@ type Effect interface {
 	Needs() Needs
 }
 
-// Needs is a scope and an approval.
+// Needs is what an effect or a plan requires.
 type Needs struct {
 	Scope    operators.Scope
 	Approval confirm.Kind
+	// As names the tool whose work this is. Where that tool is denied or not offered, no other may do it.
+	As string
+	// TellOwner sends the owner the preview afterwards, unless their code approved it.
+	TellOwner bool
 }
+
+// AllNeeds lists what a plan and each of its effects require.
+func (p *Plan) AllNeeds() []Needs {
+	all := []Needs{p.Needs}
+	for _, step := range p.Steps {
+		all = append(all, step.Effect.Needs())
+	}
+	return slices.Compact(all)
+}
+
+// Switch is an effect that chooses the commerce of the operator's later calls. The gate keeps that in memory.
+type Switch interface{ SwitchesTo() string }
 
 // Local is an effect on our own database. It runs inside the gate's transaction, so its outcome is never in doubt.
 type Local interface {

@@ -27,6 +27,9 @@ type Inspector interface {
 	MoneyMoved(ctx context.Context, since time.Time) ([]StepRecord, error)
 	SearchAudit(filter audit.Filter) (List[audit.Numbered], error)
 
+	// CheckEndpoint refuses the raw answer of an endpoint whose tools are hidden from the operator.
+	CheckEndpoint(name string) error
+
 	// Commerces names those that the operator may use.
 	Commerces(ctx context.Context) ([]string, error)
 	Operators(ctx context.Context) ([]operators.Operator, error)

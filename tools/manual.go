@@ -9,8 +9,13 @@ import (
 func (t *Tool) Manual() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "## %s\n\n%s\n\n", t.Name, strings.TrimSpace(t.Description+" "+t.Doc))
+	var needs []string
+	for _, scope := range t.Scopes() {
+		needs = append(needs, string(scope))
+	}
 	fmt.Fprintf(&out, "Access: %s. Needs: %s. Approval: %s. Source: %s.\n\n",
-		t.Access, t.Scope, t.ApprovalLabel(), t.Source)
+
+		t.Access, strings.Join(needs, " and "), t.ApprovalLabel(), t.Source)
 	if len(t.Params) > 0 {
 		out.WriteString("| Argument | Type | Notes |\n|---|---|---|\n")
 		writeParams(&out, "", t.Params)

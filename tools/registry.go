@@ -2,11 +2,13 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/tilopay"
 )
 
 // Registry is a catalog joined to its handlers.
@@ -40,7 +42,41 @@ func Load(source []byte, sets []Toolset) (*Registry, error) {
 			return nil, fmt.Errorf("catalog: %s writes or needs approval, so its handler must return a plan", tool.Name)
 		}
 	}
+	if err := errors.Join(r.checkEffects(), r.checkEndpoints()); err != nil {
+		return nil, fmt.Errorf("catalog: %w", err)
+	}
 	return r, nil
+}
+
+// checkEffects makes sure that whatever can be sent can also be read back, to be settled after a crash.
+func (r *Registry) checkEffects() error {
+	listed := map[string]bool{}
+	for _, section := range r.Toolsets {
+		for _, kind := range section.Effects {
+			if r.effects[kind] == nil {
+				return fmt.Errorf("the toolset %s sends %s, which is in no Toolset's Effects", section.Name, kind)
+			}
+			listed[kind] = true
+		}
+	}
+	for kind := range r.effects {
+		if !listed[kind] {
+			return fmt.Errorf("no toolset has %s under effects", kind)
+		}
+	}
+	return nil
+}
+
+func (r *Registry) checkEndpoints() error {
+	for _, tool := range r.Tools() {
+		for _, name := range tool.Shows {
+			isIt := func(endpoint tilopay.Endpoint) bool { return endpoint.Name() == name && !endpoint.IsWrite() }
+			if !slices.ContainsFunc(tilopay.Endpoints(), isIt) {
+				return fmt.Errorf("%s shows %s, which is no read endpoint", tool.Name, name)
+			}
+		}
+	}
+	return nil
 }
 
 func (r *Registry) add(set Toolset) error {

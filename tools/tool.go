@@ -40,6 +40,10 @@ type Tool struct {
 	Approval  confirm.Kind `yaml:"approval"`
 	Escalates confirm.Kind `yaml:"escalates"`
 	Source    Source       `yaml:"source"`
+	// Administrative tools are the only ones that an admin may call.
+	Administrative bool `yaml:"administrative"`
+	// Shows names the read endpoints whose data the tool presents. Hiding the tool hides their raw answers too.
+	Shows []string `yaml:"shows"`
 	// Description is for the model, which pays for each word in every conversation.
 	Description string `yaml:"description"`
 	// Doc adds to it in the manual.
@@ -59,6 +63,10 @@ type Tool struct {
 	Params         []Param `yaml:"params"`
 
 	Toolset string `yaml:"-"`
+
+	effects []string
+	// commerces, if set, are those that a call may name.
+	commerces []string
 }
 
 var toolName = regexp.MustCompile(`^[a-z0-9_]+$`)
@@ -85,14 +93,32 @@ func (t *Tool) check() error {
 	return checkParams(t.AllParams())
 }
 
+// Scopes lists what every call needs. A tool for a role also needs the scope that its access implies.
+func (t *Tool) Scopes() []operators.Scope {
+	if t.Scope != operators.AsAdmin && t.Scope != operators.AsOwner {
+		return []operators.Scope{t.Scope}
+	}
+	switch t.Access {
+	case ReadOnly:
+		return []operators.Scope{t.Scope, operators.Read}
+	case Writing:
+		return []operators.Scope{t.Scope, operators.Write}
+	}
+	return []operators.Scope{t.Scope, operators.Destructive}
+}
+
+// Sends reports whether the catalog lets the tool cause an Outward effect of this kind.
+func (t *Tool) Sends(kind string) bool { return slices.Contains(t.effects, kind) }
+
 // Accepts reports whether a call to the tool can carry an approval of this kind.
 func (t *Tool) Accepts(kind confirm.Kind) bool {
-	declared := func(kind confirm.Kind) bool { return t.Approval == kind || t.Escalates == kind }
-	// The setting strict_approval turns any token into a code.
-	if kind == confirm.Code && declared(confirm.Token) {
-		return true
+	for _, declared := range []confirm.Kind{t.Approval, t.Escalates} {
+		// The setting strict_approval turns the agent's word into a code.
+		if declared == kind || kind == confirm.Code && declared.IsAgentsWord() {
+			return true
+		}
 	}
-	return declared(kind)
+	return false
 }
 
 // ApprovalLabel describes the tool's approval for people, as in "token, or code".

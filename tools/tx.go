@@ -23,11 +23,6 @@ func NewTx(tx *database.Tx, caller Caller) *Tx {
 	return &Tx{Tx: tx.Of(caller.Commerce), Caller: caller, unbound: tx}
 }
 
-// SwitchCommerce sets the commerce that the operator's next calls are for.
-func (tx *Tx) SwitchCommerce(ctx context.Context, name string) error {
-	return operators.Switch(ctx, tx.unbound, tx.Operator.Name, name)
-}
-
 // UnlinkCommerce records that the commerce's credentials are gone.
 func (tx *Tx) UnlinkCommerce(ctx context.Context) error {
 	return operators.Unlink(ctx, tx.unbound, tx.Commerce)

@@ -25,26 +25,34 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 		return nil, err
 	}
 	// Before the first login, and for a name that is no operator, everything is listed so that a call can say what to do.
-	operator := operators.FirstOwner()
-	var commerce operators.Commerce
-	if db != nil {
-		found, err := active(ctx, db, name)
-		switch {
-		case err == nil:
-			operator = found
-			commerce, _ = operator.Choose(ctx, db, "") // With no commerce, the catalog's parameters stand.
-		case fault.Is(err, fault.Internal):
-			return nil, err
-		case fault.Is(err, fault.OperatorDisabled):
-			return nil, nil
-		}
+	if db == nil {
+		return g.Offered(), nil
+	}
+	operator, err := active(ctx, db, name)
+	switch {
+	case fault.Is(err, fault.Internal):
+		return nil, err
+	case fault.Is(err, fault.OperatorDisabled):
+		return nil, nil
+	case err != nil:
+		return g.Offered(), nil
 	}
 	forbidden := func(tool *tools.Tool) bool { return g.permit(operator, tool) != nil }
 	visible := slices.DeleteFunc(g.Registry.Tools(), forbidden)
-	if commerce.Name == "" {
-		return visible, nil
+	// With no commerce, the catalog's parameters stand.
+	if commerce, err := g.chooseCommerce(ctx, db, operator, ""); err == nil {
+		visible, err = g.Registry.InForce(ctx, db, commerce.Name, visible...)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return g.Registry.InForce(ctx, db, commerce.Name, visible...)
+	usable, err := operator.Usable(ctx, db)
+	if len(usable) > 1 {
+		for i, tool := range visible {
+			visible[i] = tool.Among(operators.Names(usable))
+		}
+	}
+	return visible, err
 }
 
 // active returns an operator who exists and is switched on.
@@ -73,38 +81,6 @@ func unknownOperator(ctx context.Context, db database.Reader, name string) error
 			"`tilopay-mcp operators list` shows the names, and the owner can add one", lang.Quote(name))
 }
 
-// permit decides whether an operator may call a tool in this process.
-func (g *Gate) permit(operator operators.Operator, tool *tools.Tool) error {
-	if err := g.offers(tool); err != nil {
-		return err
-	}
-	return entitled(operator, tool)
-}
-
-// offers decides whether this process's flags leave a tool in.
-func (g *Gate) offers(tool *tools.Tool) error {
-	switch {
-	case g.ReadOnly && tool.Access != tools.ReadOnly:
-		return fault.New(fault.Forbidden, "this server was started with --read-only")
-	case len(g.Toolsets) > 0 && !slices.Contains(g.Toolsets, tool.Toolset):
-		return fault.New(fault.Forbidden,
-			"this server was started without the toolset %s; add it to --toolsets", tool.Toolset)
-	}
-	return nil
-}
-
-// entitled decides whether an operator may call a tool at all.
-func entitled(operator operators.Operator, tool *tools.Tool) error {
-	administrative := tool.Source == tools.FromLocal && (tool.Toolset == "account" || tool.Toolset == "controls")
-	switch {
-	case slices.Contains(operator.Denied, tool.Name):
-		return fault.New(fault.Forbidden, "the owner has denied this tool to the operator %s", operator.Name)
-	case operator.Role == operators.Admin && !administrative:
-		return fault.New(fault.Forbidden, "an admin manages operators and credentials, and can call no payment tool")
-	}
-	return operator.Require(tool.Scope)
-}
-
 // admit checks the operator, the tool and the commerce.
 func (g *Gate) admit(ctx context.Context, request Request, t *trail) (*call, error) {
 	db := t.session.DB
@@ -119,8 +95,15 @@ func (g *Gate) admit(ctx context.Context, request Request, t *trail) (*call, err
 	if err := g.permit(operator, tool); err != nil {
 		return nil, err
 	}
-	commerce, err := operator.Choose(ctx, db, request.Commerce)
+	named, err := namedCommerce(request, tool)
 	if err != nil {
+		return nil, err
+	}
+	commerce, err := g.chooseCommerce(ctx, db, operator, named)
+	if err != nil {
+		if named == "" {
+			g.switched.Delete(operator.Name) // They have lost the commerce that they switched to, and are told so once.
+		}
 		return nil, err
 	}
 	t.entry.Commerce = commerce.Name
@@ -133,9 +116,10 @@ func (g *Gate) admit(ctx context.Context, request Request, t *trail) (*call, err
 	if err != nil {
 		return nil, err
 	}
+	tool = inForce[0].Among([]string{commerce.Name})
 	progress := request.Progress
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	return &call{caller: admitted, tool: inForce[0], trail: t, progress: progress}, nil
+	return &call{caller: admitted, tool: tool, trail: t, progress: progress}, nil
 }

@@ -3,12 +3,10 @@ package gate
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/state/operations"
-	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -41,7 +39,7 @@ func (w *write) newDraft(ctx context.Context) (*draft, error) {
 		return w.lastDraft(ctx, err)
 	}
 	w.trail.about(plan.Resource)
-	if err := w.operator.Require(scopes(plan)...); err != nil {
+	if err := w.gate.permitPlan(w.operator, plan); err != nil {
 		return nil, err
 	}
 	if w.tool.Access == tools.ReadOnly && len(plan.Steps) > 0 {
@@ -77,21 +75,11 @@ func (w *write) lastDraft(ctx context.Context, planErr error) (*draft, error) {
 	return &draft{Plan: &tools.Plan{Refusal: planErr, Batch: true}, rows: last.Steps}, nil
 }
 
-// scopes lists what a plan and its effects require.
-func scopes(plan *tools.Plan) []operators.Scope {
-	needed := []operators.Scope{plan.Needs.Scope}
-	for _, step := range plan.Steps {
-		needed = append(needed, step.Effect.Needs().Scope)
-	}
-	return slices.Compact(needed)
-}
-
 // row is a step as it will be stored.
 func (w *write) row(step tools.Step) (operations.Step, error) {
-	if isOutward(step) {
-		if _, err := w.gate.Registry.NewEffect(step.Effect.Kind()); err != nil {
-			return operations.Step{}, err
-		}
+	if isOutward(step) && !w.tool.Sends(step.Effect.Kind()) {
+		return operations.Step{}, fmt.Errorf("the catalog does not list %s under the effects of the toolset %s",
+			step.Effect.Kind(), w.tool.Toolset)
 	}
 	keys := w.keys()
 	effect, err := keys.Seal(step.Effect)

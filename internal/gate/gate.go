@@ -63,6 +63,8 @@ type Gate struct {
 	sending sync.WaitGroup
 	// flooders are the operators whose rate-limit refusals this process has yet to log.
 	flooders sync.Map
+	// switched holds, by operator, the commerce that they last switched to in this process.
+	switched sync.Map
 }
 
 // New returns a gate. It touches nothing until the first call.
@@ -83,7 +85,7 @@ func New(config Config) *Gate {
 type Request struct {
 	// Operator comes from the client's configuration, and Client is the name that it gives itself.
 	Operator, Client string
-	// Commerce, if set, overrides the operator's active commerce.
+	// Commerce, if set, names the commerce, as the argument of that name does.
 	Commerce  string
 	Tool      string
 	Arguments []byte

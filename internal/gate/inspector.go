@@ -118,6 +118,8 @@ func (i inspector) SearchAudit(filter audit.Filter) (tools.List[audit.Numbered],
 	}), nil
 }
 
+func (i inspector) CheckEndpoint(name string) error { return i.gate.permitEndpoint(i.operator, name) }
+
 func (i inspector) Commerces(ctx context.Context) ([]string, error) {
 	usable, err := i.operator.Usable(ctx, i.session.DB)
 	return operators.Names(usable), err

@@ -21,12 +21,12 @@ func (g *Gate) limitRate(ctx context.Context, t *trail) error {
 		return err
 	}
 	var wait time.Duration
-	err = t.session.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
+	t.unwritable = t.session.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 		wait, err = operator.CountCall(ctx, tx, t.now())
 		return err
 	})
-	if err != nil || wait == 0 {
-		return err
+	if t.unwritable != nil || wait == 0 {
+		return nil
 	}
 	g.flooders.Store(operator.Name, true)
 	t.logged = true // The whole flood becomes one entry.

@@ -43,7 +43,7 @@ func (s *sender) stillAllowed(ctx context.Context, tx *database.Tx) (operators.O
 	if err == nil && commerce != s.commerce {
 		err = fault.New(fault.Stale, "the commerce's credentials have just changed; call again")
 	}
-	return operator, errors.Join(err, s.gate.permit(operator, s.tool), operator.Require(scopes(s.draft.Plan)...))
+	return operator, errors.Join(err, s.gate.permit(operator, s.tool), s.gate.permitPlan(operator, s.draft.Plan))
 }
 
 func (s *sender) sendAll(ctx context.Context) {

@@ -32,6 +32,8 @@ type trail struct {
 	// rules are the settings that the request was judged under.
 	rules  settings.Settings
 	logged bool
+	// unwritable is why the request could not be counted, such as a full disk. Only a replay is answered then.
+	unwritable error
 }
 
 func (o origin) newTrail(operatorName string, entry audit.Entry) *trail {

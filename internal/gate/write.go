@@ -51,6 +51,9 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 	if isReplay {
 		return w.answerReplay(ctx, earlier)
 	}
+	if w.trail.unwritable != nil {
+		return reply{}, w.trail.unwritable
+	}
 	// Check the log only after replays: a broken log must not make a finished refund look refused.
 	if w.tool.Access != tools.ReadOnly {
 		if err := w.session.Log.Guard(ctx); err != nil {
@@ -93,7 +96,11 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 		return w.ask(ctx, d, kind)
 	}
 	w.gate.Reach(Planned)
-	return w.execute(ctx, d)
+	out, err := w.execute(ctx, d)
+	if err == nil {
+		w.keepSwitch(d.Plan)
+	}
+	return out, err
 }
 
 // findReplay returns the operation that has used this call's idempotency key or spent its proof.

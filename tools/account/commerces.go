@@ -17,12 +17,18 @@ type commerceChoice struct {
 	Commerces []string `json:"commerces"`
 	// Commerce keeps the gate from naming the one that the call began in.
 	Commerce string `json:"commerce"`
+	Note     string `json:"note,omitempty"`
 }
+
+const switchNote = "This holds until this server stops. Still give commerce with each write."
 
 func switchCommerce(ctx context.Context, env *tools.Env, args switchCommerceArgs) (*tools.Plan, error) {
 	names, err := env.Gate.Commerces(ctx)
-	if err != nil || args.Commerce == "" {
-		return &tools.Plan{Result: commerceChoice{env.Commerce, names, env.Commerce}}, err
+	if err != nil {
+		return nil, err
+	}
+	if args.Commerce == "" {
+		return &tools.Plan{Result: commerceChoice{Active: env.Commerce, Commerces: names, Commerce: env.Commerce}}, nil
 	}
 	chosen := strings.ToLower(args.Commerce)
 	if !slices.Contains(names, chosen) {
@@ -31,7 +37,7 @@ func switchCommerce(ctx context.Context, env *tools.Env, args switchCommerceArgs
 	return &tools.Plan{
 		Resource: tools.Resource{Kind: "commerce", ID: chosen},
 		Steps:    []tools.Step{{Effect: switchTo{chosen}}},
-		Result:   commerceChoice{chosen, names, chosen},
+		Result:   commerceChoice{Active: chosen, Commerces: names, Commerce: chosen, Note: switchNote},
 	}, nil
 }
 
@@ -42,9 +48,10 @@ type switchTo struct {
 func (switchTo) Kind() string       { return "account.switch" }
 func (switchTo) Needs() tools.Needs { return tools.Needs{Scope: operators.Read} }
 
-func (s switchTo) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	return s, tx.SwitchCommerce(ctx, s.Active)
-}
+func (s switchTo) SwitchesTo() string { return s.Active }
+
+// Apply stores nothing: another client of the same operator must not be moved.
+func (s switchTo) Apply(context.Context, *tools.Tx) (any, error) { return s, nil }
 
 var otherMachines = lang.T("Another machine that holds the credentials is cut off only by changing them at Tilopay.",
 	"Otra computadora que tenga las credenciales solo pierde el acceso si usted las cambia en Tilopay.")
@@ -74,7 +81,7 @@ type unlink struct{}
 func (unlink) Kind() string { return "account.unlink" }
 
 func (unlink) Needs() tools.Needs {
-	return tools.Needs{Scope: operators.AsOwner, Approval: confirm.Flag}
+	return tools.Needs{Scope: operators.AsOwner, Approval: confirm.Flag, TellOwner: true}
 }
 
 func (unlink) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {

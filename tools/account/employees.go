@@ -139,16 +139,16 @@ type changeOperator struct{ operators.Change }
 
 func (changeOperator) Kind() string { return "account.operator" }
 
-// Needs follows the direction of the change: cutting access must be easy, and widening it is the owner's decision.
+// Needs follows the direction of the change. Cutting access must be easy, so the owner is told afterwards.
+// Widening it, or ending an owner, is the owner's decision.
 func (c changeOperator) Needs() tools.Needs {
-	needs := tools.Needs{Scope: operators.AsAdmin, Approval: confirm.Token}
 	switch {
+	case c.Widens() || c.EndsAnOwner():
+		return tools.Needs{Scope: operators.AsAdmin, Approval: confirm.Code}
 	case c.After == nil:
-		needs.Approval = confirm.Flag
-	case c.Before == nil || c.After.Widens(*c.Before):
-		needs.Approval = confirm.Code
+		return tools.Needs{Scope: operators.AsAdmin, Approval: confirm.Flag, TellOwner: true}
 	}
-	return needs
+	return tools.Needs{Scope: operators.AsAdmin, Approval: confirm.Token, TellOwner: true}
 }
 
 // changed is an operator after a change.

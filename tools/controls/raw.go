@@ -21,6 +21,9 @@ func apiRequest(ctx context.Context, env *tools.Env, args apiRequestArgs) (rawAn
 	if err != nil {
 		return rawAnswer{}, err
 	}
+	if err := env.Gate.CheckEndpoint(endpoint.Name()); err != nil {
+		return rawAnswer{}, err
+	}
 	response, err := env.Tilopay.Raw(ctx, endpoint, args.Body)
 	return rawAnswer{endpoint.Name(), response}, err
 }

@@ -1,9 +1,11 @@
 package operators
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
+	"strings"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
@@ -36,20 +38,21 @@ func (o Operator) Usable(ctx context.Context, db database.Reader) ([]Commerce, e
 	return slices.DeleteFunc(all, func(c Commerce) bool { return !o.MayUse(c.Name) }), err
 }
 
-// Choose returns the named commerce or, for no name, the operator's active one.
+// Choose returns the named commerce or, for no name, the operator's first.
 func (o Operator) Choose(ctx context.Context, db database.Reader, name string) (Commerce, error) {
 	usable, err := o.Usable(ctx, db)
 	if err != nil {
 		return Commerce{}, err
 	}
 	for _, commerce := range usable {
-		if commerce.Name == name || name == "" && commerce.Name == o.Commerce {
+		if commerce.Name == name {
 			return commerce, nil
 		}
 	}
 	switch {
 	case name != "":
-		return Commerce{}, fault.New(fault.Forbidden, "the operator %s has no commerce %s", o.Name, lang.Quote(name))
+		return Commerce{}, fault.New(fault.Forbidden, "the operator %s has no commerce %s. Theirs are: %s",
+			o.Name, lang.Quote(lang.Clip(name, 60)), cmp.Or(strings.Join(Names(usable), ", "), "none"))
 	case len(usable) == 0:
 		return Commerce{}, fault.New(fault.Forbidden, "the operator %s has no commerce. The owner can grant one with `tilopay-mcp operators set %[1]s --commerce`", o.Name)
 	}

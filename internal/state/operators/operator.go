@@ -58,8 +58,6 @@ type Access struct {
 type Operator struct {
 	Name string `json:"name"`
 	Access
-	// Commerce is the one last switched to, if any.
-	Commerce string `json:"-"`
 	// Misses counts wrong confirmation codes in a row.
 	Misses int `json:"-"`
 }
@@ -108,6 +106,9 @@ func (o Operator) Require(scopes ...Scope) error {
 	}
 	return nil
 }
+
+// Denies reports whether the owner has denied a tool.
+func (a Access) Denies(tool string) bool { return slices.Contains(a.Denied, tool) }
 
 // MayUse reports whether the operator may act for a commerce.
 func (a Access) MayUse(commerce string) bool {

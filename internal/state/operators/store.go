@@ -9,19 +9,19 @@ import (
 )
 
 type row struct {
-	Name, Commerce string
-	Access         database.JSON[Access]
-	Misses         int
+	Name   string
+	Access database.JSON[Access]
+	Misses int
 }
 
 func (r row) operator() Operator {
-	return Operator{Name: r.Name, Access: r.Access.V, Commerce: r.Commerce, Misses: r.Misses}
+	return Operator{Name: r.Name, Access: r.Access.V, Misses: r.Misses}
 }
 
 // Get returns the named operator, or a not_found error.
 func Get(ctx context.Context, db database.Reader, name string) (Operator, error) {
 	var found row
-	ok, err := db.Get(ctx, &found, "SELECT * FROM operators WHERE name = ?", name)
+	ok, err := db.Get(ctx, &found, "SELECT name, access, misses FROM operators WHERE name = ?", name)
 	if err == nil && !ok {
 		err = fault.New(fault.NotFound, "there is no operator %s; `tilopay-mcp operators list` shows them", lang.Quote(name))
 	}
@@ -31,7 +31,7 @@ func Get(ctx context.Context, db database.Reader, name string) (Operator, error)
 // List returns every operator, by name.
 func List(ctx context.Context, db database.Reader) ([]Operator, error) {
 	var rows []row
-	err := db.Select(ctx, &rows, "SELECT * FROM operators ORDER BY name")
+	err := db.Select(ctx, &rows, "SELECT name, access, misses FROM operators ORDER BY name")
 	all := make([]Operator, len(rows))
 	for i, found := range rows {
 		all[i] = found.operator()
@@ -42,9 +42,4 @@ func List(ctx context.Context, db database.Reader) ([]Operator, error) {
 // SetMisses records how many wrong codes an operator has given in a row.
 func SetMisses(ctx context.Context, tx *database.Tx, name string, misses int) error {
 	return tx.Exec(ctx, "UPDATE operators SET misses = ? WHERE name = ?", misses, name)
-}
-
-// Switch makes commerce the operator's active one.
-func Switch(ctx context.Context, tx *database.Tx, name, commerce string) error {
-	return tx.Exec(ctx, "UPDATE operators SET commerce = ? WHERE name = ?", commerce, name)
 }
