@@ -21,6 +21,7 @@ type Arguments struct {
 // Control holds the arguments that the gate reads.
 type Control struct {
 	PeriodArgs
+	Refresh        bool   `json:"refresh"`
 	Limit          int    `json:"limit"`
 	Cursor         string `json:"cursor"`
 	IdempotencyKey string `json:"idempotency_key"`

@@ -41,6 +41,8 @@ type Env struct {
 	Period  Period
 	Tilopay *tilopay.Reader
 	Hosted  hosted.Reader
+	// Ledger is the kept list of transactions. For a write it asks Tilopay for every day that it scans.
+	Ledger *ledger.Book
 	// DB holds only the commerce's own rows, whatever a query says, and none of the gate's tables.
 	DB    database.Reader
 	Memos Memos
@@ -54,19 +56,19 @@ type Env struct {
 
 // LedgerQuery asks the ledger for a span, with test-mode rows if the call's period includes them.
 func (e *Env) LedgerQuery(span clock.Span) ledger.Query {
-	return ledger.Query{Span: span, Now: e.Now, IncludeTest: e.Period.IncludeTest, Progress: e.Progress}
+	return ledger.Query{Span: span, IncludeTest: e.Period.IncludeTest, Progress: e.Progress}
 }
 
 // Scan visits the ledger's movements in a span, and returns how many test-mode rows it left out.
 func (e *Env) Scan(ctx context.Context, span clock.Span, visit func(ledger.Movement)) (testRows int, err error) {
-	return ledger.Scan(ctx, e.Tilopay, e.LedgerQuery(span), visit)
+	return e.Ledger.Scan(ctx, e.LedgerQuery(span), visit)
 }
 
 // ScanWithTests is Scan that always visits the test-mode rows too.
 func (e *Env) ScanWithTests(ctx context.Context, span clock.Span, visit func(ledger.Movement)) error {
 	query := e.LedgerQuery(span)
 	query.IncludeTest = true
-	_, err := ledger.Scan(ctx, e.Tilopay, query, visit)
+	_, err := e.Ledger.Scan(ctx, query, visit)
 	return err
 }
 

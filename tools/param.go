@@ -138,6 +138,9 @@ func (t *Tool) AllParams() []Param {
 		add(Param{Name: "endDate"})
 		add(Param{Name: "include_test", Type: Bool})
 	}
+	if t.Period != "" && t.Source != FromLocal {
+		add(Param{Name: "refresh", Type: Bool})
+	}
 	if t.Paged {
 		add(Param{Name: "limit", Type: Int, Min: 1, Max: MaxLimit})
 		add(Param{Name: "cursor"})

@@ -84,31 +84,31 @@ func (a PeriodArgs) datedSpan(today time.Time, zone *time.Location) (clock.Span,
 }
 
 func namedSpan(name string, today time.Time) clock.Span {
-	tomorrow := today.AddDate(0, 0, 1)
+	tomorrow := clock.AddDays(today, 1)
 	sinceMonday := (int(today.Weekday()) + 6) % 7
-	monday := today.AddDate(0, 0, -sinceMonday)
-	first := today.AddDate(0, 0, 1-today.Day())
+	monday := clock.AddDays(today, -sinceMonday)
+	first := clock.StartOfMonth(today, 0)
 	switch name {
 	case "yesterday":
-		return clock.Span{Start: today.AddDate(0, 0, -1), End: today}
+		return clock.Span{Start: clock.AddDays(today, -1), End: today}
 	case "this_week":
 		return clock.Span{Start: monday, End: tomorrow}
 	case "last_week":
-		return clock.Span{Start: monday.AddDate(0, 0, -7), End: monday}
+		return clock.Span{Start: clock.AddDays(monday, -7), End: monday}
 	case "this_month":
 		return clock.Span{Start: first, End: tomorrow}
 	case "last_month":
-		return clock.Span{Start: first.AddDate(0, -1, 0), End: first}
+		return clock.Span{Start: clock.StartOfMonth(today, -1), End: first}
 	case "last_30_days":
-		return clock.Span{Start: tomorrow.AddDate(0, 0, -30), End: tomorrow}
+		return clock.Span{Start: clock.AddDays(tomorrow, -30), End: tomorrow}
 	}
 	return clock.Span{Start: today, End: tomorrow}
 }
 
 // parseMoment returns the day or the second that text names.
 func parseMoment(text string, zone *time.Location) (clock.Span, bool) {
-	if day, err := time.ParseInLocation(time.DateOnly, text, zone); err == nil {
-		return clock.Span{Start: day, End: day.AddDate(0, 0, 1)}, true
+	if day, err := clock.ParseDay(text, zone); err == nil {
+		return clock.Span{Start: day, End: clock.AddDays(day, 1)}, true
 	}
 	for _, layout := range []string{time.DateTime, time.RFC3339} {
 		if t, err := time.Parse(layout, text); err == nil {

@@ -25,6 +25,7 @@ import (
 	"tilopay-mcp/internal/gate"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/state/secrets"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 
@@ -42,6 +43,8 @@ type Host struct {
 	// Dialog and OpenTerminal are nil where there is no desktop.
 	Dialog       confirm.Dialog
 	OpenTerminal func(command ...string) error
+	// FillPause is how often a server looks for days and deductions to read in the background.
+	FillPause time.Duration
 	// Transport, DNS and Reach are nil outside tests.
 	Transport http.RoundTripper
 	DNS       tools.Resolver
@@ -54,13 +57,14 @@ func ThisMachine(catalog []byte, version string) Host {
 		version = build.Main.Version
 	}
 	host := Host{
-		Catalog: catalog,
-		Version: cmp.Or(version, "dev"),
-		Stdin:   os.Stdin,
-		Stdout:  os.Stdout,
-		Stderr:  os.Stderr,
-		Now:     time.Now,
-		Keyring: secrets.OS{},
+		Catalog:   catalog,
+		Version:   cmp.Or(version, "dev"),
+		Stdin:     os.Stdin,
+		Stdout:    os.Stdout,
+		Stderr:    os.Stderr,
+		Now:       time.Now,
+		Keyring:   secrets.OS{},
+		FillPause: ledger.FillPause,
 	}
 	host.Self, _ = aiclient.Program() // Serving does not need it, and `install` says that it is missing.
 	if confirm.HasDesktop() {

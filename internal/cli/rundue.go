@@ -3,15 +3,18 @@ package cli
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 )
 
 func (a *app) runDueCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "run-due",
-		Short:   "Send the reminders and cash closes that are due, once each",
-		Long:    "Sends the reminders and cash closes that are due, once each, and settles unknown outcomes.\nRun it from a scheduler every few minutes. A server that is in use does the same.",
+		Use:   "run-due",
+		Short: "Send the reminders and cash closes that are due, once each",
+		Long: "Sends the reminders and cash closes that are due, once each, and settles unknown outcomes.\n" +
+			"It then reads, for up to three minutes, the days and deductions that reports still lack.\n" +
+			"Run it from a scheduler every few minutes. A server that is in use does the same.",
 		Example: "  tilopay-mcp run-due",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -31,7 +34,12 @@ func (a *app) runDueCommand() *cobra.Command {
 					err = exit(1)
 				}
 			}
-			return errors.Join(a.print(rows), err)
+			err = errors.Join(a.print(rows), err)
+			// No job depends on the ledger's being full, and the next run goes on with it.
+			if fillErr := g.Fill(cmd.Context()); fillErr != nil {
+				fmt.Fprintln(a.Stderr, a.Safe("The ledger could not be filled: "+fillErr.Error()))
+			}
+			return err
 		},
 	}
 }

@@ -44,6 +44,8 @@ func (a *app) serve(cmd *cobra.Command, _ []string) error {
 	var background sync.WaitGroup
 	defer background.Wait()
 	defer stop()
+	g.Installation.Filled = true
 	background.Go(func() { g.KeepRunningDue(ctx) })
+	background.Go(func() { g.KeepFilling(ctx, a.FillPause) })
 	return mcpserver.Server{Gate: g, Operator: a.Operator, Version: a.Version}.Serve(ctx, a.Stdin, a.Stdout)
 }

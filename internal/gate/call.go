@@ -8,6 +8,7 @@ import (
 
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/gate/shape"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 
@@ -26,6 +27,8 @@ type input struct {
 	period tools.Period
 	// digest stands for the commerce, the tool and the normalised arguments.
 	digest string
+	// ledger is what the call's scans go through. A task has none, and trusts no kept day.
+	ledger *ledger.Book
 }
 
 // run decodes a request's arguments and gives them to the tool's handler.
@@ -56,7 +59,7 @@ func (c *call) decode(raw []byte) (input, error) {
 	if err != nil {
 		return input{}, err
 	}
-	in := input{args: args}
+	in := input{args: args, ledger: c.openLedger(c.trust(args))}
 	if c.tool.Period != "" {
 		in.period, err = args.Resolve(c.tool.Period, c.now(), c.settings.Zone)
 		if err != nil {
@@ -91,6 +94,9 @@ func (c *call) envFor(in input) *tools.Env {
 	env := c.env()
 	env.Period = in.period
 	env.Progress = c.progress
+	if in.ledger != nil {
+		env.Ledger = in.ledger
+	}
 	return env
 }
 
@@ -107,6 +113,7 @@ func (c *call) replyWith(ctx context.Context, in input, result any) (reply, erro
 		}
 		out.Body.Set("range", period)
 	}
+	c.describeLedger(in.ledger, out.Body)
 	if pictured, ok := result.(tools.Pictured); ok {
 		out.png = pictured.PNG()
 	}

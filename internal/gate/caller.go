@@ -14,6 +14,7 @@ import (
 	"tilopay-mcp/internal/state/secrets"
 	"tilopay-mcp/internal/state/settings"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
 
@@ -67,6 +68,7 @@ func (c *caller) env() *tools.Env {
 		Caller:   c.forHandler(),
 		Tilopay:  tilopay.NewReader(c.session.Tilopay(c.commerce), c.settings.APIZone),
 		Hosted:   c.session.Hosted(c.commerce.Name, c.gate.DNS).Reader(),
+		Ledger:   c.openLedger(ledger.Never),
 		DB:       c.session.DB.Of(c.commerce.Name),
 		Memos:    tools.NewMemos(c.session.DB, c.commerce.Name),
 		Exports:  c.settings.Exports(c.session.Dir),

@@ -46,7 +46,12 @@ const (
 )
 
 func hostedTools() []hostedTool {
-	return slices.Concat(settlementTools(), bankTools(), couponTools(), []hostedTool{{name: profileTool}, {name: "tilopay_static_payment_qr", serve: (*request).staticQR}})
+	others := []hostedTool{
+		{name: profileTool},
+		{name: "tilopay_static_payment_qr", serve: (*request).staticQR},
+		transactionsTool(),
+	}
+	return slices.Concat(settlementTools(), bankTools(), couponTools(), others)
 }
 
 func (t hostedTool) describe() object {

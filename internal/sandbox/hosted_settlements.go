@@ -28,6 +28,12 @@ type payout struct {
 	Deductions
 }
 
+// weekOf is the empty payout of a row's week.
+func weekOf(row Row) payout {
+	midnight := clock.StartOfDay(row.Date, zone)
+	return payout{monday: midnight.AddDate(0, 0, -(int(midnight.Weekday())+6)%7)}
+}
+
 func (p payout) deposited() time.Time { return p.monday.AddDate(0, 0, 8) }
 
 func (p payout) id() int {
@@ -70,8 +76,8 @@ func (r *request) payoutsBetween(start, end time.Time) (made, due []payout) {
 		if account < 0 || !h.settles(row) {
 			return
 		}
-		midnight := clock.StartOfDay(row.Date, zone)
-		week := payout{monday: midnight.AddDate(0, 0, -(int(midnight.Weekday())+6)%7), account: bankAccounts()[account]}
+		week := weekOf(row)
+		week.account = bankAccounts()[account]
 		if byID[week.id()] == nil {
 			byID[week.id()] = &week
 		}

@@ -1,101 +1,81 @@
 package tilopay
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"tilopay-mcp/internal/base/money"
 )
 
-var errNotAnObject = errors.New("it is not the expected JSON object")
+var (
+	errNotAnObject = errors.New("it is not the expected JSON object")
+	errCrowded     = errors.New("too many rows")
+)
+
+// rowOptions say how to take a response's rows.
+type rowOptions struct {
+	zone *time.Location
+	// test is the environment that was asked for, which holds for a row that names none.
+	test bool
+	// most, if set, is how many rows to take before stopping with errCrowded.
+	most int
+}
 
 // rowDecoder streams rows out of a response, since one can hold tens of thousands.
 type rowDecoder struct {
 	*jsontext.Decoder
-	zone    *time.Location
+	rowOptions
 	scratch []byte
 	// common shares the few strings that most rows repeat.
 	common map[string]string
 }
 
-// Listing says how to take a response's rows.
-type Listing struct {
-	// Test is the environment to ask for, which holds for a row that names none.
-	Test bool
-	// Room is memory to overwrite.
-	Room []Row
-	// Most, if set, is how many rows to read before giving up with ErrCrowded.
-	Most int
-	// Only, if set, picks rows by their OrderNumber. Most of the others are passed over undecoded.
-	Only func(orderNumber []byte) bool
-	// Listed is set to how many rows the response had, taken or not.
-	Listed int
-}
-
 // decodeRows returns the rows under "response", which are nil if that is not an
 // array, and the rest of the envelope as JSON.
-func decodeRows(body io.Reader, zone *time.Location, into *Listing) (rows []Row, envelope []byte, err error) {
-	d := rowDecoder{Decoder: lenientDecoder(body), zone: zone, common: map[string]string{}}
+func decodeRows(body io.Reader, options rowOptions) (rows []Row, envelope []byte, err error) {
+	d := rowDecoder{
+		Decoder:    jsontext.NewDecoder(body, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
+		rowOptions: options,
+		common:     map[string]string{},
+	}
 	envelope = []byte(`{"":0`)
-	err = d.members(func(name []byte) error {
-		if string(name) != "response" || d.PeekKind() != '[' {
-			envelope, _ = jsontext.AppendQuote(append(envelope, ','), name)
-			value, err := d.ReadValue()
-			envelope = append(append(envelope, ':'), value...)
+	err = d.members(func(name []byte) (err error) {
+		if string(name) == "response" && d.PeekKind() == '[' {
+			rows, err = d.rows()
 			return err
 		}
-		rows, into.Listed = slices.Grow(into.Room[:0], 1), 0
-		_, err := d.ReadToken()
-		for err == nil && d.PeekKind() != ']' {
-			if into.Listed++; into.Most > 0 && into.Listed > into.Most {
-				return ErrCrowded
-			}
-			from := &d
-			if into.Only != nil {
-				if from, err = d.sift(into.Only); from == nil {
-					continue
-				}
-			}
-			if len(rows) == cap(rows) { // Rows are large, and append would copy them many more times.
-				rows = slices.Grow(rows, max(4, len(rows)))
-			}
-			rows = append(rows, Row{Test: into.Test})
-			err = from.row(&rows[len(rows)-1])
-		}
-		if err == nil {
-			_, err = d.ReadToken()
-		}
+		envelope, _ = jsontext.AppendQuote(append(envelope, ','), name) // Invalid UTF-8 is replaced.
+		value, err := d.ReadValue()
+		envelope = append(append(envelope, ':'), value...)
 		return err
 	})
 	return rows, append(envelope, '}'), err
 }
 
-func lenientDecoder(from io.Reader) *jsontext.Decoder {
-	return jsontext.NewDecoder(from, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
-// sift reads past a row, and returns a decoder for it unless its order number is plainly not wanted.
-func (d *rowDecoder) sift(wanted func(orderNumber []byte) bool) (*rowDecoder, error) {
-	raw, err := d.ReadValue()
-	if err != nil {
+func (d *rowDecoder) rows() ([]Row, error) {
+	rows := []Row{}
+	if _, err := d.ReadToken(); err != nil {
 		return nil, err
 	}
-	name := []byte(`"orderNumber":`)
-	_, rest, _ := bytes.Cut(raw, name)
-	rest, quoted := bytes.CutPrefix(bytes.TrimLeft(rest, " "), []byte(`"`))
-	number, rest, _ := bytes.Cut(rest, []byte(`"`))
-	// An escape, or a second number in a nested object, is left to the decoder.
-	if quoted && bytes.IndexByte(number, '\\') < 0 && utf8.Valid(number) && !wanted(number) && !bytes.Contains(rest, name) {
-		return nil, nil
+	for d.PeekKind() != ']' {
+		if d.most > 0 && len(rows) == d.most {
+			return rows, errCrowded
+		}
+		if len(rows) == cap(rows) { // Rows are large, and append would copy them many more times.
+			rows = slices.Grow(rows, max(4, len(rows)))
+		}
+		rows = append(rows, Row{Test: d.test})
+		if err := d.row(&rows[len(rows)-1]); err != nil {
+			return nil, err
+		}
 	}
-	return &rowDecoder{Decoder: lenientDecoder(bytes.NewBuffer(raw)), zone: d.zone, common: d.common}, nil
+	_, err := d.ReadToken()
+	return rows, err
 }
 
 // members reads an object, calling member with each name and the decoder at its value.
@@ -147,7 +127,7 @@ func (d *rowDecoder) shared(text []byte) string {
 }
 
 func (d *rowDecoder) row(row *Row) error {
-	const allFees = 1<<6 - 1
+	const tilopayFees, allFees = 1<<4 - 1, 1<<6 - 1
 	feesSeen := 0
 	fee := func(bit int, dest *money.Amount, text []byte) {
 		var ok bool
@@ -206,6 +186,9 @@ func (d *rowDecoder) row(row *Row) error {
 		}
 		return nil
 	})
-	row.HasFees = feesSeen == allFees
+	// The withholdings are Costa Rica's. Where they are left out, the row's own net shows whether they are zero.
+	unexplained := row.Amount - row.Fees.Total() - row.Net
+	netAgrees := row.HasNet && max(unexplained, -unexplained) <= 1
+	row.HasFees = feesSeen == allFees || feesSeen&tilopayFees == tilopayFees && netAgrees
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,48 +17,60 @@ import (
 // Consult lists the movements that Tilopay returns for an order number. They
 // may include other orders', and none at all is not an error.
 func (r *Reader) Consult(ctx context.Context, orderNumber string) ([]Row, error) {
-	return r.rows(ctx, Consult, struct {
+	request := struct {
 		OrderNumber string `json:"orderNumber"`
 		MerchantID  string `json:"merchantId"`
-	}{OrderNumber: orderNumber}, &Listing{})
+	}{OrderNumber: orderNumber}
+	list, err := r.rows(ctx, Consult, request, rowOptions{zone: r.Zone})
+	return list.Rows, err
 }
 
-// Transactions lists one environment's rows in a span, in one request. Tilopay
-// has no paging and does not say when it cuts a list short, so keep spans short.
-func (r *Reader) Transactions(ctx context.Context, span clock.Span, test bool) ([]Row, error) {
-	return r.TransactionsInto(ctx, span, &Listing{Test: test})
+// List is one answer of consultTransactions.
+type List struct {
+	Rows []Row
+	// Crowded means that there were more rows than the caller would take.
+	Crowded bool
+	// NoArray means a success with nothing in place of the rows. How Tilopay answers for an empty period is unknown.
+	NoArray bool
 }
 
-// ErrCrowded means that a span has more rows than the caller would take.
-var ErrCrowded = errors.New("too many rows")
-
-// TransactionsInto is Transactions for a caller that reads many spans.
-func (r *Reader) TransactionsInto(ctx context.Context, span clock.Span, into *Listing) ([]Row, error) {
+// List asks once for one environment's rows in a span, and takes at most most of them unless that is zero.
+// Tilopay has no paging and does not say when it cuts a list short: for a whole period, use the ledger.
+func (r *Reader) List(ctx context.Context, span clock.Span, test bool, most int) (List, error) {
 	request := struct {
 		Start        string `json:"startDate"`
 		End          string `json:"endDate"`
 		OnlyApproved int    `json:"onlyAproved"`
 		Environment  int    `json:"environment"`
 	}{Start: span.Start.In(r.Zone).Format(time.DateTime), End: span.End.In(r.Zone).Format(time.DateTime)}
-	if into.Test {
+	if test {
 		request.Environment = 1
 	}
-	return r.rows(ctx, ConsultTransactions, request, into)
+	return r.rows(ctx, ConsultTransactions, request, rowOptions{zone: r.Zone, test: test, most: most})
 }
 
-func (r *Reader) rows(ctx context.Context, endpoint Endpoint, request any, into *Listing) (rows []Row, err error) {
+// Transactions is List for a caller that looks for a known row in a short span, and can do without it.
+func (r *Reader) Transactions(ctx context.Context, span clock.Span, test bool) ([]Row, error) {
+	list, err := r.List(ctx, span, test, 0)
+	return list.Rows, err
+}
+
+func (r *Reader) rows(ctx context.Context, endpoint Endpoint, request any, options rowOptions) (list List, err error) {
+	const lacking = "list of transactions"
 	err = r.stream(ctx, endpoint, request, func(client *Client, response *http.Response) error {
 		if response.StatusCode != http.StatusOK {
 			reply, err := client.decode(endpoint.Name(), response)
-			if err == nil {
-				err = reply.Unexpected("list of transactions")
+			if err != nil {
+				return err
 			}
-			return err
+			return reply.Unexpected(lacking)
 		}
-		var envelope []byte
-		if rows, envelope, err = decodeRows(response.Body, r.Zone, into); errors.Is(err, ErrCrowded) {
-			return err
-		} else if err != nil {
+		rows, envelope, err := decodeRows(response.Body, options)
+		list = List{Rows: rows, Crowded: errors.Is(err, errCrowded), NoArray: rows == nil}
+		if list.Crowded {
+			return nil
+		}
+		if err != nil {
 			return client.unreadable(endpoint.Name(), err)
 		}
 		reply := Reply{Status: response.StatusCode, name: endpoint.Name(), secrets: client.secrets}
@@ -65,13 +78,19 @@ func (r *Reader) rows(ctx context.Context, endpoint Endpoint, request any, into 
 		if err := reply.Expect("200"); err != nil {
 			return err
 		}
-		if rows == nil { // Unknown, which is not the same as none.
-			return reply.Unexpected("list of transactions")
+		// For an order, no array means unknown. Rows under another name are no empty period either.
+		if list.NoArray && (endpoint == Consult || slices.ContainsFunc(reply.Body.Children, hasMembers)) {
+			return reply.Unexpected(lacking)
 		}
 		return nil
 	})
-	return rows, err
+	if err != nil {
+		return List{}, err
+	}
+	return list, nil
 }
+
+func hasMembers(node *jsontree.Node) bool { return len(node.Children) > 0 }
 
 // Modification is what processModification does to an order.
 type Modification string

@@ -21,7 +21,7 @@ type attempt struct {
 func newestAttempt(a, b *attempt) int { return ledger.NewestFirst(&a.Movement, &b.Movement) }
 
 func (s *search) add(m ledger.Movement) {
-	if m.Modifies == "" && m.Kind != ledger.Split || m.Kind == ledger.Capture {
+	if m.Kind.IsPayment() || m.Kind.IsFailure() || m.Kind == ledger.Capture {
 		s.attempts[m.ID] = &attempt{Movement: m}
 	}
 }

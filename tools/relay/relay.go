@@ -22,7 +22,7 @@ func Toolset() tools.Toolset {
 	}
 }
 
-// Wants describes the catalog's hosted tools, for `connect` to look for.
+// Wants describes the catalog's hosted tools, and the list that the ledger reads, for `connect` to look for.
 func Wants(catalog *tools.Catalog) (wants []hosted.Want) {
 	for _, tool := range catalog.Tools() {
 		if tool.Source != tools.FromHosted {
@@ -40,7 +40,7 @@ func Wants(catalog *tools.Catalog) (wants []hosted.Want) {
 		}
 		wants = append(wants, want)
 	}
-	return wants
+	return append(wants, hosted.Want{Name: hosted.ListTransactions, Paged: true})
 }
 
 // request is one call of a hosted tool, with its session open and its pin checked.

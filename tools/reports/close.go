@@ -52,11 +52,11 @@ func storedClose(ctx context.Context, db database.Reader, day string) (dayClose,
 
 func closeDay(ctx context.Context, env *tools.Env, midnight time.Time) (dayClose, error) {
 	span, tallies := clock.Span{Start: midnight, End: midnight.AddDate(0, 0, 1)}, perCurrency[tally]{}
-	seen, err := scanWithFees(ctx, env, span, ledger.Effort{}, into(tallies, env.Settings.Zone))
+	seen, err := scanWithFees(ctx, env, span, ledger.Most, into(tallies, env.Settings.Zone))
 	ended := !env.Now.Before(span.End)
 	return dayClose{
 		Day: midnight.Format(time.DateOnly), ClosedAt: env.LocalTime(env.Now), ClosedBy: env.Operator.Name,
-		Final: ended && seen.Fees.Complete, WholeDay: ended, report: report[totals]{convert(tallies, (*tally).totals), seen},
+		Final: ended && seen.Fees.Complete && env.Ledger.Doubt() == "", WholeDay: ended, report: report[totals]{convert(tallies, (*tally).totals), seen},
 	}, err
 }
 

@@ -154,6 +154,10 @@ func kindLabel(kind ledger.Kind) lang.Text {
 		return lang.T("Rejected change", "Cambio rechazado")
 	case ledger.Pending:
 		return lang.T("Pending change", "Cambio pendiente")
+	case ledger.LateCapture:
+		return lang.T("Late capture", "Captura tardía")
+	case ledger.Other:
+		return lang.T("Other type", "Otro tipo")
 	}
 	return lang.T("Split", "Reparto")
 }

@@ -20,11 +20,7 @@ type exported struct {
 }
 
 func exportTransactions(ctx context.Context, env *tools.Env, args exportTransactionsArgs) (*tools.Plan, error) {
-	perRow := rowTime
-	if args.Format == "xlsx" {
-		perRow = workbookRowTime
-	}
-	movements, seen, err := collectWithFees(ctx, env, perRow)
+	movements, seen, err := collectWithFees(ctx, env)
 	if err != nil {
 		return nil, err
 	}

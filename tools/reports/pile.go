@@ -60,9 +60,9 @@ const (
 )
 
 // collectWithFees lists the period's movements with their deductions, oldest first.
-func collectWithFees(ctx context.Context, env *tools.Env, perRow time.Duration) ([]*ledger.Movement, scanned, error) {
+func collectWithFees(ctx context.Context, env *tools.Env) ([]*ledger.Movement, scanned, error) {
 	var rows pile
-	seen, err := scanWithFees(ctx, env, env.Period.Span, ledger.Effort{PerRow: perRow}, rows.add)
+	seen, err := scanWithFees(ctx, env, env.Period.Span, ledger.Most, rows.add)
 	movements, err := rows.sorted(err)
 	return movements, seen, err
 }

@@ -68,7 +68,7 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) 
 	settling, stopSettling := context.WithTimeout(ctx, patience)
 	defer stopSettling()
 	group.Go(func() (err error) {
-		r.movements, r.seen, err = collectWithFees(ctx, env, perRow)
+		r.movements, r.seen, err = collectWithFees(ctx, env)
 		if deadline, bounded := settling.Deadline(); bounded {
 			time.AfterFunc(time.Until(deadline)-time.Duration(len(r.movements))*perRow, stopSettling)
 		}
@@ -82,6 +82,10 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) 
 		return nil, err
 	}
 	r.tallies = tallyOf(r.movements, env.Settings.Zone)
+	if env.Ledger.Doubt() != "" {
+		r.gaps = append(r.gaps, lang.T("Tilopay's list could not be proved whole, so rows may be missing.",
+			"No se pudo comprobar que la lista de Tilopay esté completa, así que pueden faltar filas."))
+	}
 	r.checkRows()
 	switch {
 	case fault.Is(unread, fault.NotConfigured):
@@ -98,8 +102,8 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) 
 
 func (r *reconciliation) checkRows() {
 	if n := r.seen.Fees.Pending; n > 0 {
-		r.gaps = append(r.gaps, lang.T("Movements whose deductions were not fetched yet: %d. Ask again to go on from here.",
-			"Movimientos cuyas deducciones faltan por consultar: %d. Pídalo de nuevo para continuar.", n))
+		r.gaps = append(r.gaps, lang.T("Movements whose deductions were not fetched yet: %d. Ask again later.",
+			"Movimientos cuyas deducciones faltan por consultar: %d. Pídalo de nuevo más tarde.", n))
 	}
 	if n := r.seen.Fees.Unavailable; n > 0 {
 		r.gaps = append(r.gaps, lang.T("Movements for which Tilopay gives no deductions: %d.", "Movimientos de los que Tilopay no informa las deducciones: %d.", n))
@@ -111,11 +115,15 @@ func (r *reconciliation) checkRows() {
 		case m.Kind == ledger.Pending:
 			r.find(about(m, "outcome_unknown", lang.T("A refund, reversal or capture of %s has a code that is neither a known yes nor a known no. It is in no total.",
 				"Un reembolso, reversión o captura de %s tiene un código que no indica aprobación ni rechazo. No está en ningún total.", m.Amount)), 0)
+		case m.Kind == ledger.Other:
+			r.find(about(m, "unknown_type", lang.T("An approved row of %s has the type %s, which is not known. It is in no total.",
+				"Una fila aprobada de %s tiene el tipo %s, que no se conoce. No está en ningún total.", m.Amount, lang.Quote(m.Type))), 0)
 		case m.Kind.IsRevenue():
 			left[m.Filed] = money.Money{Amount: balance.Amount + m.Amount, Currency: m.Currency}
-			if net := m.Amount - m.Fees.Total(); m.HasFees && !m.HasNet {
+			// The hosted server lists no net. Its deductions are checked against the settlements.
+			if net := m.Amount - m.Fees.Total(); m.HasFees && !m.HasNet && m.Extra == nil {
 				withoutNet++
-			} else if m.HasFees && differs(m.Net, net) {
+			} else if m.HasFees && m.HasNet && differs(m.Net, net) {
 				r.find(about(m, "net_differs", lang.T("Tilopay's net is %s, but the amount less its six deductions is %s.",
 					"El neto de Tilopay es %s, pero el monto menos sus seis deducciones da %s.", m.Net, net)), m.Net-net)
 			}

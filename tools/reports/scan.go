@@ -21,41 +21,32 @@ type feeCoverage struct {
 }
 
 // scanWithFees visits a span's movements with the deductions that can be had in the call's time.
-func scanWithFees(ctx context.Context, env *tools.Env, span clock.Span, effort ledger.Effort, visit func(ledger.Movement)) (scanned, error) {
-	testRows, coverage, err := ledger.ScanWithFees(ctx, env.Tilopay, env.LedgerQuery(span), feeMemos{env}, effort, visit)
-	fees := &feeCoverage{Coverage: coverage}
+func scanWithFees(
+	ctx context.Context, env *tools.Env, span clock.Span, effort ledger.Effort, visit func(ledger.Movement),
+) (scanned, error) {
+	testRows, coverage, err := env.Ledger.ScanWithFees(ctx, env.LedgerQuery(span), effort, visit)
+	return scanned{testRows, &feeCoverage{coverage, feeNote(env, coverage, effort)}}, err
+}
+
+// feeNote says why deductions are missing, and what to do about it.
+func feeNote(env *tools.Env, coverage ledger.Coverage, effort ledger.Effort) string {
+	const pending = "Amounts and counts are complete, but the deductions of %d movements were not fetched yet. "
 	switch {
-	case coverage.Pending > 0 && effort.None:
-		fees.Note = "Amounts and counts are complete. For the net, call again without deductions=false."
+	case coverage.Pending > 0 && effort == ledger.None:
+		return "Amounts and counts are complete. For the net, call again without deductions=false."
+	case coverage.Failure != "" && coverage.Pending > 0:
+		return fmt.Sprintf(pending+"Tilopay failed on some orders, which are tried again later.", coverage.Pending)
+	case coverage.Pending > 0 && env.Ledger.IsFilled():
+		minutes := coverage.ReadyIn/60 + 1
+		return fmt.Sprintf(pending+"They are fetched in the background while this server runs: "+
+			"the net should be ready in about %d min, and asking sooner does not speed it up.", coverage.Pending, minutes)
 	case coverage.Pending > 0:
-		fees.Note = fmt.Sprintf("Amounts and counts are complete, but the deductions of %d movements were not fetched yet. Call again to go on from here.", coverage.Pending)
-		if effort != (ledger.Effort{}) {
-			fees.Note += " tilopay_fee_report on the same period fetches the most in one call, and they are kept."
-		}
+		return fmt.Sprintf(pending+"`tilopay-mcp run-due` or a running server fetches them, "+
+			"and so does each call of tilopay_fee_report.", coverage.Pending)
 	case coverage.Unavailable > 0:
-		fees.Note = fmt.Sprintf("Tilopay gives no deductions for %d movements. They are unknown, not zero.", coverage.Unavailable)
+		return fmt.Sprintf("Tilopay gives no deductions for %d movements. They are unknown, not zero.", coverage.Unavailable)
 	}
-	return scanned{testRows, fees}, err
-}
-
-// feeMemos keeps fetched deductions among the commerce's memos.
-type feeMemos struct{ env *tools.Env }
-
-const feeTopic = "fees"
-
-func (f feeMemos) Load(ctx context.Context, prefix string) (map[string]string, error) {
-	var rows []struct{ Key, Value string }
-	err := f.env.DB.Select(ctx, &rows, "SELECT key, value FROM memos WHERE commerce = ? AND topic = ? AND key BETWEEN ? AND ?",
-		f.env.Commerce, feeTopic, prefix, prefix+"\U0010FFFF")
-	values := make(map[string]string, len(rows))
-	for _, row := range rows {
-		values[row.Key] = row.Value
-	}
-	return values, err
-}
-
-func (f feeMemos) Keep(ctx context.Context, values map[string]string) error {
-	return f.env.Memos.Keep(ctx, feeTopic, values)
+	return ""
 }
 
 // scanAround visits a span that reaches beyond the period, and counts only the period's own test rows.

@@ -54,12 +54,16 @@ type apart struct {
 	Rejected sum `json:"rejected_modifications,omitzero"`
 	Pending  sum `json:"pending_modifications,omitzero"`
 	Splits   sum `json:"splits,omitzero"`
+	// LateCaptures are counted already, as the sales that their authorisations look like.
+	LateCaptures sum `json:"late_captures,omitzero"`
+	// Others are by Tilopay's own name for their type, such as a chargeback.
+	Others map[string]sum `json:"other_types,omitempty"`
 }
 
 func (t *tally) totals() totals {
 	all := totals{
 		Gross: t.sales.Amount, Refunded: t.returns.Amount, Net: t.net(), RefundCosts: t.refundCosts(), NetAfterRefunds: t.netAfterRefunds(),
-		AverageTicket: t.sales.average(), ApprovalRate: t.approvalRate(), Apart: apart{t.holds, t.releases, t.rejected, t.pending, t.splits},
+		AverageTicket: t.sales.average(), ApprovalRate: t.approvalRate(), Apart: apart{t.holds, t.releases, t.rejected, t.pending, t.splits, t.lateCaptures, t.others},
 	}
 	all.Payments.Approved, all.Payments.Declined = t.sales.Count, t.declines.Count
 	all.Payments.Abandoned, all.Payments.Refunds = t.abandoned.Count, t.returns.Count
@@ -126,9 +130,10 @@ func tallied[T any](ctx context.Context, env *tools.Env, effort ledger.Effort, v
 	return report[T]{convert(tallies, view), seen}, err
 }
 
-// feeTrial is how long a summary fetches deductions when it cannot get them all. Its net would be null however long it waited.
-const feeTrial = 2 * time.Second
-
 func salesSummary(ctx context.Context, env *tools.Env, args salesSummaryArgs) (report[currencySummary], error) {
-	return tallied(ctx, env, ledger.Effort{None: !args.Deductions, Trial: feeTrial}, func(t *tally) currencySummary { return t.summary(env.Period.Span, env.Now) })
+	effort := ledger.IfAll // With any missing, its net would be null however long it waited.
+	if !args.Deductions {
+		effort = ledger.None
+	}
+	return tallied(ctx, env, effort, func(t *tally) currencySummary { return t.summary(env.Period.Span, env.Now) })
 }

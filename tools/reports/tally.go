@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/decline"
@@ -49,7 +50,8 @@ func (c *charged) add(m *ledger.Movement) {
 type tally struct {
 	sales, returns, declines, abandoned sum
 	holds, releases, splits             sum
-	rejected, pending                   sum
+	rejected, pending, lateCaptures     sum
+	others                              map[string]sum
 	saleFees, returnFees                charged
 	reasons                             map[tilopay.Decline]sum
 	byWeekday                           [7]sum
@@ -87,6 +89,13 @@ func (t *tally) add(m *ledger.Movement, zone *time.Location) {
 		t.pending.add(m.Amount)
 	case ledger.Split:
 		t.splits.add(m.Amount)
+	case ledger.LateCapture:
+		t.lateCaptures.add(m.Amount)
+	case ledger.Other:
+		if t.others == nil {
+			t.others = map[string]sum{}
+		}
+		addTo(t.others, lang.Clip(m.Type, 40), m.Amount)
 	}
 }
 

@@ -41,7 +41,7 @@ func exportReconciliation(ctx context.Context, env *tools.Env, args exportReconc
 	tables := []sheet.Table{summarySheet(env, in, r, s), s.sales, s.refunds, s.declines, s.holds, s.settlements}
 	for _, extra := range []sheet.Table{
 		table(lang.T("Findings", "Diferencias"), in, findingColumns(), r.findings),
-		list(lang.T("Other", "Otros"), outcomeColumns(), ledger.Rejected, ledger.Pending, ledger.Split),
+		list(lang.T("Other", "Otros"), outcomeColumns(), ledger.Rejected, ledger.Pending, ledger.Split, ledger.Other, ledger.LateCapture),
 	} {
 		if extra.Len > 0 {
 			tables = append(tables, extra)

@@ -75,6 +75,13 @@ func (d Dir) Lock(ctx context.Context, name string) (release func(), err error) 
 	return func() { _ = lock.Unlock() }, nil
 }
 
+// TryLock is Lock that does not wait. If another has the lock, free is false.
+func (d Dir) TryLock(name string) (release func(), free bool, err error) {
+	lock := flock.New(d.Path("locks", name))
+	free, err = lock.TryLock()
+	return func() { _ = lock.Unlock() }, free, err
+}
+
 // WriteFile replaces path with data so that a crash leaves the old file or the new one, whole.
 func WriteFile(path string, data []byte) error {
 	temporary, err := os.CreateTemp(filepath.Dir(path), ".writing-*")

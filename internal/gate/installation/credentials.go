@@ -7,9 +7,11 @@ import (
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/mail"
+	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/hosted"
+	"tilopay-mcp/internal/tilopay/ledger"
 )
 
 // CredentialsEntry names the vault entry that holds a commerce's credentials.
@@ -79,12 +81,16 @@ func (s *Session) StoreCredentials(ctx context.Context, commerce string, credent
 	return s.Vault.SetJSON(ctx, CredentialsEntry(commerce), credentials)
 }
 
-// RemoveCredentials takes a commerce's credentials out of the keyring, the hosted server's included. The program's own keys stay.
+// RemoveCredentials takes a commerce's credentials out of the keyring, the hosted server's included.
+// Its kept ledger goes with them. The program's own keys stay.
 func (s *Session) RemoveCredentials(ctx context.Context, commerce string) error {
 	if _, err := s.Hosted(commerce, nil).Forget(ctx); err != nil {
 		return err
 	}
-	return s.Vault.Delete(ctx, CredentialsEntry(commerce))
+	if err := s.Vault.Delete(ctx, CredentialsEntry(commerce)); err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error { return ledger.Forget(ctx, tx, commerce) })
 }
 
 // Destinations reads where codes go. It is never cached, so that a change bites at once.

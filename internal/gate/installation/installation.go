@@ -28,6 +28,8 @@ type Installation struct {
 	Transport http.RoundTripper
 	// Sandbox is set for an installation that stands in for the real world.
 	Sandbox *Sandbox
+	// Filled means that this process fills the kept ledger in the background, so calls can leave long work to it.
+	Filled bool
 	// Secrets holds every secret read so far.
 	Secrets redact.Secrets
 

@@ -17,16 +17,24 @@ type Keys struct {
 	root   []byte
 	digest []byte
 	sealer cipher.AEAD
+	// Ledger seals the kept ledger's blocks. It chooses its own nonces.
+	Ledger cipher.AEAD
 }
 
 // newKeys derives the keys of a root.
 func newKeys(root []byte) *Keys {
 	keys := &Keys{root: root}
 	keys.digest = keys.Derive("digest")
-	// Neither call can fail on a 32-byte key.
-	block, _ := aes.NewCipher(keys.Derive("seal"))
-	keys.sealer, _ = cipher.NewGCMWithRandomNonce(block)
+	keys.sealer = keys.cipher("seal")
+	keys.Ledger = keys.cipher("ledger")
 	return keys
+}
+
+func (k *Keys) cipher(purpose string) cipher.AEAD {
+	// Neither call can fail on a 32-byte key.
+	block, _ := aes.NewCipher(k.Derive(purpose))
+	sealer, _ := cipher.NewGCMWithRandomNonce(block)
+	return sealer
 }
 
 // Derive returns the 32-byte key for one purpose.

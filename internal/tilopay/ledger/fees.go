@@ -1,247 +1,359 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 )
 
-// FeeStore keeps the deductions that were fetched, so that each order is asked for once.
-type FeeStore interface {
-	// Load returns the values whose keys start with prefix.
-	Load(ctx context.Context, prefix string) (map[string]string, error)
-	Keep(ctx context.Context, values map[string]string) error
-}
+// Effort says how hard a call tries for the deductions that are neither listed nor kept.
+type Effort int
 
-// Effort says how hard to try for the deductions that are neither listed nor kept. Its zero value tries hardest.
-type Effort struct {
+// The efforts. Unless it is None, what is left is fetched in the background.
+const (
+	// Most fetches for as long as the call can spare. In a process that fills the ledger it is IfAll.
+	Most Effort = iota
+	// IfAll asks order by order only if there is time for every one.
+	IfAll
 	// None fetches nothing.
-	None bool
-	// Trial, if set, is how long to fetch before giving up on a job too long for the time left.
-	Trial time.Duration
-	// PerRow is the time that the caller needs afterwards for each movement.
-	PerRow time.Duration
-}
+	None
+)
 
 // Coverage says for how many sales and returns the deductions are known.
 type Coverage struct {
 	Complete bool `json:"complete"`
 	Known    int  `json:"known"`
-	// Pending were not fetched this time. Another scan goes on with them.
+	// Pending have not been fetched yet.
 	Pending int `json:"pending"`
 	// Unavailable are those for which Tilopay gives none.
 	Unavailable int `json:"unavailable"`
-	// Failure is why fetching stopped, unless it was for lack of time.
+	// ReadyIn is how many seconds fetching the pending ones in the background should take.
+	ReadyIn int `json:"ready_in_seconds,omitempty"`
+	// Failure is why an order could not be read, unless it was for lack of time.
 	Failure string `json:"failure,omitempty"`
 }
 
 const (
-	feeRequests = 8
 	// mostWaiting bounds the movements held back for their fees. No call has time to fetch more.
 	mostWaiting = 20_000
-	// mostFailures lets a few bad orders pass without hiding that Tilopay is down.
-	mostFailures = 8
-	feeBatch     = 200
+	// mostFailures in a row lets a few bad orders pass without hiding that Tilopay is down.
+	mostFailures = 2 * parallel.Limit
+	// feeBatch is how many orders' deductions are stored at once.
+	feeBatch = 100
 	// feeTime bounds the fetching for a caller that has no deadline.
 	feeTime = 2 * time.Minute
-	// settling is how long absent or zero deductions may yet be filled in, and so are not kept.
-	settling = 7 * day
+	// rowTime is the most that a caller needs afterwards for each movement, which is to put it in a workbook.
+	rowTime = 30 * time.Microsecond
+	// sessionCost is how many requests it takes to open a session with the hosted server.
+	sessionCost = 5
 )
 
 // ScanWithFees is Scan that also finds the deductions of each sale and return. Where the list
-// lacks them it asks order by order, for up to three quarters of the time that ctx has to spare.
+// lacks them it asks the hosted server, if that is connected, and then Tilopay, order by order.
 // A movement whose deductions stay unknown is visited all the same, without HasFees.
-func ScanWithFees(ctx context.Context, api *tilopay.Reader, query Query, store FeeStore, effort Effort, visit func(Movement)) (testRows int, coverage Coverage, err error) {
-	f := &feeFinder{effort: effort, api: api, query: query, store: store, visit: visit, waiting: map[string][]Movement{}, days: map[string]map[string]string{}}
-	if testRows, err = Scan(ctx, api, query, func(m Movement) { f.route(ctx, m) }); err == nil {
-		f.fetch(ctx)
-		err = f.err
+func (b *Book) ScanWithFees(ctx context.Context, query Query, effort Effort, visit func(Movement)) (int, Coverage, error) {
+	if effort == Most && b.config.Filled {
+		effort = IfAll
 	}
-	f.Complete = f.Pending+f.Unavailable == 0
-	return testRows, f.Coverage, err
-}
-
-// keptFees is what the store holds for a movement. Nil Fees means that Tilopay has none.
-type keptFees struct {
-	Fees *tilopay.Fees `json:"fees"`
-	Net  *money.Amount `json:"net,omitempty"`
+	f := b.newFeeFinder(query, effort, visit)
+	testRows, err := f.run(ctx)
+	if err != nil || f.Pending == 0 || effort == None {
+		return testRows, f.Coverage, err
+	}
+	f.ReadyIn = b.backlogSeconds(ctx, f.Pending)
+	return testRows, f.Coverage, b.leave(ctx, query.Span, true)
 }
 
 type feeFinder struct {
 	Coverage
-	api    *tilopay.Reader
+	book   *Book
 	query  Query
-	store  FeeStore
 	effort Effort
+	visit  func(Movement)
+	now    time.Time
 	// rows counts the movements met.
-	rows  int
-	visit func(Movement)
-	// days holds the store's values for the few days that the scan is passing through.
-	days map[string]map[string]string
-	// waiting holds, by order, the movements whose fees have to be fetched.
-	waiting map[string][]Movement
-	// err is the store's.
-	err error
+	rows int
+	// waiting are the movements that are held back while their fees are fetched.
+	waiting []*Movement
+	// interruption is the error of the request that there was no time for.
+	interruption error
 }
 
-func feeDay(m Movement) string { return m.Date.UTC().Format("20060102/") }
+func (b *Book) newFeeFinder(query Query, effort Effort, visit func(Movement)) *feeFinder {
+	return &feeFinder{book: b, query: query, effort: effort, visit: visit, now: b.config.Now()}
+}
 
-func (f *feeFinder) route(ctx context.Context, m Movement) {
+func (f *feeFinder) run(ctx context.Context) (testRows int, err error) {
+	testRows, err = f.book.Scan(ctx, f.query, f.route)
+	if err != nil {
+		return 0, err
+	}
+	if err := f.fetch(ctx); err != nil {
+		return 0, err
+	}
+	for _, m := range f.waiting {
+		f.finish(m)
+	}
+	f.Complete = f.Pending+f.Unavailable == 0
+	return testRows, nil
+}
+
+func (f *feeFinder) route(m Movement) {
 	f.rows++
 	switch {
-	case !m.Kind.IsRevenue() && !m.Kind.IsReturn():
+	case !m.Kind.bearsFees():
 		f.visit(m)
-	case m.HasFees && (m.Kind != Capture || m.Fees.Total() != 0):
-		f.Known++
-		f.visit(m)
+	case f.effort != None && len(f.waiting) < mostWaiting && f.isDue(&m):
+		f.waiting = append(f.waiting, new(m))
 	default:
-		if kept, found := f.recall(ctx, m); found {
-			f.finish(m, kept, &f.Unavailable)
-		} else if !f.effort.None && len(f.waiting) < mostWaiting {
-			f.waiting[m.Order] = append(f.waiting[m.Order], m)
-		} else {
-			f.finish(m, keptFees{}, &f.Pending)
-		}
+		f.finish(&m)
 	}
 }
 
-func (f *feeFinder) recall(ctx context.Context, m Movement) (kept keptFees, found bool) {
-	prefix := feeDay(m)
-	if _, loaded := f.days[prefix]; !loaded && f.err == nil {
-		if len(f.days) > 64 {
-			clear(f.days)
-		}
-		f.days[prefix], f.err = f.store.Load(ctx, prefix)
-	}
-	value, found := f.days[prefix][prefix+m.ID]
-	return kept, found && json.Unmarshal([]byte(value), &kept) == nil
+func (f *feeFinder) isDue(m *Movement) bool {
+	state := m.feeState(f.now)
+	return state == feesDue || state != feesKnown && f.book.config.Trust != Kept
 }
 
-// finish visits m with its fees, or counts it in lacking.
-func (f *feeFinder) finish(m Movement, kept keptFees, lacking *int) {
-	if m.HasFees, m.HasNet = kept.Fees != nil, kept.Net != nil; m.HasFees {
-		m.Fees = *kept.Fees
+// finish counts a movement and visits it.
+func (f *feeFinder) finish(m *Movement) {
+	switch {
+	case m.HasFees:
 		f.Known++
-	} else {
+	case m.learned != nil && m.learned.asked != 0 && m.learned.failures == 0:
+		f.Unavailable++
+	default:
+		f.Pending++
+	}
+	if !m.HasFees {
 		m.Fees = tilopay.Fees{}
-		*lacking++
 	}
-	if m.HasNet {
-		m.Net = *kept.Net
-	}
-	f.visit(m)
+	f.visit(*m)
 }
 
-// fetch asks for the waiting orders while there is time, and visits all of their movements.
-func (f *feeFinder) fetch(ctx context.Context) {
-	allowed := feeTime
-	if deadline, ok := ctx.Deadline(); ok {
-		allowed = (time.Until(deadline) - time.Duration(f.rows)*f.effort.PerRow) * 3 / 4
+// fetch finds what it can of the waiting movements' deductions. Only the database's errors are returned.
+func (f *feeFinder) fetch(ctx context.Context) error {
+	if len(f.waiting) == 0 {
+		return nil
 	}
-	started := time.Now()
-	fetching, stop := context.WithTimeout(ctx, allowed)
-	defer stop()
+	if !f.book.filling {
+		var cancel context.CancelFunc
+		ctx, cancel = clock.WithTimeout(ctx, f.timeToSpare(ctx))
+		defer cancel()
+	}
+	if err := f.fromMemos(ctx); err != nil {
+		return err
+	}
+	if len(f.waiting) > sessionCost {
+		if err := f.fromHosted(ctx); err != nil {
+			return err
+		}
+	}
+	return f.fromOrders(ctx)
+}
+
+func (f *feeFinder) timeToSpare(ctx context.Context) time.Duration {
+	deadline, bounded := ctx.Deadline()
+	if !bounded {
+		return feeTime
+	}
+	return (time.Until(deadline) - time.Duration(f.rows)*rowTime) * 3 / 4
+}
+
+// feeMemos is the topic of the memos in which databases of format 1 hold fetched deductions.
+const feeMemos = "fees"
+
+// fromMemos moves such deductions into the ledger, which spares asking for their orders again.
+func (f *feeFinder) fromMemos(ctx context.Context) error {
+	var memos []struct{ Key, Value string }
+	newest := slices.MaxFunc(f.waiting, OldestFirst)
+	oldest := slices.MinFunc(f.waiting, OldestFirst)
+	prefix := func(m *Movement) string { return m.Date.UTC().Format("20060102/") }
+	err := f.book.config.DB.Select(context.WithoutCancel(ctx), &memos,
+		"SELECT key, value FROM memos WHERE commerce = ? AND topic = ? AND key BETWEEN ? AND ?",
+		f.book.config.Commerce, feeMemos, prefix(oldest), prefix(newest)+"\U0010FFFF")
+	if err != nil || len(memos) == 0 {
+		return err
+	}
+	values := make(map[string]string, len(memos))
+	for _, memo := range memos {
+		values[memo.Key] = memo.Value
+	}
+	learned := lessons{}
+	for _, m := range f.waiting {
+		var memo struct {
+			Fees *tilopay.Fees
+			Net  *money.Amount
+		}
+		if json.Unmarshal([]byte(values[prefix(m)+m.ID]), &memo) != nil || memo.Fees == nil {
+			continue
+		}
+		d := detail{asked: clock.At(f.now), fees: *memo.Fees, hasFees: true}
+		if memo.Net != nil {
+			d.net, d.hasNet = *memo.Net, true
+		}
+		learned.teach(m, d)
+	}
+	f.release()
+	return f.book.keepDetails(ctx, learned, 0)
+}
+
+// release finishes the waiting movements whose deductions have become known.
+func (f *feeFinder) release() {
+	f.waiting = slices.DeleteFunc(f.waiting, func(m *Movement) bool {
+		known := m.feeState(f.now) == feesKnown
+		if known {
+			f.finish(m)
+		}
+		return known
+	})
+}
+
+func (f *feeFinder) fromHosted(ctx context.Context) error {
+	byDay := map[day][]*Movement{}
+	for _, m := range f.waiting {
+		byDay[m.day] = append(byDay[m.day], m)
+	}
+	read, err := f.book.readHosted(ctx, slices.Sorted(maps.Keys(byDay)))
+	if err != nil {
+		return err
+	}
+	for _, d := range read {
+		learned, err := f.book.detailsOn(ctx, d)
+		if err != nil {
+			return err
+		}
+		for _, m := range byDay[d] {
+			m.adopt(learned[m.ID])
+		}
+	}
+	f.release()
+	return nil
+}
+
+// queue groups the waiting movements by order. Those that were never asked for come first, then those asked longest ago.
+func (f *feeFinder) queue() [][]*Movement {
+	byOrder := map[string][]*Movement{}
+	for _, m := range f.waiting {
+		byOrder[m.Order] = append(byOrder[m.Order], m)
+	}
+	asked := func(order []*Movement) clock.Stamp {
+		if order[0].learned == nil {
+			return 0
+		}
+		return order[0].learned.asked
+	}
+	return slices.SortedFunc(maps.Values(byOrder), func(a, b []*Movement) int {
+		return cmp.Or(cmp.Compare(asked(a), asked(b)), OldestFirst(a[0], b[0]))
+	})
+}
+
+var errEnough = errors.New("no more orders are worth asking for")
+
+// fromOrders asks Tilopay for the waiting movements' orders, while that is worth the caller's time.
+func (f *feeFinder) fromOrders(ctx context.Context) error {
+	queue := f.queue()
 	var (
-		group          errgroup.Group
 		mu             sync.Mutex
 		done, failures int
-		learned        = map[string]string{}
-		orders         = slices.Sorted(maps.Keys(f.waiting))
+		learned        = lessons{}
+		storeErr       error
 	)
-	keep := func() {
-		if f.err == nil {
-			f.err = f.store.Keep(ctx, learned)
-		}
-		clear(learned)
+	if !f.isWorthAsking(ctx, len(queue)) {
+		return nil
 	}
-	group.SetLimit(feeRequests)
-	for _, order := range orders {
-		if fetching.Err() != nil {
-			break
+	stopped := parallel.Each(ctx, queue, func(ctx context.Context, order []*Movement) error {
+		rows, err := f.book.config.API.Consult(ctx, order[0].Order)
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case err == nil:
+			failures = 0
+		case outOfTime(ctx, err):
+			return err
+		default:
+			failures++
+			f.Failure = err.Error()
 		}
-		group.Go(func() error {
-			rows, err := f.api.Consult(fetching, order)
-			mu.Lock()
-			defer mu.Unlock()
-			if err == nil {
-				f.learn(order, rows, learned)
-			} else if fetching.Err() == nil {
-				f.Failure = err.Error()
-				if failures++; failures == mostFailures {
-					stop()
-				}
-			}
-			if len(learned) >= feeBatch {
-				keep()
-			}
-			if done++; f.query.Progress != nil {
-				f.query.Progress(done, len(orders))
-			}
-			spent := time.Since(started)
-			if f.effort.Trial > 0 && spent > f.effort.Trial && (f.Pending > 0 || spent/time.Duration(done)*time.Duration(len(orders)) > allowed) {
-				stop()
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // Failures are counted, not returned.
-	keep()
-	for _, movements := range f.waiting {
-		for _, m := range movements {
-			f.finish(m, keptFees{}, &f.Pending)
+		for _, m := range order {
+			learned.teach(m, f.detailOf(m, rows, err))
 		}
+		done++
+		if f.query.Progress != nil {
+			f.query.Progress(done, len(queue))
+		}
+		if done%feeBatch == 0 && storeErr == nil {
+			storeErr = f.book.keepDetails(ctx, learned, 0)
+			clear(learned)
+		}
+		if failures == mostFailures || done%parallel.Limit == 0 && !f.isWorthAsking(ctx, len(queue)-done) {
+			return errEnough
+		}
+		return nil
+	})
+	if !errors.Is(stopped, errEnough) {
+		f.interruption = stopped
 	}
+	return cmp.Or(storeErr, f.book.keepDetails(ctx, learned, 0))
 }
 
-// learn finishes an order's waiting movements from its rows, and adds to learned what will not change.
-func (f *feeFinder) learn(order string, rows []tilopay.Row, learned map[string]string) {
-	for _, m := range f.waiting[order] {
-		kept, listed := feesOf(m, rows)
-		if listed && (kept.Fees != nil && kept.Fees.Total() != 0 || f.query.Now.Sub(m.Date) > settling) {
-			value, _ := json.Marshal(kept) // It holds only amounts.
-			learned[feeDay(m)+m.ID] = string(value)
-		}
-		f.finish(m, kept, &f.Unavailable)
+// isWorthAsking is false when the caller would wait for a net that stays unknown all the same.
+func (f *feeFinder) isWorthAsking(ctx context.Context, orders int) bool {
+	if f.effort == Most {
+		return true
 	}
-	delete(f.waiting, order)
+	deadline, _ := ctx.Deadline()
+	return f.Pending == 0 && f.book.config.API.Estimate(ctx, orders) <= time.Until(deadline)
 }
 
-// feesOf finds m among its order's rows. Whether a capture's deductions are
-// on its own row or on its authorisation's is unknown, so either will do.
-func feesOf(m Movement, rows []tilopay.Row) (kept keptFees, listed bool) {
+// detailOf is what asking for a movement's order has shown.
+func (f *feeFinder) detailOf(m *Movement, rows []tilopay.Row, failure error) detail {
+	d := detail{asked: clock.At(f.book.config.Now())}
+	if failure != nil {
+		d.failures = 1
+		if m.learned != nil {
+			d.failures += m.learned.failures
+		}
+		return d
+	}
+	if source, found := feeRow(m, rows); found {
+		d.fees, d.hasFees = source.Fees, source.HasFees
+		d.net, d.hasNet = source.Net, source.HasNet
+	}
+	return d
+}
+
+// feeRow finds the row of an order that has a movement's deductions. Whether a
+// capture's are on its own row or on its authorisation's is unknown, so either will do.
+func feeRow(m *Movement, rows []tilopay.Row) (_ tilopay.Row, found bool) {
 	at := slices.IndexFunc(rows, func(row tilopay.Row) bool { return row.ID == m.ID })
 	if at < 0 {
-		return kept, false
+		return tilopay.Row{}, false
 	}
 	source := rows[at]
-	if m.Kind == Capture && (!source.HasFees || source.Fees.Total() == 0) {
-		captures := 0
-		for _, row := range rows {
-			switch other := Classify(row); {
-			case other.Filed != m.Filed:
-			case other.Kind == Capture:
-				captures++
-			case row.OrderNumber == m.Filed && tilopay.Approved(row.Code) && row.HasFees && row.Fees.Total() != 0:
-				source = row
-			}
-		}
-		if captures > 1 && source.ID != m.ID { // How they share the authorisation's is unknown.
-			return kept, true
+	if m.Kind != Capture || source.HasFees && source.Fees.Total() != 0 {
+		return source, true
+	}
+	captures := 0
+	for _, row := range rows {
+		switch other := Classify(row); {
+		case other.Filed != m.Filed:
+		case other.Kind == Capture:
+			captures++
+		case other.Kind.IsPayment() && row.HasFees && row.Fees.Total() != 0:
+			source = row
 		}
 	}
-	if source.HasFees {
-		kept.Fees = &source.Fees
-	}
-	if source.HasNet {
-		kept.Net = &source.Net
-	}
-	return kept, true
+	// How several captures share the authorisation's deductions is unknown.
+	return source, captures == 1 || source.ID == m.ID
 }

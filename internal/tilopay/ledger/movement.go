@@ -1,5 +1,3 @@
-// Package ledger turns Tilopay's rows into what they mean to a merchant:
-// sales, holds, refunds and attempts that came to nothing.
 package ledger
 
 import (
@@ -8,6 +6,7 @@ import (
 
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/hosted"
 )
 
 // Kind is what a row means.
@@ -34,6 +33,10 @@ const (
 	Pending Kind = "pending_modification"
 	// Split is the share of a sale that was sent to another merchant.
 	Split Kind = "split"
+	// Other is an approved row of a type that is not known, such as a chargeback. Its Type names it.
+	Other Kind = "other"
+	// LateCapture is a capture whose authorisation, weeks before, looks like a sale and counts as the one.
+	LateCapture Kind = "late_capture"
 )
 
 // IsPayment reports whether the kind is the moment at which a customer's card was accepted.
@@ -44,6 +47,9 @@ func (k Kind) IsRevenue() bool { return k == Sale || k == Capture }
 
 // IsReturn reports whether the kind gives money back.
 func (k Kind) IsReturn() bool { return k == Refund || k == Reversal }
+
+// isSequel reports whether the kind follows a payment and moves its money.
+func (k Kind) isSequel() bool { return k == Capture || k.IsReturn() }
 
 // IsFailure reports whether the kind is an attempt to pay that came to nothing.
 func (k Kind) IsFailure() bool { return k == Decline || k == Abandoned }
@@ -58,6 +64,12 @@ type Movement struct {
 	Filed string
 	// Modifies is set on a capture, refund or reversal, whether or not it succeeded.
 	Modifies tilopay.Modification
+	// Extra is what only the hosted server lists. It is nil until that has been read.
+	Extra *hosted.Extra
+
+	// day is the one that a scan found it under, and learned what is kept about it besides its row.
+	day     day
+	learned *detail
 }
 
 // Money is the movement's amount in its currency.
@@ -78,7 +90,7 @@ func NewestFirst(a, b *Movement) int { return OldestFirst(b, a) }
 func compareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 
 // Classify reads one row by itself. Telling a Release from a Reversal, and a
-// captured Hold from a Sale, takes the order's other rows: see Find and Scan.
+// captured Hold from a Sale, takes the order's other rows: see Find and Book.Scan.
 func Classify(row tilopay.Row) Movement {
 	m := Movement{Row: row}
 	if rest, ok := strings.CutPrefix(row.OrderNumber, "SL|"); ok {
@@ -109,7 +121,10 @@ func Classify(row tilopay.Row) Movement {
 }
 
 func paymentKind(row tilopay.Row) Kind {
+	isPayment := row.Type == "" || strings.EqualFold(row.Type, "payment")
 	switch approved := tilopay.Approved(row.Code); {
+	case approved && !isPayment:
+		return Other
 	case approved && row.Held:
 		return Hold
 	case approved:

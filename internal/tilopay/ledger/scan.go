@@ -1,104 +1,238 @@
 package ledger
 
 import (
-	"bytes"
 	"context"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
-	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 )
 
-// margin reaches the other rows of any hold that touches a span.
-const margin = HoldLife + day
+// marginDays is how far beyond a span the other rows of its holds are looked for.
+// It is twice a hold's life, since Tilopay may take a capture late.
+const marginDays = 14
 
 // Query says which movements to scan.
 type Query struct {
-	Span clock.Span
-	// Now spares asking Tilopay about the future.
-	Now         time.Time
+	Span        clock.Span
 	IncludeTest bool
 	// Progress, if set, hears how far the work has come.
 	Progress func(done, total int)
 }
 
-// Scan visits each movement in the span once, in no set order, and returns how
-// many test-mode rows it left out. If any window fails, the scan fails.
-func Scan(ctx context.Context, api *tilopay.Reader, query Query, visit func(Movement)) (testRows int, err error) {
+// Scan visits each movement in the span once, in no set order, and returns how many
+// test-mode rows it left out. If a day is neither kept nor can be read, the scan fails.
+func (b *Book) Scan(ctx context.Context, query Query, visit func(Movement)) (testRows int, err error) {
+	testRows, err = b.scan(ctx, query, visit)
+	return testRows, b.leaveUnfinished(ctx, query.Span, err)
+}
+
+func (b *Book) scan(ctx context.Context, query Query, visit func(Movement)) (int, error) {
 	s := &scanner{
-		Query: query, api: api, visit: visit,
-		seen: idSet{map[uint64]uint64{}, map[string]bool{}}, captured: map[string]bool{}, open: map[string]*story{},
+		Query:    query,
+		book:     b,
+		visit:    visit,
+		own:      b.daysOf(query.Span),
+		seen:     idSet{numbers: map[uint64]uint64{}, others: map[string]bool{}},
+		captured: map[string]time.Time{},
+		open:     map[string]*story{},
 	}
-	// Tilopay's default environment is unknown, so each is asked for by name.
-	for _, test := range []bool{false, true} {
-		w := walk{Span: query.Span, api: api, test: test, ahead: tilopay.Parallel, only: mayBeCapture, sifted: query.Span.End}
-		if !test {
-			w.progress = query.Progress
-		}
-		if !test || query.IncludeTest { // A later capture shows that what looks like a sale was a hold.
-			w.End = w.End.Add(margin)
-		}
-		if latest := query.Now.Add(day); w.End.After(latest) { // A day's slack, should api_timezone be wrong.
-			w.End = latest
-		}
-		if err := w.each(ctx, func(rows []tilopay.Row) (bool, error) { return false, s.add(rows) }); err != nil {
+	if s.own.count() == 0 {
+		return 0, b.begin(ctx)
+	}
+	// A later capture shows that what looks like a sale was a hold.
+	live := b.daysOf(b.spanOf(days{s.own.first, s.own.last + marginDays}))
+	test := s.own
+	if query.IncludeTest {
+		test = live
+	}
+	if err := b.prepare(ctx, live, test, query.Progress); err != nil {
+		return 0, err
+	}
+	for d := live.last; d >= live.first; d-- {
+		if err := s.addDay(ctx, d, test.has(d)); err != nil {
 			return 0, err
 		}
-		if !test {
-			s.width = w.width
-		}
 	}
-	if err := s.traceReturns(ctx); err != nil {
+	if err := s.traceBack(ctx); err != nil {
 		return 0, err
 	}
 	return s.testRows, nil
 }
 
-func mayBeCapture(orderNumber []byte) bool {
-	return bytes.HasPrefix(orderNumber, []byte(capturePrefix))
+// Rows visits the rows of both lists on the days that a span touches. It is for a caller that looks
+// for a known row: it reads no other day, and so cannot tell what a row means.
+func (b *Book) Rows(ctx context.Context, span clock.Span, visit func(tilopay.Row)) error {
+	run := b.daysOf(span)
+	if err := b.prepare(ctx, run, run, nil); err != nil {
+		return b.leaveUnfinished(ctx, span, err)
+	}
+	for d := run.first; d <= run.last; d++ {
+		rows, err := b.rowsOn(ctx, d, true, true)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			visit(row)
+		}
+	}
+	return nil
 }
 
-// scanner sees windows newest first. It so meets each capture before its authorisation
+// prepare brings the days of the two lists up to date.
+func (b *Book) prepare(ctx context.Context, live, test days, progress func(done, total int)) error {
+	if err := b.begin(ctx); err != nil {
+		return err
+	}
+	// Today's refunds are mostly of yesterday's payments, which cost no request of their own this way.
+	if live.last >= b.yesterday() {
+		live.first = min(live.first, b.yesterday())
+	}
+	if err := b.applyRefresh(ctx, live); err != nil {
+		return err
+	}
+	if err := b.updateBoth(ctx, live, test, progress); err != nil || b.config.Trust != Kept || b.filling {
+		return err
+	}
+	differs, err := b.spotCheck(ctx, live)
+	if err != nil || !differs {
+		return err
+	}
+	return b.updateBoth(ctx, live, test, progress)
+}
+
+// applyRefresh expires a run of days, unless this Book has read them all. It does so
+// in the database, so that a reading too long for the call is still finished.
+func (b *Book) applyRefresh(ctx context.Context, run days) error {
+	if b.config.Trust != Refresh {
+		return nil
+	}
+	b.mu.Lock()
+	for run.count() > 0 && b.read[block{liveRows, run.last}] {
+		run.last--
+	}
+	b.mu.Unlock()
+	if run.count() == 0 {
+		return nil
+	}
+	return b.expire(ctx, run)
+}
+
+// updateBoth asks for each environment by name, since Tilopay's default one is unknown.
+func (b *Book) updateBoth(ctx context.Context, live, test days, progress func(done, total int)) error {
+	updateLive := func(ctx context.Context) error { return b.update(ctx, liveRows, live, progress) }
+	updateTest := func(ctx context.Context) error { return b.update(ctx, testRows, test, nil) }
+	if b.known().Largest > 0 {
+		return parallel.Do(ctx, updateLive, updateTest)
+	}
+	// The live list goes first, since its larger replies prove the test list's whole.
+	if err := updateLive(ctx); err != nil {
+		return err
+	}
+	return updateTest(ctx)
+}
+
+// rowsOn loads a day's live rows, and its test rows if they are wanted.
+// The rows of a day that the caller asked about count for AsOf and Doubt.
+func (b *Book) rowsOn(ctx context.Context, d day, withTests, askedAbout bool) ([]tilopay.Row, error) {
+	parts := []part{liveRows}
+	if withTests {
+		parts = append(parts, testRows)
+	}
+	var all []tilopay.Row
+	for _, of := range parts {
+		rows, about, err := b.rows(ctx, block{of, d})
+		if err != nil {
+			return nil, err
+		}
+		if askedAbout {
+			b.noteUse(about)
+		}
+		if all == nil {
+			all = rows
+		} else {
+			all = append(all, rows...)
+		}
+	}
+	return all, nil
+}
+
+// scanner sees days newest first. It so meets each capture before its authorisation
 // and each refund before its payment, and can pass sales on without keeping them.
 type scanner struct {
 	Query
-	api      *tilopay.Reader
-	visit    func(Movement)
-	seen     idSet
-	captured map[string]bool
-	// open holds the orders whose returns wait for their payment to turn up.
+	book  *Book
+	visit func(Movement)
+	// own are the days that the span touches.
+	own  days
+	seen idSet
+	// captured holds when each order was first captured.
+	captured map[string]time.Time
+	// open holds the orders whose returns and captures wait for their payment to turn up.
 	open     map[string]*story
 	testRows int
-	// width is the window that suited the live rows.
-	width time.Duration
-	// batch is the window in hand. Its room is used again for the next.
-	batch []Movement
+	// movements are the day's. Their room is used again for the next day.
+	movements []Movement
 }
 
-func (s *scanner) add(rows []tilopay.Row) error {
-	s.batch = s.batch[:0]
+func (s *scanner) addDay(ctx context.Context, d day, withTests bool) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	rows, err := s.book.rowsOn(ctx, d, withTests, s.own.has(d))
+	if err != nil {
+		return err
+	}
+	var learned map[string]*detail
+	if s.own.has(d) {
+		learned, err = s.book.detailsOn(ctx, d)
+		if err != nil {
+			return err
+		}
+	}
+	s.movements = slices.Grow(s.movements[:0], len(rows))
 	for i := range rows {
 		row := &rows[i]
-		if row.ID == "" || row.Date.IsZero() || tilopay.Approved(row.Code) && (!row.HasAmount || row.Currency == "") {
-			return fault.New(fault.UnexpectedResponse, "Tilopay listed a transaction with no readable id, date, amount or currency, so no total can be trusted. `tilopay-mcp doctor --probe` shows what it sends")
-		}
-		if !s.seen.add(row.ID) {
+		if d > s.own.last && !s.mattersLater(row) || !s.seen.add(row.ID) {
 			continue
 		}
 		m := Classify(*row)
-		if m.Kind == Capture {
-			s.captured[m.Filed] = true
-		}
-		if m.Kind.IsReturn() && s.wants(&m) && s.open[m.Filed] == nil {
-			s.open[m.Filed] = &story{}
-		}
-		s.batch = append(s.batch, m)
+		m.day = d
+		m.adopt(learned[m.ID])
+		s.noteSequel(&m)
+		s.movements = append(s.movements, m)
 	}
+	s.visitDay()
+	return nil
+}
+
+// mattersLater reports whether a row that is kept with a day after the span bears on the span.
+func (s *scanner) mattersLater(row *tilopay.Row) bool {
+	return strings.HasPrefix(row.OrderNumber, capturePrefix) || s.Span.Contains(row.Date)
+}
+
+// noteSequel remembers a movement that only its order's payment can explain.
+func (s *scanner) noteSequel(m *Movement) {
+	if !m.Kind.isSequel() {
+		return
+	}
+	if first, seen := s.captured[m.Filed]; m.Kind == Capture && (!seen || m.Date.Before(first)) {
+		s.captured[m.Filed] = m.Date
+	}
+	if s.wants(m) && s.open[m.Filed] == nil {
+		s.open[m.Filed] = &story{}
+	}
+}
+
+// visitDay passes on the day's movements, and the sequels whose payment is among them.
+func (s *scanner) visitDay() {
 	var traced []string
-	for i := range s.batch {
-		m := &s.batch[i]
+	for i := range s.movements {
+		m := &s.movements[i]
 		if story := s.open[m.Filed]; story != nil && story.add(m, s.wants(m)) {
 			traced = append(traced, m.Filed)
 		}
@@ -106,15 +240,20 @@ func (s *scanner) add(rows []tilopay.Row) error {
 		case !s.Span.Contains(m.Date):
 		case !s.wants(m):
 			s.testRows++
-		case !m.Kind.IsReturn():
-			m.Kind = inContext(m.Kind, s.captured[m.Filed], false)
+		case !m.Kind.isSequel():
+			capture, captured := s.captured[m.Filed]
+			m.Kind = inContext(m.Kind, captured && !s.isLate(capture, m.Date), false)
 			s.visit(*m)
 		}
 	}
 	for _, filed := range traced {
 		s.close(filed)
 	}
-	return nil
+}
+
+// isLate reports whether a capture came too long after its authorisation for every scan to see both.
+func (s *scanner) isLate(capture, authorisation time.Time) bool {
+	return !authorisation.IsZero() && s.book.dayOf(capture) > s.book.dayOf(authorisation)+marginDays
 }
 
 func (s *scanner) wants(m *Movement) bool {

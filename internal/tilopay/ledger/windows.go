@@ -3,119 +3,259 @@ package ledger
 import (
 	"cmp"
 	"context"
-	"errors"
+	"slices"
+	"sync"
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 )
 
+// Tilopay's list has no paging, and does not say when it is cut short. If it is cut, it is at some fixed
+// number of rows, so a reply that is smaller than the largest one seen is whole. A reply as large as
+// that proves nothing, and its window is asked for again in parts.
+
 const (
-	day = 24 * time.Hour
-	// crowd is the most rows taken in one window, which bounds memory. A fuller one is asked for in parts.
+	// crowd is the most rows taken from one reply, which bounds memory.
 	crowd = 8000
-	// narrowest is the window that is taken whole, however full.
-	narrowest = 2 * time.Hour
+	// usualWindow is how many rows a window is meant to hold until replies have shown that it can hold more.
+	usualWindow = 375
+	// smallestCut is the size below which a burst of rows is taken as whole, unless a cut has been seen there.
+	smallestCut = 10
+	// burst is the longest time that cannot be divided, since a window includes both of its ends.
+	burst = time.Second
 )
 
-// walk lists one environment's rows in short windows, newest first.
-type walk struct {
-	clock.Span
-	api  *tilopay.Reader
+// window is how many rows to aim at in one request. It leaves room for a busier day than expected.
+func (a *account) window() int {
+	if a.Cut {
+		return max(1, a.Largest*4/5)
+	}
+	return max(usualWindow, a.Largest*3/4)
+}
+
+// observe learns from the size of a reply, whose rows are oldest first. Cut only sizes windows: no proof rests on it.
+func (a *account) observe(rows []tilopay.Row) {
+	if len(rows) == 0 || len(rows) < a.Largest {
+		return
+	}
+	from := rows[0].ID + " " + rows[len(rows)-1].ID
+	if len(rows) > a.Largest {
+		const round = 50
+		a.Largest = len(rows)
+		a.Cut = len(rows)%round == 0
+	} else if a.largestFrom != "" && a.largestFrom != from {
+		a.Cut = true // Different rows stopped at the same number.
+	}
+	a.largestFrom = from
+}
+
+// tooDense means that several days hold more rows than one reply does. They are better planned anew than halved.
+type tooDense struct{ perDay int }
+
+func (tooDense) Error() string { return "the days hold more rows than one reply" }
+
+// listing gathers the rows of a run of days.
+type listing struct {
+	book *Book
 	test bool
-	// ahead is how many windows are fetched at once.
-	ahead int
-	// width is that of the next window. It starts at the widest unless it is set.
-	width time.Duration
-	// only, if set, picks the rows that matter in the windows from sifted on.
-	only   func(orderNumber []byte) bool
-	sifted time.Time
-	// progress, if set, hears how many of the span's hours are done.
-	progress func(done, total int)
+	run  days
+	// kept is how many rows the days had when they were last read.
+	kept int
+
+	mu       sync.Mutex
+	rows     []tilopay.Row
+	unproved []clock.Span
 }
 
-// widest is a day, or more for a span that would otherwise take hundreds of requests. Test rows are few.
-func (w *walk) widest() time.Duration {
-	width := min(max(w.End.Sub(w.Start)/128, day), 7*day).Truncate(day)
-	if w.test {
-		return 8 * width
+// inParts reads the windows that cuts, which are in order and inside the span, divide it into.
+func (l *listing) inParts(ctx context.Context, span clock.Span, cuts []time.Time) error {
+	var windows []clock.Span
+	for _, cut := range cuts {
+		windows = append(windows, clock.Span{Start: span.Start, End: cut})
+		span.Start = cut
 	}
-	return width
+	return parallel.Each(ctx, append(windows, span), l.read)
 }
 
-// each hands take every window's rows, until it has had enough. Neighbouring windows can repeat a row.
-// The rows are overwritten once take returns.
-func (w *walk) each(ctx context.Context, take func([]tilopay.Row) (enough bool, err error)) error {
-	var (
-		queue []*window
-		spare []tilopay.Row
-	)
-	drop := func() {
-		for _, waiting := range queue {
-			waiting.cancel()
-		}
-		queue = nil
+// read adds a window's rows to the listing, dividing the window until every reply is proved whole.
+func (l *listing) read(ctx context.Context, window clock.Span) error {
+	reply, err := l.ask(ctx, window)
+	if err != nil {
+		return err
 	}
-	defer drop()
-	w.width = min(cmp.Or(w.width, w.widest()), w.widest())
-	next, quiet := w.End, 0
-	for {
-		for ; len(queue) < w.ahead && next.After(w.Start); next = queue[len(queue)-1].Start {
-			queue, spare = append(queue, w.fetch(ctx, clock.Span{Start: next.Add(-min(w.width, next.Sub(w.Start))), End: next}, spare)), nil
+	rows := reply.Rows
+	isFirst := window == l.book.spanOf(l.run)
+	known := l.book.learn(func(a *account) {
+		if isFirst && len(rows) > 0 && len(rows) < l.kept {
+			a.Largest = 0 // Rows do not vanish, so Tilopay may have begun to cut lists shorter.
 		}
-		if len(queue) == 0 {
-			return nil
-		}
-		head := queue[0]
-		queue[0], queue = nil, queue[1:]
-		<-head.done
-		if errors.Is(head.err, tilopay.ErrCrowded) {
-			drop()
-			next, w.width, quiet = head.End, max(narrowest, (head.End.Sub(head.Start)/12).Truncate(time.Hour)), 0
-			continue
-		}
-		if head.err != nil {
-			return head.err
-		}
-		if enough, err := take(head.rows); enough || err != nil {
+		a.observe(rows)
+	})
+	if len(rows) == 0 || len(rows) < known.Largest && !reply.Crowded {
+		l.add(rows)
+		return nil
+	}
+	first, last := rows[0].Date, rows[len(rows)-1].Date
+	switch {
+	case known.Cut && l.run.count() > 1:
+		covered := max(dayLength, last.Sub(first))
+		return tooDense{perDay: int(float64(len(rows)) * float64(dayLength) / float64(covered))}
+	case last.Sub(first) <= burst:
+		return l.aroundBurst(ctx, window, reply, known)
+	}
+	cuts := divide(window, rows, known)
+	if len(cuts) == 0 { // The rows lie outside the window, so Tilopay does not narrow a list that finely.
+		l.add(rows)
+		l.doubt(window)
+		return nil
+	}
+	return l.inParts(ctx, window, cuts)
+}
+
+// divide chooses where to cut a window whose reply may be short: at its middle row or,
+// where the reply covers little of the window, into even parts.
+func divide(window clock.Span, rows []tilopay.Row, known account) []time.Time {
+	first, last := rows[0].Date, rows[len(rows)-1].Date
+	length := window.End.Sub(window.Start)
+	parts := min(parallel.Limit, length/last.Sub(first)+1)
+	if known.Cut && parts > 2 {
+		return evenly(window, int(parts))
+	}
+	middle := rows[len(rows)/2].Date
+	switch {
+	case middle.Equal(first):
+		middle = first.Add(time.Second)
+	case middle.Equal(last):
+		middle = last.Add(-time.Second)
+	}
+	return inside(window, middle)
+}
+
+func evenly(window clock.Span, parts int) []time.Time {
+	var cuts []time.Time
+	step := window.End.Sub(window.Start) / time.Duration(parts)
+	for n := 1; n < parts; n++ {
+		cuts = append(cuts, window.Start.Add(time.Duration(n)*step).Truncate(time.Second))
+	}
+	return inside(window, cuts...)
+}
+
+// inside drops the cuts that repeat or would not make a window smaller.
+func inside(window clock.Span, cuts ...time.Time) []time.Time {
+	outside := func(cut time.Time) bool { return !cut.After(window.Start) || !cut.Before(window.End) }
+	return slices.CompactFunc(slices.DeleteFunc(cuts, outside), time.Time.Equal)
+}
+
+// aroundBurst takes a reply whose rows are all of one moment, and reads the time on either side of it.
+func (l *listing) aroundBurst(ctx context.Context, window clock.Span, reply tilopay.List, known account) error {
+	moment := clock.Span{Start: reply.Rows[0].Date, End: reply.Rows[len(reply.Rows)-1].Date}
+	before := clock.Span{Start: window.Start, End: moment.Start.Add(-time.Second)}
+	after := clock.Span{Start: moment.End.Add(time.Second), End: window.End}
+	if reply.Crowded {
+		var err error
+		reply, err = l.book.config.API.List(ctx, clock.Span{Start: moment.Start, End: after.Start}, l.test, 0)
+		if err != nil {
 			return err
 		}
-		spare = head.rows
-		// A night is quiet too, so it takes a long lull to widen the windows again.
-		if quiet++; head.Listed > crowd/4 {
-			quiet = 0
-		} else if quiet == 12 {
-			w.width, quiet = min(2*w.width, w.widest()), 0
-		}
-		if w.progress != nil {
-			w.progress(int(w.End.Sub(head.Start)/time.Hour), int(w.End.Sub(w.Start)/time.Hour))
-		}
 	}
+	l.add(reply.Rows)
+	sides := slices.DeleteFunc([]clock.Span{before, after}, func(side clock.Span) bool {
+		length := side.End.Sub(side.Start)
+		return length < 0 || length >= window.End.Sub(window.Start)
+	})
+	if err := parallel.Each(ctx, sides, l.read); err != nil {
+		return err
+	}
+	known = l.book.known()
+	if size := len(reply.Rows); size >= known.Largest && (size >= smallestCut || known.Cut) {
+		l.doubt(moment)
+	}
+	return nil
 }
 
-// window is one request. Its rows and err are set once done is closed.
-type window struct {
-	clock.Span
-	tilopay.Listing
-	cancel func()
-	done   chan struct{}
-	rows   []tilopay.Row
-	err    error
+func (l *listing) add(rows []tilopay.Row) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.rows = append(l.rows, rows...)
 }
 
-func (w *walk) fetch(ctx context.Context, span clock.Span, room []tilopay.Row) *window {
-	ctx, cancel := context.WithCancel(ctx)
-	got := &window{Span: span, Listing: tilopay.Listing{Test: w.test, Room: room}, cancel: cancel, done: make(chan struct{})}
-	if span.End.Sub(span.Start) > narrowest {
-		got.Most = crowd
+func (l *listing) doubt(span clock.Span) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.unproved = append(l.unproved, span)
+}
+
+// ask makes one request, and returns its rows oldest first.
+func (l *listing) ask(ctx context.Context, window clock.Span) (tilopay.List, error) {
+	reply, err := l.book.config.API.List(ctx, window, l.test, crowd)
+	if err == nil && reply.NoArray {
+		reply, err = l.confirmEmpty(ctx, window, reply)
 	}
-	if !span.Start.Before(w.sifted) {
-		got.Only = w.only
+	if err != nil {
+		return reply, err
 	}
-	go func() {
-		defer close(got.done)
-		defer cancel()
-		got.rows, got.err = w.api.TransactionsInto(ctx, span, &got.Listing)
-	}()
-	return got
+	if slices.ContainsFunc(reply.Rows, unreadable) {
+		return reply, fault.New(fault.UnexpectedResponse, "Tilopay listed a transaction with no readable id, date, "+
+			"amount or currency, so no total can be trusted. `tilopay-mcp doctor --probe` shows what it sends")
+	}
+	if len(reply.Rows) == 0 && !reply.NoArray {
+		l.book.learn(func(a *account) { a.Empty = emptyArray })
+	}
+	slices.SortFunc(reply.Rows, oldestRow)
+	return reply, nil
+}
+
+func unreadable(row tilopay.Row) bool {
+	return row.ID == "" || row.Date.IsZero() || tilopay.Approved(row.Code) && (!row.HasAmount || row.Currency == "")
+}
+
+func oldestRow(a, b tilopay.Row) int { return cmp.Or(a.Date.Compare(b.Date), compareIDs(a.ID, b.ID)) }
+
+var errNoArray = fault.New(fault.UnexpectedResponse, "Tilopay's answer to consultTransactions has no list of "+
+	"transactions, and it is not how Tilopay says that there are none. Try again, with refresh if it lasts")
+
+// confirmEmpty judges a success that has no array. It means an empty period only if Tilopay says so
+// twice, has never sent an empty array instead, and has not listed rows for these days before.
+func (l *listing) confirmEmpty(ctx context.Context, window clock.Span, reply tilopay.List) (tilopay.List, error) {
+	shape := l.book.known().Empty
+	hadRows := l.kept > 0 && window == l.book.spanOf(l.run)
+	if shape == emptyWithoutArray && !hadRows {
+		return reply, nil
+	}
+	reply, err := l.book.config.API.List(ctx, window, l.test, crowd)
+	switch {
+	case err != nil || !reply.NoArray:
+		return reply, err
+	case shape == emptyArray || hadRows:
+		return reply, errNoArray
+	}
+	l.book.learn(func(a *account) { a.Empty = emptyWithoutArray })
+	return reply, nil
+}
+
+// byDay sorts the rows into the run's days, each row once. A row from outside them goes with
+// the nearest, since Tilopay may not filter by the date that it shows.
+func (l *listing) byDay() [][]tilopay.Row {
+	slices.SortFunc(l.rows, oldestRow)
+	rows := slices.CompactFunc(l.rows, func(a, b tilopay.Row) bool { return a.ID == b.ID })
+	nextDay := l.book.startOf(l.run.last + 1)
+	rows = slices.DeleteFunc(rows, func(row tilopay.Row) bool { return row.Date.Equal(nextDay) })
+	all := make([][]tilopay.Row, l.run.count())
+	for i := range len(all) - 1 {
+		end := l.book.startOf(l.run.first + day(i) + 1)
+		n, _ := slices.BinarySearchFunc(rows, end, func(row tilopay.Row, t time.Time) int { return row.Date.Compare(t) })
+		all[i], rows = rows[:n], rows[n:]
+	}
+	all[len(all)-1] = rows
+	return all
+}
+
+// proved reports whether no row can have been cut from a day.
+func (l *listing) proved(d day) bool {
+	return !slices.ContainsFunc(l.unproved, func(span clock.Span) bool {
+		return days{l.book.dayOf(span.Start), l.book.dayOf(span.End)}.has(d)
+	})
 }

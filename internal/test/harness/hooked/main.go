@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/home"
@@ -55,6 +56,11 @@ func main() {
 	}
 	if hook("pasteable") == "" {
 		host.Self = "" // Messages then name commands as the manual does.
+	}
+	// Work in the background would take the faults and the time that a test means for its calls.
+	host.FillPause = time.Hour
+	if hook("fill") != "" {
+		host.FillPause = 20 * time.Millisecond
 	}
 	host.DNS = resolver{}
 	host.Reach = killer()

@@ -1,0 +1,88 @@
+package gate
+
+import (
+	"context"
+	"time"
+
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools"
+)
+
+// fillTime bounds one commerce's turn at filling, so that others have theirs and a scheduled run ends.
+const fillTime = 3 * time.Minute
+
+// openLedger returns a Book of the commerce's kept ledger.
+func (c *caller) openLedger(trust ledger.Trust) *ledger.Book {
+	return ledger.Open(ledger.Config{
+		DB:       c.session.DB,
+		Commerce: c.commerce.Name,
+		Cipher:   c.keys().Ledger,
+		API:      tilopay.NewReader(c.session.Tilopay(c.commerce), c.settings.APIZone),
+		Hosted:   c.session.Hosted(c.commerce.Name, c.gate.DNS).Reader(),
+		Now:      c.now,
+		Zone:     c.settings.Zone,
+		Trust:    trust,
+		Filled:   c.session.Filled,
+	})
+}
+
+// trust says how far a call may rely on the kept ledger. Reads and reports of a period may; no other write does.
+func (c *call) trust(args tools.Arguments) ledger.Trust {
+	switch {
+	case c.tool.Access != tools.ReadOnly && c.tool.Period == "":
+		return ledger.Never
+	case args.Refresh && args.Cursor == "": // Later pages belong to the reading of the first.
+		return ledger.Refresh
+	}
+	return ledger.Kept
+}
+
+// describeLedger adds to a result how old the rows behind it are, and whether any may be missing.
+func (c *call) describeLedger(book *ledger.Book, body *jsontree.Node) {
+	if book == nil || book.AsOf() == 0 {
+		return
+	}
+	body.Set("as_of", jsontree.NewString(c.localTime(book.AsOf())))
+	if doubt := book.Doubt(); doubt != "" {
+		body.Set("rows_may_be_missing", jsontree.NewString(doubt))
+	}
+}
+
+// Fill gives each commerce a turn at reading the days and deductions that its ledger lacks.
+func (g *Gate) Fill(ctx context.Context) error {
+	return g.eachCommerce(ctx, func(s *scheduler) error {
+		if !s.commerce.Linked() {
+			return nil
+		}
+		release, free, err := s.session.Dir.TryLock("fill-" + s.commerce.Name)
+		if !free {
+			return err // Another process is at it.
+		}
+		defer release()
+		ctx, cancel := clock.WithTimeout(ctx, fillTime)
+		defer cancel()
+		return s.openLedger(ledger.Kept).Fill(ctx)
+	})
+}
+
+// KeepFilling calls Fill after each pause until ctx ends, once a first call has opened the installation.
+func (g *Gate) KeepFilling(ctx context.Context, pause time.Duration) {
+	ticker := time.NewTicker(pause)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if g.Installation.Opened() == nil {
+			continue
+		}
+		if err := g.Fill(ctx); err != nil && ctx.Err() == nil {
+			g.Logger.Warn("fill the ledger", "error", g.Installation.Secrets.Scrub(err.Error()))
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package ledger
+
+import (
+	"context"
+	"crypto/cipher"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/hosted"
+)
+
+// Trust says how far a Book relies on the days that are kept.
+type Trust int
+
+// The degrees of trust. The zero value is the cautious one.
+const (
+	// Never asks Tilopay for every day of every scan. Writes use it.
+	Never Trust = iota
+	// Kept reads only the days that are missing or too old.
+	Kept
+	// Refresh is Kept, once the days asked for have been marked as too old.
+	Refresh
+)
+
+// Config is what a Book is made of.
+type Config struct {
+	DB       *database.DB
+	Commerce string
+	// Cipher seals the blocks. It chooses its own nonces.
+	Cipher cipher.AEAD
+	API    *tilopay.Reader
+	Hosted hosted.Reader
+	Now    clock.Clock
+	// Zone is the merchant's. It says which days are today and yesterday.
+	Zone  *time.Location
+	Trust Trust
+	// Filled means that this process calls Fill, so a call can leave long work to it.
+	Filled bool
+}
+
+// Book is one call's use of a commerce's kept ledger. It is safe for concurrent use.
+type Book struct {
+	config Config
+	// filling is set while the Book works in the background.
+	filling bool
+
+	mu sync.Mutex
+	// account is loaded by the first scan.
+	account account
+	// read holds the blocks that this Book has read from Tilopay, and so need not read again.
+	read map[block]bool
+	// recentAsOf and settledAsOf are the oldest readings used, of days that may still change and of the others.
+	recentAsOf, settledAsOf clock.Stamp
+	unproved                map[day]bool
+}
+
+// Open returns a Book. It touches nothing until the first scan.
+func Open(config Config) *Book {
+	return &Book{config: config, read: map[block]bool{}, unproved: map[day]bool{}}
+}
+
+// IsFilled reports whether this process goes on in the background with what a call leaves.
+func (b *Book) IsFilled() bool { return b.config.Filled }
+
+// AsOf is when Tilopay was asked for the rows that were scanned: the oldest reading of
+// a day that may still change or, if there was no such day, of any. It is zero before a scan.
+func (b *Book) AsOf() clock.Stamp {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.recentAsOf != 0 {
+		return b.recentAsOf
+	}
+	return b.settledAsOf
+}
+
+// Doubt says why the scans so far may have missed rows. It is empty if their lists were proved whole.
+func (b *Book) Doubt() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.account.Empty == emptyWithoutArray && b.account.Largest == 0 {
+		return "Tilopay answered without a list, which was taken to mean no transactions. " +
+			"If its panel shows some, run `tilopay-mcp doctor --probe`."
+	}
+	if len(b.unproved) == 0 {
+		return ""
+	}
+	const mostNamed = 5
+	days := slices.Sorted(maps.Keys(b.unproved))
+	var names []string
+	for _, d := range days[:min(len(days), mostNamed)] {
+		names = append(names, d.String())
+	}
+	if len(days) > mostNamed {
+		names = append(names, fmt.Sprintf("%d more days", len(days)-mostNamed))
+	}
+	return fmt.Sprintf("Tilopay's list could not be proved whole on %s, so rows may be missing and totals too low. "+
+		"Compare with Tilopay's panel.", strings.Join(names, ", "))
+}
+
+// noteUse records, for AsOf and Doubt, that a scan has used a block.
+func (b *Book) noteUse(used entry) {
+	settled := used.Day < b.dayOf(b.config.Now())-settleDays
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	asOf := &b.recentAsOf
+	if settled {
+		asOf = &b.settledAsOf
+	}
+	if used.Read != 0 && (*asOf == 0 || used.Read < *asOf) {
+		*asOf = used.Read
+	}
+	if !used.Proved {
+		b.unproved[used.Day] = true
+	}
+}
+
+// begin loads the account, and starts the ledger afresh if it was kept for another account or zone.
+func (b *Book) begin(ctx context.Context) error {
+	merchant, err := b.config.API.Account(ctx)
+	if err != nil {
+		return err
+	}
+	identity := merchant + " " + b.config.API.Zone.String()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.account.Identity == "" {
+		b.account, err = b.loadAccount(ctx, identity)
+	}
+	return err
+}
+
+// learn changes what is known of the account, and returns the result. It is saved with the next block.
+func (b *Book) learn(change func(*account)) account {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	change(&b.account)
+	return b.account
+}
+
+func (b *Book) known() account { return b.learn(func(*account) {}) }
