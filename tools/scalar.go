@@ -142,11 +142,17 @@ func CheckAllowedURL(text string, rules settings.Settings) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(rules.AllowedHosts, strings.ToLower(address.Hostname())) {
-		return errors.New("is on a host that the owner has not allowed; " +
-			"they can add it with `tilopay-mcp config set allowed_hosts`")
+	host := strings.ToLower(address.Hostname())
+	if slices.Contains(rules.AllowedHosts, host) {
+		return nil
 	}
-	return nil
+	// The remedy will be pasted in a terminal, so it holds only a name that a shell takes as text.
+	if strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-") != "" {
+		return errors.New("is on a host that the owner has not allowed")
+	}
+	hosts := strings.Join(append(slices.Clone(rules.AllowedHosts), host), ",")
+	return fmt.Errorf("is on a host that the owner has not allowed; "+
+		"if it is their own, they can add it with `tilopay-mcp config set allowed_hosts %s`", hosts)
 }
 
 // CheckLinkURL refuses a payment link that is not on one of Tilopay's hosts.

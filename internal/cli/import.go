@@ -37,18 +37,21 @@ func (a *app) importCommand(kind importer.Kind) *cobra.Command {
 		ask     bool
 	)
 	cmd := &cobra.Command{
-		Use:   kind.Name + " FILE",
+		Use:   kind.Name + " [FILE]",
 		Short: "Load " + kind.Name + " from a file",
 		Long: "Loads " + kind.Name + " from a file with Spanish or English titles.\n" +
 			"Anything in doubt stops all of it, and importing a file again adds only what is new.",
 		Example: fmt.Sprintf("  tilopay-mcp import %s %[1]s.xlsx --dry-run", kind.Name),
-		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			im.Path = args[0]
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			a.speak(cmd.Context())
+			if im.Path, err = a.fileArgument(cmd, args); err != nil {
+				return err
+			}
 			if err := readImportFlags(im, decimal, columns); err != nil {
 				return err
 			}
-			return a.runImport(cmd.Context(), im, task, ask)
+			return a.runImport(cmd.Context(), im, task, ask || len(args) == 0)
 		},
 	}
 	flags := cmd.Flags()
@@ -155,7 +158,6 @@ func (a *app) agreeToImport(ctx context.Context, preview importResult) (bool, er
 	if err := a.print(preview); err != nil {
 		return false, err
 	}
-	a.speak(ctx)
 	a.Tell("\nThat is what the file would add and update. Nothing has changed yet.",
 		"\nEso es lo que el archivo agregaría (added) y actualizaría (updated). Aún no ha cambiado nada.")
 	return a.Yes(ctx, "Import it?", "¿Importarlo?")
@@ -172,7 +174,6 @@ func (a *app) askForColumn(ctx context.Context, im *importer.Import) error {
 	if question.Optional {
 		options = append(options, lang.T("None of them", "Ninguna"))
 	}
-	a.speak(ctx)
 	a.Tell("The file does not make this clear. Which column gives the %s?",
 		"El archivo no lo deja claro. ¿Cuál columna indica %s?", importer.ColumnName(question.Column))
 	chosen, err := a.Choose(ctx, -1, options...)

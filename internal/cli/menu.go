@@ -61,7 +61,8 @@ func (a *app) showMenu(ctx context.Context) error {
 	}
 }
 
-// refresh reads what the last command may have changed. Records that cannot be read still leave a menu to mend them from.
+// refresh reads what the last command may have changed.
+// Records that cannot be read still leave a menu to mend them from.
 func (m *menu) refresh(ctx context.Context) error {
 	look := newApp(m.Host)
 	look.dir = m.dir
@@ -77,15 +78,17 @@ func (m *menu) refresh(ctx context.Context) error {
 
 func (m *menu) items() []menuItem {
 	setUp := m.command(append([]string{"setup"}, m.serveFlags()...)...)
-	restore := menuItem{lang.T("Restore a backup", "Restaurar un respaldo"), m.restore}
+	install := m.command(append([]string{"install"}, m.serveFlags()...)...)
+	connect := m.command("connect")
+	restore := menuItem{lang.T("Restore a backup", "Restaurar un respaldo"), m.command("restore")}
 	check := menuItem{lang.T("Check that everything works", "Revisar que todo funcione"), m.command("doctor")}
 	if !m.linked {
 		return []menuItem{{lang.T("Set it up now", "Configurarlo ahora"), setUp}, restore, check}
 	}
 	return []menuItem{
-		{lang.T("Change the setup: account, codes, mail, caps", "Cambiar la configuración: cuenta, códigos, correo, topes"), setUp},
-		{lang.T("Connect an assistant", "Conectar un asistente"), m.command(append([]string{"install"}, m.serveFlags()...)...)},
-		{lang.T("Connect settlements, coupons and the bank", "Conectar liquidaciones, cupones y el banco"), m.command("connect")},
+		{lang.T("Change the account, codes, mail or caps", "Cambiar la cuenta, los códigos, el correo o los topes"), setUp},
+		{lang.T("Connect an assistant", "Conectar un asistente"), install},
+		{lang.T("Connect settlements, coupons and the bank", "Conectar liquidaciones, cupones y el banco"), connect},
 		{lang.T("See a code that is waiting", "Ver un código pendiente"), m.command("codes")},
 		{lang.T("Settle unknown outcomes", "Resolver resultados desconocidos"), m.command("operations", "resolve")},
 		{lang.T("Import contacts, products or cards", "Importar contactos, productos o tarjetas"), m.importFile},
@@ -141,10 +144,6 @@ func (m *menu) run(ctx context.Context, args ...string) (succeeded bool) {
 	return run(ctx, m.Host, slices.Concat(flags, args)) == 0
 }
 
-func (m *menu) askFile(ctx context.Context) (string, error) {
-	return m.Path(ctx, lang.T("Drag the file here, or type its path", "Arrastre el archivo aquí, o escriba su ruta"), "")
-}
-
 func (m *menu) backUp(ctx context.Context) error {
 	usual := filepath.Join(m.folder, m.Now().Format("tilopay-2006-01-02-1504.age"))
 	path, err := m.Path(ctx, lang.T("Save it as", "Guardarlo como"), usual)
@@ -158,14 +157,6 @@ func (m *menu) backUp(ctx context.Context) error {
 	return nil
 }
 
-func (m *menu) restore(ctx context.Context) error {
-	path, err := m.askFile(ctx)
-	if path != "" {
-		m.run(ctx, "restore", path)
-	}
-	return err
-}
-
 // importFile shows what a file holds before it imports it.
 func (m *menu) importFile(ctx context.Context) error {
 	kinds := []string{"contacts", "products", "cards"}
@@ -174,11 +165,7 @@ func (m *menu) importFile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	path, err := m.askFile(ctx)
-	if path == "" {
-		return err
-	}
-	if m.run(ctx, "import", kinds[kind], path, "--ask") {
+	if m.run(ctx, "import", kinds[kind]) {
 		m.Tell("Imported.", "Importado.")
 	} else {
 		m.Tell("The file was not imported in full. Your assistant can explain any message above.",

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -51,18 +52,18 @@ func (a *app) operationsListCommand() *cobra.Command {
 func (a *app) resolveCommand() *cobra.Command {
 	var step int
 	cmd := &cobra.Command{
-		Use:   "resolve [ID done|failed]",
+		Use:   "resolve [ID [done|failed]]",
 		Short: "Say what became of a write, having looked in Tilopay's panel",
 		Long: `Says what became of a write whose outcome is unknown. Look in Tilopay's panel first:
-after "failed" the same payment can be made again. With no arguments it goes
-through every unknown outcome, and asks.`,
+after "failed" the same payment can be made again. Without "done" or "failed" it
+shows each unknown outcome, and asks.`,
 		Example: "  tilopay-mcp operations resolve\n  tilopay-mcp operations resolve op_7K2M4XQ9TBRWCD failed",
 		Args:    cobra.MaximumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return a.settleByHand(cmd.Context())
+			if len(args) < 2 {
+				return a.settleByHand(cmd.Context(), strings.Join(args, ""))
 			}
-			if len(args) < 2 || args[1] != "done" && args[1] != "failed" {
+			if args[1] != "done" && args[1] != "failed" {
 				return errors.New(`say "done" if it happened, or "failed" if it did not`)
 			}
 			g, _, err := a.Session(cmd.Context())

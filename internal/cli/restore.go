@@ -20,27 +20,31 @@ import (
 func (a *app) restoreCommand() *cobra.Command {
 	var fromStdin, replace bool
 	cmd := &cobra.Command{
-		Use:   "restore FILE",
+		Use:   "restore [FILE]",
 		Short: "Bring a backup's records and keys to this machine",
 		Long: `Brings a backup's records and keys to this machine, and says what must be
 entered again. Records that are already here stay unless --replace is given.
 If only their keys were lost, only the keys are restored.`,
 		Example: "  tilopay-mcp restore tilopay-2027-03-17.age\n  tilopay-mcp restore --replace tilopay-2027-03-17.age",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx := cmd.Context()
 			g, err := a.gate()
 			if err != nil {
 				return err
 			}
-			file, err := os.Open(args[0])
+			// The records must stay closed until they are in place, so their language is not known yet.
+			a.Language = lang.System()
+			path, err := a.fileArgument(cmd, args)
+			if err != nil {
+				return err
+			}
+			file, err := os.Open(path)
 			if err != nil {
 				return err
 			}
 			defer file.Close()
 			request := backup.Request{Operator: a.Operator, Replace: replace}
-			// The records must stay closed until they are in place, so their language is not known yet.
-			a.Language = lang.System()
 			if request.Passphrase, err = a.passphrase(ctx, fromStdin); err != nil {
 				return err
 			}
@@ -66,7 +70,7 @@ func refusalInSpanish(err error) string {
 	case errors.Is(err, backup.ErrPassphrase):
 		return "esa no es la frase secreta de este respaldo"
 	case errors.Is(err, backup.ErrOccupied):
-		return "aquí ya hay registros. `tilopay-mcp restore --replace ARCHIVO` los aparta, junto con todo lo hecho después del respaldo"
+		return "aquí ya hay registros. `tilopay-mcp restore --replace` los aparta, junto con todo lo hecho después del respaldo"
 	case errors.Is(err, backup.ErrInUse):
 		return "otro tilopay-mcp está usando los registros. Cierre todos los asistentes que lo ejecutan e intente de nuevo"
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"tilopay-mcp/confirm"
@@ -14,9 +15,10 @@ import (
 )
 
 // settleByHand goes through the unknown outcomes with the owner, who looks each up in Tilopay's panel.
-func (a *app) settleByHand(ctx context.Context) error {
+// An id narrows them to one operation.
+func (a *app) settleByHand(ctx context.Context, id string) error {
 	if !a.Attended() {
-		return errors.New("with no operation named, this asks questions and needs a terminal. " +
+		return errors.New("without done or failed, this asks questions and needs a terminal. " +
 			"A script can use `tilopay-mcp operations resolve ID done|failed`")
 	}
 	a.speak(ctx)
@@ -39,7 +41,13 @@ func (a *app) settleByHand(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(steps) == 0 {
+	if id != "" {
+		steps = slices.DeleteFunc(steps, func(step operations.Step) bool { return step.Operation != id })
+	}
+	if len(steps) == 0 && id != "" {
+		a.Tell("No write with the id %s has an unknown outcome.",
+			"Ninguna operación con el id %s tiene un resultado desconocido.", lang.Quote(id))
+	} else if len(steps) == 0 {
 		a.Tell("Every write has a known outcome.", "Se conoce el resultado de todas las operaciones.")
 	}
 	for i, step := range steps {

@@ -4,6 +4,7 @@ package desktop
 
 import (
 	"os/exec"
+	"runtime"
 	"time"
 )
 
@@ -24,6 +25,9 @@ func Show(run func() error) error {
 
 // Start is Show for a program. Its output goes nowhere, since ours belongs to the protocol.
 func Start(command *exec.Cmd) error {
+	if runtime.GOOS == "linux" { // A client passes on no locale, and without one X programs garble accents.
+		command.Env = append(command.Environ(), "LC_CTYPE=C.UTF-8")
+	}
 	if err := command.Start(); err != nil {
 		return err
 	}

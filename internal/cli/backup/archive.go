@@ -84,7 +84,7 @@ func unpack(in io.Reader, passphrase, path string) (m manifest, err error) {
 		return m, ErrPassphrase
 	}
 	if err != nil { // The library's message quotes the file, which may be anything.
-		return m, errors.New("that file was not made by `tilopay-mcp backup`, or its beginning is damaged")
+		return m, errors.New("that file is not a backup of tilopay-mcp, or its beginning is damaged")
 	}
 	if m, err = extract(decrypted, path); err != nil && m.Format <= format {
 		err = fmt.Errorf("the backup could not be unpacked (%w). If it is damaged or cut short, use another copy", err)

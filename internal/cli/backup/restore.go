@@ -40,7 +40,7 @@ type Restored struct {
 
 // The refusals that a person can act on.
 var (
-	ErrOccupied = errors.New("there are records here already. `tilopay-mcp restore --replace FILE` moves them aside, and anything done since the backup goes with them")
+	ErrOccupied = errors.New("there are records here already. `tilopay-mcp restore --replace` moves them aside, and anything done since the backup goes with them")
 	ErrInUse    = errors.New("another tilopay-mcp is using the records. Quit every AI client that runs it, and try again")
 )
 

@@ -53,19 +53,28 @@ func (c Console) Say(format string, args ...any) {
 
 // Paragraph prints text that hangs from a label.
 // On a terminal it breaks lines between words, and never inside a `command`.
+// That is bold there instead, since a backtick that is copied with it changes what the shell does.
 func (c Console) Paragraph(label, text string) {
+	onTerminal := IsTerminal(c.Out)
 	width := unlimited
-	if IsTerminal(c.Out) {
+	if onTerminal {
 		width = min(c.Width(), 100)
 	}
 	indent := strings.Repeat(" ", utf8.RuneCountInString(label))
 	for line := range strings.SplitSeq(c.Safe(text), "\n") {
 		for _, row := range Fill(words().FindAllString(line, -1), " ", width-len(indent)) {
+			if onTerminal {
+				row = commands().ReplaceAllString(row, "\x1b[1m$1\x1b[0m")
+			}
 			fmt.Fprintln(c.Out, strings.TrimRight(label+row, " "))
 			label = indent
 		}
 	}
 }
+
+var commands = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`((?:& )?(?:'[^`]*|[^` ]*)tilopay-mcp[^`]*)`")
+})
 
 var words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]*`|[^ ])+") })
 

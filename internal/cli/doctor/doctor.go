@@ -78,7 +78,7 @@ func (d Doctor) Examine(ctx context.Context, report func(Finding)) {
 	if passes(d.records(ctx)) && hasKeyring {
 		if session, err := d.Open(ctx); err != nil {
 			report(found("keys", Problem, "The keyring does not hold the keys to these records.", "El llavero no tiene las llaves de estos registros.").
-				fix("Run `tilopay-mcp restore FILE` with any backup of them.", "Ejecute `tilopay-mcp restore ARCHIVO` con cualquier respaldo de ellos.").because(err))
+				fix("Run `tilopay-mcp restore` with any backup of them.", "Ejecute `tilopay-mcp restore` con cualquier respaldo de ellos.").because(err))
 		} else {
 			passes(auditLog(ctx, session))
 			passes(commerces(ctx, session)...)
@@ -119,7 +119,7 @@ func (d Doctor) records(ctx context.Context) Finding {
 	db, err := d.Database(ctx)
 	if db == nil && err == nil {
 		return found(check, Problem, "There are no records in %s: no account is linked.", "No hay registros en %s: no hay una cuenta vinculada.", d.Dir).
-			fix("Run `tilopay-mcp setup`, or `tilopay-mcp restore FILE` if you have a backup.", "Ejecute `tilopay-mcp setup`, o `tilopay-mcp restore ARCHIVO` si tiene un respaldo.")
+			fix("Run `tilopay-mcp setup`, or `tilopay-mcp restore` if you have a backup.", "Ejecute `tilopay-mcp setup`, o `tilopay-mcp restore` si tiene un respaldo.")
 	}
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return d.unwritable(err)
@@ -133,8 +133,8 @@ func (d Doctor) records(ctx context.Context) Finding {
 	}
 	if err != nil {
 		return found(check, Problem, "The records in %s cannot be read.", "No se pueden leer los registros en %s.", d.Dir).because(err).
-			fix("If a newer version wrote them, upgrade. If they are damaged, run `tilopay-mcp restore --replace FILE`.",
-				"Si los escribió una versión más nueva, actualice. Si están dañados, ejecute `tilopay-mcp restore --replace ARCHIVO`.")
+			fix("If a newer version wrote them, upgrade. If they are damaged, run `tilopay-mcp restore --replace`.",
+				"Si los escribió una versión más nueva, actualice. Si están dañados, ejecute `tilopay-mcp restore --replace`.")
 	}
 	if err := d.checkWritable(ctx, db); err != nil {
 		return d.unwritable(err)

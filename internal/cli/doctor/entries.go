@@ -10,6 +10,7 @@ import (
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/home"
+	"tilopay-mcp/internal/base/shell"
 	"tilopay-mcp/internal/cli/aiclient"
 	"tilopay-mcp/internal/state/operators"
 )
@@ -62,7 +63,9 @@ func (d Doctor) entry(ctx context.Context, client string, entry aiclient.Entry) 
 	if db, _ := d.Database(ctx); db != nil && entry.Operator() != "" { // A database that does not open has its own finding.
 		if _, err := operators.Get(ctx, db, entry.Operator()); fault.Is(err, fault.NotFound) {
 			return found(clientCheck, Problem, "%s acts for an operator that does not exist, %s.", "%s actúa por un operador que no existe, %s.", client, entry.Operator()).
-				fix("Add them with `tilopay-mcp operators add`, or install again with another --operator.", "Agréguelo con `tilopay-mcp operators add`, o instale de nuevo con otro --operator.")
+				fix("Add them with `tilopay-mcp operators add %s`, or install again with another --operator.",
+					"Agréguelo con `tilopay-mcp operators add %s`, o instale de nuevo con otro --operator.",
+					shell.Quote(d.Machine.OS, entry.Operator()))
 		}
 	}
 	if stale := d.Machine.Stale(entry); len(stale) > 0 {

@@ -175,7 +175,8 @@ func (a Access) check(ctx context.Context, db database.Reader) error {
 	}
 	for _, name := range a.Commerces {
 		if !slices.ContainsFunc(known, func(c Commerce) bool { return c.Name == name }) {
-			return fault.New(fault.NotFound, "there is no commerce %s; add it with `tilopay-mcp login --commerce`", lang.Quote(name))
+			return fault.New(fault.NotFound,
+				"there is no commerce %s; `tilopay-mcp setup --help` says how to add one", lang.Quote(name))
 		}
 	}
 	return nil

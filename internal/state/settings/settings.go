@@ -69,7 +69,8 @@ func Load(ctx context.Context, db database.Reader, commerce string) (Settings, e
 	}
 	for key, value := range s.Values {
 		if _, err := s.apply(key, value); err != nil {
-			return s, fault.New(fault.NotConfigured, "%v. Correct it with `tilopay-mcp config set`", err)
+			return s, fault.New(fault.NotConfigured,
+				"%v. Correct it with `tilopay-mcp config set %s VALUE`, with the right value in place of VALUE", err, key)
 		}
 	}
 	return s, nil

@@ -42,7 +42,7 @@ func TestDoctorNamesEachRemedy(t *testing.T) {
 		check, status, remedy string
 	}{
 		"locked keyring": {func(w *harness.World) { w.Hook("keyring-locked", "on") }, "keyring", "problem", "Unlock"},
-		"lost keys":      {func(w *harness.World) { w.Check(os.RemoveAll(w.Keyring())) }, "keys", "problem", "restore FILE"},
+		"lost keys":      {func(w *harness.World) { w.Check(os.RemoveAll(w.Keyring())) }, "keys", "problem", "`tilopay-mcp restore`"},
 		"no records":     {func(w *harness.World) { w.Check(os.RemoveAll(w.Home)) }, "database", "problem", "tilopay-mcp setup"},
 		"damaged records": {func(w *harness.World) {
 			w.Check(os.WriteFile(w.Home+"/state.db", []byte(strings.Repeat("x", 8192)), 0o600))
