@@ -1,5 +1,5 @@
 # Every tool of tilopay-mcp, one YAML document for each toolset. After a change, run `go generate`.
-# tools/catalog.go and tools/param.go explain the keys.
+# tools/tool.go and tools/param.go explain the keys.
 name: account
 doc: The business, its commerces, and the people an agent may act for.
 effects: [account.unlink]

@@ -17,6 +17,7 @@ import (
 	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/database"
 )
 
@@ -79,6 +80,9 @@ func Load(ctx context.Context, db database.Reader, commerce string) (Settings, e
 // Normalise checks a value and returns the key and value as they are stored.
 func Normalise(key, value string) (string, string, error) {
 	key = CanonicalKey(key)
+	if redact.HasCardNumber(value) {
+		return key, "", fault.New(fault.InvalidArguments, "the value %v", redact.ErrCardNumber)
+	}
 	scratch := Settings{HighRisk: money.Totals{}}
 	value, err := scratch.apply(key, strings.TrimSpace(value))
 	return key, value, err

@@ -21,6 +21,7 @@ func TestACardNumberIsRefusedAndNeverStored(t *testing.T) {
 	} {
 		c.Call(call.tool, call.args).Fails("invalid_arguments", "full card number").Lacks(spaced, whole)
 	}
+	c.Run("config", "set", "business_name", spaced).Exits(1, "full card number")
 	c.AssertNowhere(spaced, whole)
 }
 
