@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed *.md tools/*.md
 var Pages embed.FS
+
+// Spanish names the owner's pages, which are in Spanish. The rest are in English.
+func Spanish() []string {
+	return []string{"inicio-rapido.md", "uso-diario.md", "codigos.md", "respaldo.md", "problemas.md"}
+}

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"tilopay-mcp/docs"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/tools"
 )
 
@@ -20,9 +21,11 @@ type section struct {
 	Heading string `json:"heading"`
 	Text    string `json:"text"`
 
-	opensPage bool
+	opensPage, spanish bool
 	// weights counts each word's stem, those of the heading several times over.
 	weights map[string]int
+	// score is how well it answers one query.
+	score float64
 }
 
 type guides struct {
@@ -34,36 +37,63 @@ const bestSections = 5
 
 func helpGuides(_ context.Context, _ *tools.Env, args helpGuidesArgs) (guides, error) {
 	all, err := manual()
+	if err != nil {
+		return guides{}, err
+	}
 	words := stems(args.Query)
 	if len(words) == 0 {
-		return guides{tools.ListOf(slices.DeleteFunc(slices.Clone(all), func(s section) bool { return !s.opensPage }))}, err
+		return guides{tools.ListOf(only(all, func(s section) bool { return s.opensPage }))}, nil
 	}
-	// A rare word says more about a section than a common one, and repeating a word says less each time.
-	scores := make([]float64, len(all))
-	for _, word := range words {
-		var having []int
-		for i, s := range all {
-			if s.weights[word] > 0 {
-				having = append(having, i)
-			}
-		}
-		for _, i := range having {
-			scores[i] += math.Log(float64(len(all))/float64(len(having))) * math.Log(1+float64(all[i].weights[word]))
-		}
+	// The question is in the language whose pages know more of its words.
+	pages := only(all, func(s section) bool { return !s.spanish })
+	spanish := only(all, func(s section) bool { return s.spanish })
+	if known(spanish, words) > known(pages, words) {
+		pages = spanish
+		words = slices.DeleteFunc(words, isSpanishFiller)
 	}
-	var ranked []int
-	for i, score := range scores {
-		if score > 0 {
-			ranked = append(ranked, i)
-		}
-	}
-	slices.SortStableFunc(ranked, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	return guides{tools.Map(tools.ListOf(ranked[:min(bestSections, len(ranked))]), func(i int) section { return all[i] })}, err
+	ranked := rank(pages, words)
+	return guides{tools.ListOf(ranked[:min(bestSections, len(ranked))])}, nil
 }
 
-// stems cuts words to their first letters, so that "refunds" finds "refunded".
+// isSpanishFiller knows the words of any question. Among so few pages they would pass for rare ones.
+func isSpanishFiller(stem string) bool {
+	const fillers = "como que cual donde cuando por para con de del en a al el la lo un una y o es esta se si me mi " +
+		"hago puedo quiero voy"
+	return slices.Contains(stems(fillers), stem)
+}
+
+func only(sections []section, keep func(section) bool) []section {
+	return slices.DeleteFunc(slices.Clone(sections), func(s section) bool { return !keep(s) })
+}
+
+// known counts the words that some section holds.
+func known(sections []section, words []string) (count int) {
+	for _, word := range words {
+		if slices.ContainsFunc(sections, func(s section) bool { return s.weights[word] > 0 }) {
+			count++
+		}
+	}
+	return count
+}
+
+// rank returns the sections that hold any of the words, the best first.
+// A rare word says more about a section than a common one, and repeating a word says less each time.
+func rank(sections []section, words []string) []section {
+	sections = slices.Clone(sections)
+	for _, word := range words {
+		having := only(sections, func(s section) bool { return s.weights[word] > 0 })
+		rarity := math.Log(float64(len(sections)) / float64(max(1, len(having))))
+		for i, s := range sections {
+			sections[i].score += rarity * math.Log(1+float64(s.weights[word]))
+		}
+	}
+	slices.SortStableFunc(sections, func(a, b section) int { return cmp.Compare(b.score, a.score) })
+	return only(sections, func(s section) bool { return s.score > 0 })
+}
+
+// stems drops accents and cuts words to their first letters, so that "refunds" finds "refunded".
 func stems(text string) []string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(lang.Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	for i, word := range words {
 		letters := []rune(strings.TrimSuffix(word, "s"))
 		words[i] = string(letters[:min(6, len(letters))])
@@ -77,16 +107,28 @@ var manual = sync.OnceValues(func() (all []section, err error) {
 			return err
 		}
 		page, err := docs.Pages.ReadFile(path)
-		_, text, _ := strings.Cut(string(page), "# ")
-		for i, part := range strings.Split(text, "\n## ") {
-			heading, body, _ := strings.Cut(part, "\n")
-			s := section{Page: "docs/" + path, Heading: heading, Text: strings.TrimSpace(body), opensPage: i == 0, weights: map[string]int{}}
-			for _, word := range stems(strings.Repeat(heading+" ", 4) + body) {
-				s.weights[word]++
-			}
-			all = append(all, s)
-		}
+		all = append(all, sectionsOf(path, string(page))...)
 		return err
 	})
 	return all, err
 })
+
+func sectionsOf(path, page string) (sections []section) {
+	_, text, _ := strings.Cut(page, "# ")
+	for i, part := range strings.Split(text, "\n## ") {
+		heading, body, _ := strings.Cut(part, "\n")
+		s := section{
+			Page:      "docs/" + path,
+			Heading:   heading,
+			Text:      strings.TrimSpace(body),
+			opensPage: i == 0,
+			spanish:   slices.Contains(docs.Spanish(), path),
+			weights:   map[string]int{},
+		}
+		for _, word := range stems(strings.Repeat(heading+" ", 4) + body) {
+			s.weights[word]++
+		}
+		sections = append(sections, s)
+	}
+	return sections
+}
