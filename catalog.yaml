@@ -5,6 +5,7 @@ doc: The business, its commerces, and the people an agent may act for.
 effects: [account.unlink]
 tools:
   - name: tilopay_get_business_profile
+    title: {en: Business profile, es: Perfil del negocio}
     access: read
     scope: read
     source: local
@@ -12,6 +13,8 @@ tools:
     description: The business's name, line, country, currency and time zone, and its local time.
 
   - name: tilopay_account_status
+    title: {en: Account status, es: Estado de la cuenta}
+    view: true
     access: read
     scope: read
     source: rest
@@ -21,6 +24,7 @@ tools:
     basis: The requests are documented. How Tilopay answers a wrong API key is assumed.
 
   - name: tilopay_whoami
+    title: {en: My permissions, es: Mis permisos}
     access: read
     scope: read
     source: local
@@ -28,6 +32,7 @@ tools:
     description: What this operator may do, in which commerces, and how much money they may still move today.
 
   - name: tilopay_help_guides
+    title: {en: Help, es: Ayuda}
     access: read
     scope: read
     source: local
@@ -38,6 +43,7 @@ tools:
       - {name: query}
 
   - name: tilopay_list_employees
+    title: {en: Operators, es: Operadores}
     access: read
     scope: admin
     source: local
@@ -46,6 +52,7 @@ tools:
     description: Lists the operators, with role, scopes, caps and whether each is enabled.
 
   - name: tilopay_update_business_profile
+    title: {en: Edit the business, es: Editar el negocio}
     access: write
     scope: owner
     approval: token
@@ -62,6 +69,7 @@ tools:
       - {name: timezone, description: Such as America/Panama}
 
   - name: tilopay_switch_commerce
+    title: {en: Switch commerce, es: Cambiar de comercio}
     access: write
     scope: read
     source: local
@@ -72,6 +80,7 @@ tools:
       - {name: commerce}
 
   - name: tilopay_add_employee
+    title: {en: Add an operator, es: Agregar operador}
     access: write
     scope: admin
     approval: code
@@ -87,6 +96,7 @@ tools:
       - {name: cap_per_day, type: array, max: 20, items: {}}
 
   - name: tilopay_update_employee
+    title: {en: Edit an operator, es: Editar operador}
     access: write
     scope: admin
     approval: token
@@ -107,6 +117,7 @@ tools:
       - {name: cap_per_day, type: array, max: 20, pointer: true, items: {}}
 
   - name: tilopay_remove_employee
+    title: {en: Remove an operator, es: Quitar operador}
     access: sensitive
     scope: admin
     approval: flag
@@ -119,6 +130,7 @@ tools:
       - {name: name, required: true}
 
   - name: tilopay_unlink_account
+    title: {en: Unlink the account, es: Desvincular la cuenta}
     access: sensitive
     scope: owner
     approval: flag
@@ -132,6 +144,7 @@ name: controls
 doc: Open approvals, the record of writes, the audit log, and raw reads.
 tools:
   - name: tilopay_list_pending_confirmations
+    title: {en: Open approvals, es: Aprobaciones abiertas}
     access: read
     scope: read
     source: local
@@ -140,6 +153,7 @@ tools:
     description: Lists this operator's open approvals, without codes or tokens.
 
   - name: tilopay_list_operations
+    title: {en: Operations, es: Operaciones}
     access: read
     scope: read
     source: local
@@ -151,6 +165,7 @@ tools:
       - {name: only_unknown, type: bool}
 
   - name: tilopay_get_operation
+    title: {en: One operation, es: Ver operación}
     access: read
     scope: read
     source: rest
@@ -160,6 +175,7 @@ tools:
       - {name: operation_id, type: id, required: true}
 
   - name: tilopay_audit_search
+    title: {en: Search the log, es: Buscar en bitácora}
     access: read
     scope: read
     source: local
@@ -175,6 +191,7 @@ tools:
       - {name: operation_id}
 
   - name: tilopay_audit_verify
+    title: {en: Verify the log, es: Verificar bitácora}
     access: read
     scope: read
     source: local
@@ -182,6 +199,7 @@ tools:
     description: Checks the whole audit log for tampering.
 
   - name: tilopay_api_request
+    title: {en: Raw API read, es: Consultar la API}
     access: read
     scope: read
     source: rest
@@ -193,6 +211,7 @@ tools:
       - {name: body, type: json, description: "The request's fields, without the key", doc: A GET endpoint takes its `id` or `limit` from here too}
 
   - name: tilopay_cancel_confirmation
+    title: {en: Withdraw an approval, es: Retirar aprobación}
     access: write
     scope: read
     source: local
@@ -207,6 +226,7 @@ doc: Finding payments, taking them on a hosted page, holding, capturing and refu
 effects: [payment.modify, payment.page, payment.release_replaced, card.charge, message.email]
 tools:
   - name: tilopay_list_transactions
+    title: {en: Transactions, es: Transacciones}
     access: read
     scope: read
     source: rest
@@ -223,6 +243,7 @@ tools:
       - {name: email, type: email}
 
   - name: tilopay_get_transaction
+    title: {en: One transaction, es: Ver transacción}
     access: read
     scope: read
     source: rest
@@ -234,6 +255,7 @@ tools:
       - {name: orderNumber, type: id, required: true, doc: "With or without the gateway's prefix, or the one that tilopay_create_charge returned"}
 
   - name: tilopay_find_payment
+    title: {en: Find a payment, es: Buscar un pago}
     access: read
     scope: read
     source: rest
@@ -256,6 +278,7 @@ tools:
       - {name: hours, type: int, min: 1, max: 720, default: 168, description: "How far back: 168 by default, 720 at most"}
 
   - name: tilopay_refunds_list
+    title: {en: Refunds, es: Reembolsos}
     access: read
     scope: read
     source: rest
@@ -269,6 +292,7 @@ tools:
       - {name: pending, type: bool, description: Only those with an unsettled outcome}
 
   - name: tilopay_list_receipts
+    title: {en: Receipts, es: Comprobantes}
     access: read
     scope: read
     source: rest
@@ -284,6 +308,7 @@ tools:
       - {name: email, type: email}
 
   - name: tilopay_explain_decline
+    title: {en: Explain a decline, es: Explicar rechazo}
     access: read
     scope: read
     source: local
@@ -294,6 +319,7 @@ tools:
       - {name: code, type: id, required: true, max: 20}
 
   - name: tilopay_deposit_list
+    title: {en: Card holds, es: Retenciones}
     access: read
     scope: read
     source: rest
@@ -308,6 +334,7 @@ tools:
       - {name: include_test, type: bool}
 
   - name: tilopay_create_checkout
+    title: {en: Create a checkout, es: Crear página de pago}
     access: write
     scope: write
     source: rest
@@ -333,6 +360,7 @@ tools:
       - {name: zip}
 
   - name: tilopay_deposit_create
+    title: {en: Create a hold, es: Crear retención}
     access: write
     scope: write
     source: rest
@@ -355,6 +383,7 @@ tools:
       - {name: zip}
 
   - name: tilopay_deposit_extend
+    title: {en: Renew a hold, es: Renovar retención}
     access: write
     scope: owner
     approval: code
@@ -372,6 +401,7 @@ tools:
       - {name: new_page, type: bool, description: Ask the customer even if a card is saved}
 
   - name: tilopay_send_receipt
+    title: {en: Send a receipt, es: Enviar comprobante}
     access: write
     scope: operate
     escalates: token
@@ -389,6 +419,7 @@ tools:
       - {name: phone, type: phone}
 
   - name: tilopay_modify_transaction
+    title: {en: "Refund, capture or reverse", es: "Reembolsar, capturar o reversar"}
     access: sensitive
     scope: operate
     approval: code
@@ -420,6 +451,8 @@ doc: >-
 effects: [export.file, message.email]
 tools:
   - name: tilopay_sales_summary
+    title: {en: Sales summary, es: Resumen de ventas}
+    view: true
     access: read
     scope: read
     source: rest
@@ -435,6 +468,7 @@ tools:
       - {name: deductions, type: bool, default: "true", description: "false is quicker, but may leave the net null"}
 
   - name: tilopay_analyze_sales
+    title: {en: Compare sales, es: Comparar ventas}
     access: read
     scope: read
     source: rest
@@ -447,6 +481,7 @@ tools:
     basis: The requests are documented and the rows are observed. Their time zone is assumed (`api_timezone`).
 
   - name: tilopay_decline_report
+    title: {en: Declines, es: Rechazos}
     access: read
     scope: read
     source: rest
@@ -460,6 +495,7 @@ tools:
     basis: The rows are observed. The meanings of codes follow Tilopay's guide to declines.
 
   - name: tilopay_fee_report
+    title: {en: Fees, es: Comisiones}
     access: read
     scope: read
     source: rest
@@ -470,6 +506,7 @@ tools:
     basis: The requests are documented and the rows are observed. Their time zone is assumed (`api_timezone`).
 
   - name: tilopay_top_customers
+    title: {en: Top customers, es: Mejores clientes}
     access: read
     scope: read
     source: rest
@@ -484,6 +521,7 @@ tools:
       - {name: currency, type: currency}
 
   - name: tilopay_detect_duplicates
+    title: {en: Double charges, es: Cobros dobles}
     access: read
     scope: read
     source: rest
@@ -499,6 +537,8 @@ tools:
       - {name: minutes, type: int, min: 1, max: 10080, default: "60", description: Longest gap between two charges}
 
   - name: tilopay_sales_chart
+    title: {en: Sales chart, es: Gráfico de ventas}
+    view: true
     access: read
     scope: read
     source: rest
@@ -513,6 +553,7 @@ tools:
       - {name: language, enum: [es, en], doc: The setting `language` if left out}
 
   - name: tilopay_export_transactions
+    title: {en: Export transactions, es: Exportar transacciones}
     access: write
     scope: read
     source: rest
@@ -527,6 +568,7 @@ tools:
       - {name: language, enum: [es, en], doc: The setting `language` if left out}
 
   - name: tilopay_customer_history
+    title: {en: Customer history, es: Historial del cliente}
     access: read
     scope: read
     source: rest
@@ -541,6 +583,7 @@ tools:
       - {name: name}
 
   - name: tilopay_cash_close
+    title: {en: Cash close, es: Cierre de caja}
     access: write
     scope: write
     escalates: token
@@ -554,11 +597,12 @@ tools:
     basis: The requests are documented and the rows are observed. The close is this program's own, not the one that Tilopay sends by WhatsApp.
     params:
       - {name: action, enum: [run, list, set, "off"], default: list}
-      - {name: date, type: date, description: "For run: YYYY-MM-DD; today if left out"}
+      - {name: date, type: date, description: "For run; today by default"}
       - {name: time, description: "For set: local HH:MM"}
       - {name: days, type: array, max: 7, items: {enum: [mon, tue, wed, thu, fri, sat, sun]}, doc: The weekdays on which it is sent; all if left out}
 
   - name: tilopay_reconcile
+    title: {en: Reconcile, es: Conciliar}
     access: read
     scope: read
     source: rest
@@ -570,6 +614,7 @@ tools:
     basis: The rows are observed. Settlements come from the hosted server, with the fields and the formula of Tilopay's published skills.
 
   - name: tilopay_export_reconciliation
+    title: {en: Export the books, es: Exportar conciliación}
     access: write
     scope: read
     source: rest
@@ -591,6 +636,7 @@ doc: >-
 effects: [link.create, link.delete, message.email]
 tools:
   - name: tilopay_list_payment_links
+    title: {en: Payment links, es: Enlaces de pago}
     access: read
     scope: read
     source: local
@@ -603,6 +649,7 @@ tools:
       - {name: include_deleted, type: bool}
 
   - name: tilopay_get_payment_link
+    title: {en: One payment link, es: Ver enlace de pago}
     access: read
     scope: read
     source: rest
@@ -618,6 +665,8 @@ tools:
       - {name: id, type: id, max: 2000, required: true, description: "Its id, URL, orderNumber or reference"}
 
   - name: tilopay_list_unpaid_charges
+    title: {en: Who owes me, es: Quién me debe}
+    view: true
     access: read
     scope: read
     source: rest
@@ -632,6 +681,8 @@ tools:
       - {name: search, doc: As for tilopay_list_payment_links}
 
   - name: tilopay_payment_link_qr
+    title: {en: QR code, es: Código QR}
+    view: true
     access: read
     scope: read
     escalates: token
@@ -644,6 +695,8 @@ tools:
       - {name: label, max: 80, description: Printed under the code}
 
   - name: tilopay_create_charge
+    title: {en: Create a charge, es: Crear cobro}
+    view: true
     access: write
     scope: write
     source: rest
@@ -667,6 +720,7 @@ tools:
       - {name: webhook_url, type: url, doc: Where Tilopay reports the payment}
 
   - name: tilopay_create_payment_link
+    title: {en: Create a reusable link, es: Crear enlace de pago}
     access: write
     scope: write
     source: rest
@@ -683,6 +737,8 @@ tools:
       - {name: webhook_url, type: url, doc: Where Tilopay reports each payment}
 
   - name: tilopay_send_payment_link_whatsapp
+    title: {en: Charge by WhatsApp, es: Cobrar por WhatsApp}
+    view: true
     access: write
     scope: write
     escalates: token
@@ -703,6 +759,7 @@ tools:
       - {name: save_contact, type: bool, doc: "Under `contact_name`, or else the name of the charge's client"}
 
   - name: tilopay_send_payment_link_email
+    title: {en: Charge by email, es: Cobrar por correo}
     access: write
     scope: operate
     approval: token
@@ -723,6 +780,7 @@ tools:
       - {name: save_contact, type: bool, doc: "Under `contact_name`, or else the name of the charge's client"}
 
   - name: tilopay_delete_payment_link
+    title: {en: Delete a link, es: Eliminar enlace}
     access: sensitive
     scope: destructive
     approval: code
@@ -734,6 +792,8 @@ tools:
       - {name: id, type: id, max: 2000, required: true, description: "Its id, URL, orderNumber or reference"}
 
   - name: tilopay_static_payment_qr
+    title: {en: Permanent QR, es: QR permanente}
+    view: true
     access: read
     scope: read
     source: hosted
@@ -750,6 +810,7 @@ doc: >-
 effects: [product.offer, product.retire, export.file]
 tools:
   - name: tilopay_catalog_list_items
+    title: {en: Products, es: Productos}
     access: read
     scope: read
     source: rest
@@ -763,6 +824,7 @@ tools:
       - {name: include_qr, type: bool, description: Ignored, doc: "`tilopay_payment_link_qr` draws a product's QR"}
 
   - name: tilopay_catalog_get_item
+    title: {en: One product, es: Ver producto}
     access: read
     scope: read
     source: rest
@@ -774,6 +836,7 @@ tools:
       - {name: itemId, type: id, required: true}
 
   - name: tilopay_catalog_create_item
+    title: {en: Create a product, es: Crear producto}
     access: write
     scope: write
     source: rest
@@ -792,6 +855,7 @@ tools:
       - {name: use_last_image, type: bool, description: Ignored}
 
   - name: tilopay_catalog_update_item
+    title: {en: Edit a product, es: Editar producto}
     access: write
     scope: write
     escalates: token
@@ -815,6 +879,7 @@ tools:
       - {name: sold_out, type: bool, pointer: true, doc: Takes the buy button off stores and marks it in feeds. The link itself still works}
 
   - name: tilopay_catalog_feed
+    title: {en: Product feed, es: Feed de productos}
     access: write
     scope: write
     source: local
@@ -829,6 +894,7 @@ tools:
       - {name: send_email, type: bool, description: Ignored, doc: The result says that nothing was sent}
 
   - name: tilopay_catalog_delete_item
+    title: {en: Delete a product, es: Eliminar producto}
     access: sensitive
     scope: destructive
     approval: token
@@ -847,6 +913,7 @@ doc: >-
 effects: [message.reminder]
 tools:
   - name: tilopay_list_contacts
+    title: {en: Contacts, es: Contactos}
     access: read
     scope: read
     source: local
@@ -856,6 +923,7 @@ tools:
       - {name: search, description: "Part of a name, phone or email", doc: Blind to case and accents}
 
   - name: tilopay_list_reminders
+    title: {en: Reminders, es: Recordatorios}
     access: read
     scope: read
     source: local
@@ -868,6 +936,7 @@ tools:
       - {name: state, enum: [scheduled, sent, skipped, cancelled, failed]}
 
   - name: tilopay_list_messages
+    title: {en: Messages, es: Mensajes}
     access: read
     scope: read
     source: local
@@ -880,6 +949,7 @@ tools:
       - {name: search, description: Part of the recipient or subject}
 
   - name: tilopay_save_contact
+    title: {en: Save a contact, es: Guardar contacto}
     access: write
     scope: write
     escalates: token
@@ -897,6 +967,7 @@ tools:
       - {name: namesake, type: bool, description: Another person with the name of an existing contact}
 
   - name: tilopay_create_reminder
+    title: {en: Set a reminder, es: Crear recordatorio}
     access: write
     scope: operate
     approval: token
@@ -915,6 +986,7 @@ tools:
       - {name: language, enum: [es, en], doc: The setting `customer_language` if left out}
 
   - name: tilopay_delete_contact
+    title: {en: Delete a contact, es: Eliminar contacto}
     access: sensitive
     scope: destructive
     approval: token
@@ -926,6 +998,7 @@ tools:
       - {name: name}
 
   - name: tilopay_cancel_reminder
+    title: {en: Cancel a reminder, es: Cancelar recordatorio}
     access: sensitive
     scope: destructive
     approval: token
@@ -943,6 +1016,7 @@ doc: >-
 effects: [store.write]
 tools:
   - name: tilopay_store_list
+    title: {en: Stores, es: Tiendas}
     access: read
     scope: read
     source: local
@@ -950,6 +1024,7 @@ tools:
     description: Lists the static store sites made here (not tilopay.shop stores).
 
   - name: tilopay_store_get
+    title: {en: One store, es: Ver tienda}
     access: read
     scope: read
     source: local
@@ -960,6 +1035,7 @@ tools:
       - {name: store, required: true}
 
   - name: tilopay_store_domain_status
+    title: {en: Check a domain, es: Revisar dominio}
     access: read
     scope: read
     source: local
@@ -969,6 +1045,7 @@ tools:
       - {name: store, required: true}
 
   - name: tilopay_orders_list
+    title: {en: Orders, es: Pedidos}
     access: read
     scope: read
     source: rest
@@ -981,6 +1058,7 @@ tools:
       - {name: status, enum: [new, preparing, shipped, delivered, cancelled]}
 
   - name: tilopay_orders_get
+    title: {en: One order, es: Ver pedido}
     access: read
     scope: read
     source: rest
@@ -991,6 +1069,7 @@ tools:
       - {name: orderNumber, type: id, required: true}
 
   - name: tilopay_store_save
+    title: {en: Save a store, es: Guardar tienda}
     access: write
     scope: write
     escalates: token
@@ -1013,6 +1092,7 @@ tools:
       - {name: returns, type: text, pointer: true, description: The returns policy}
 
   - name: tilopay_store_publish
+    title: {en: Publish a store, es: Publicar tienda}
     access: write
     scope: operate
     approval: token
@@ -1024,6 +1104,7 @@ tools:
       - {name: store, required: true}
 
   - name: tilopay_store_domain_add
+    title: {en: Add a domain, es: Agregar dominio}
     access: write
     scope: write
     source: local
@@ -1035,14 +1116,16 @@ tools:
       - {name: target, required: true, max: 253, description: "The web host's name or IP, like shop.netlify.app"}
 
   - name: tilopay_orders_enable
+    title: {en: Track orders, es: Activar pedidos}
     access: write
     scope: write
     source: local
     description: Starts tracking product purchases as orders.
     params:
-      - {name: since, type: date, description: "YYYY-MM-DD, to include earlier ones"}
+      - {name: since, type: date, description: To include earlier ones}
 
   - name: tilopay_orders_update_status
+    title: {en: Update an order, es: Actualizar pedido}
     access: write
     scope: write
     source: rest
@@ -1056,6 +1139,7 @@ tools:
       - {name: note, max: 500}
 
   - name: tilopay_store_delete
+    title: {en: Close a store, es: Cerrar tienda}
     access: sensitive
     scope: destructive
     approval: token
@@ -1065,6 +1149,7 @@ tools:
       - {name: store, required: true}
 
   - name: tilopay_store_domain_remove
+    title: {en: Remove a domain, es: Quitar dominio}
     access: sensitive
     scope: destructive
     approval: token
@@ -1074,6 +1159,7 @@ tools:
       - {name: store, required: true}
 
   - name: tilopay_orders_disable
+    title: {en: Stop tracking orders, es: Desactivar pedidos}
     access: sensitive
     scope: destructive
     approval: token
@@ -1092,6 +1178,7 @@ doc: >-
 effects: [plan.create, plan.edit, plan.delete, subscriber.change, hosted.coupon]
 tools:
   - name: tilopay_recurring_list_plans
+    title: {en: Plans, es: Planes}
     access: read
     scope: read
     source: rest
@@ -1101,6 +1188,7 @@ tools:
     basis: The request is documented and its answer is not. It is read under the request's own field names, however it is wrapped.
 
   - name: tilopay_recurring_get_plan
+    title: {en: One plan, es: Ver plan}
     access: read
     scope: read
     source: rest
@@ -1114,6 +1202,7 @@ tools:
       - {name: plan_id, type: id, required: true}
 
   - name: tilopay_recurring_list_subscribers
+    title: {en: Subscribers, es: Suscriptores}
     access: read
     scope: read
     source: rest
@@ -1129,6 +1218,7 @@ tools:
       - {name: search, description: Name or email, doc: Blind to case and accents}
 
   - name: tilopay_recurring_get_subscriber
+    title: {en: One subscriber, es: Ver suscriptor}
     access: read
     scope: read
     source: rest
@@ -1144,6 +1234,7 @@ tools:
       - {name: days, type: int, min: 1, max: 730, default: "90", description: How far back to look for payments}
 
   - name: tilopay_recurring_get_signup_url
+    title: {en: Sign-up link, es: Enlace de suscripción}
     access: read
     scope: read
     source: rest
@@ -1156,6 +1247,7 @@ tools:
       - {name: email, type: email, required: true}
 
   - name: tilopay_recurring_metrics
+    title: {en: Recurring revenue, es: Ingresos recurrentes}
     access: read
     scope: read
     source: rest
@@ -1171,6 +1263,7 @@ tools:
       - {name: days, type: int, min: 1, max: 366, default: "7", description: How far ahead to count renewals}
 
   - name: tilopay_recurring_create_plan
+    title: {en: Create a plan, es: Crear plan}
     access: write
     scope: write
     approval: token
@@ -1184,7 +1277,7 @@ tools:
     params:
       - {name: title, required: true}
       - {name: frequency, required: true, enum: &frequencies [daily, weekly, fortnightly, monthly, every_2_months, quarterly, every_4_months, half_yearly, yearly]}
-      - {name: amount, type: money, description: The price of each period}
+      - {name: amount, type: money, description: Each period's price}
       - {name: currency, type: currency, default: setting}
       - name: tiers
         type: array
@@ -1199,7 +1292,7 @@ tools:
       - {name: first_amount, description: Sign-up fee, default: "0"}
       - {name: trial_days, type: int, max: 365}
       - {name: attempts, type: int, max: 10, default: "3", description: Retries of a failed charge}
-      - {name: end_date, type: date, description: YYYY-MM-DD}
+      - {name: end_date, type: date}
       - {name: thanks_url, type: url, doc: Where a customer lands after signing up}
       - {name: webhook_subscribe, type: url}
       - {name: webhook_payment, type: url}
@@ -1208,6 +1301,7 @@ tools:
       - {name: webhook_reactive, type: url}
 
   - name: tilopay_recurring_edit_plan
+    title: {en: Edit a plan, es: Editar plan}
     access: write
     scope: operate
     approval: token
@@ -1230,7 +1324,7 @@ tools:
       - {name: first_amount, description: "The sign-up fee, or 0 for none"}
       - {name: trial_days, type: int, max: 365, pointer: true}
       - {name: attempts, type: int, max: 10, pointer: true, description: Retries of a failed charge}
-      - {name: end_date, type: date, pointer: true, description: YYYY-MM-DD}
+      - {name: end_date, type: date, pointer: true}
       - {name: thanks_url, type: url, pointer: true}
       - {name: webhook_subscribe, type: url, pointer: true}
       - {name: webhook_payment, type: url, pointer: true}
@@ -1240,6 +1334,8 @@ tools:
       - {name: accept_unread, type: bool, description: Only when an error asks for it, doc: Go on although optional terms that could not be read may be cleared}
 
   - name: tilopay_recurring_settle_batch
+    title: {en: Renewal links, es: Enlaces de renovación}
+    view: true
     access: write
     scope: write
     approval: fingerprint
@@ -1256,6 +1352,7 @@ tools:
       - {name: subscriber_ids, type: array, max: 20, items: {type: id}, doc: Only these}
 
   - name: tilopay_recurring_manage_subscriber
+    title: {en: Manage a subscriber, es: Gestionar suscriptor}
     access: sensitive
     scope: operate
     approval: code
@@ -1269,12 +1366,13 @@ tools:
       - {name: action, enum: [pause, reactivate, delete], required: true}
 
   - name: tilopay_recurring_edit_subscriber
+    title: {en: Edit a subscriber, es: Editar suscriptor}
     access: sensitive
     scope: operate
     approval: token
     escalates: code
     source: rest
-    description: Changes a subscriber's expiry date (YYYY-MM-DD). For the status alone, prefer tilopay_recurring_manage_subscriber.
+    description: Changes a subscriber's expiry date. For the status alone, prefer tilopay_recurring_manage_subscriber.
     doc: >-
       A change of status has the scope and the code of `tilopay_recurring_manage_subscriber`. So has an expiry moved earlier,
       or later by over 90 days, counting earlier extensions made since the last renewal or code.
@@ -1286,6 +1384,7 @@ tools:
       - {name: status, enum: [active, paused, deleted]}
 
   - name: tilopay_recurring_delete_plan
+    title: {en: Delete a plan, es: Eliminar plan}
     access: sensitive
     scope: destructive
     approval: token
@@ -1298,6 +1397,7 @@ tools:
       - {name: plan_id, type: id, required: true}
 
   - name: tilopay_recurring_list_coupons
+    title: {en: Coupons, es: Cupones}
     access: read
     scope: read
     source: hosted
@@ -1310,6 +1410,7 @@ tools:
       - {name: plan_id, type: id}
 
   - name: tilopay_recurring_create_coupon
+    title: {en: Create a coupon, es: Crear cupón}
     access: write
     scope: operate
     approval: token
@@ -1323,10 +1424,11 @@ tools:
       - {name: code, required: true}
       - {name: discount_type, enum: [percent, fixed], required: true}
       - {name: discount, type: money, required: true, description: "A percentage, or an amount in the plan's currency"}
-      - {name: expires, type: date, description: YYYY-MM-DD}
+      - {name: expires, type: date}
       - {name: max_uses, type: int, min: 1}
 
   - name: tilopay_recurring_delete_coupon
+    title: {en: Delete a coupon, es: Eliminar cupón}
     access: sensitive
     scope: destructive
     approval: token
@@ -1349,6 +1451,7 @@ effects: [card.charge, card.remove, card.request, collect.signup, collect.create
   collect.edit_affiliate, collect.charge]
 tools:
   - name: tilopay_list_saved_cards
+    title: {en: Saved cards, es: Tarjetas guardadas}
     access: read
     scope: read
     source: local
@@ -1359,6 +1462,7 @@ tools:
       - {name: email, type: email}
 
   - name: tilopay_saved_cards_list_groups
+    title: {en: Billing groups, es: Grupos de cobro}
     access: read
     scope: read
     source: rest
@@ -1368,6 +1472,7 @@ tools:
     basis: The request is documented. The response is assumed.
 
   - name: tilopay_saved_cards_list_affiliates
+    title: {en: Affiliates, es: Afiliados}
     access: read
     scope: read
     source: rest
@@ -1379,6 +1484,7 @@ tools:
       - {name: group_id, type: id, doc: A group's id or exact name}
 
   - name: tilopay_saved_cards_list_collections
+    title: {en: Bulk charges, es: Cobros masivos}
     access: read
     scope: read
     source: rest
@@ -1389,6 +1495,7 @@ tools:
     basis: The request is documented. The response is assumed.
 
   - name: tilopay_saved_cards_get_collection
+    title: {en: One bulk charge, es: Ver cobro masivo}
     access: read
     scope: read
     source: rest
@@ -1401,6 +1508,7 @@ tools:
       - {name: code, type: id, required: true, description: The collection's}
 
   - name: tilopay_request_saved_card
+    title: {en: Ask for a card, es: Pedir tarjeta}
     access: write
     scope: write
     source: rest
@@ -1414,6 +1522,7 @@ tools:
       - {name: return_url, type: url, doc: By default the setting `return_url`}
 
   - name: tilopay_saved_cards_save_group
+    title: {en: Save a group, es: Guardar grupo}
     access: write
     scope: write
     escalates: token
@@ -1429,6 +1538,7 @@ tools:
       - {name: currency, type: currency, doc: By default the commerce's}
 
   - name: tilopay_saved_cards_create_signup_url
+    title: {en: Enrolment link, es: Enlace de afiliación}
     access: write
     scope: write
     source: rest
@@ -1445,6 +1555,7 @@ tools:
       - {name: amount_max_month, type: money, doc: By default the daily limit}
 
   - name: tilopay_saved_cards_edit_affiliate
+    title: {en: Edit an affiliate, es: Editar afiliado}
     access: write
     scope: write
     escalates: token
@@ -1466,6 +1577,7 @@ tools:
       - {name: base_amount, type: money, description: The usual charge}
 
   - name: tilopay_charge_saved_card
+    title: {en: Charge a saved card, es: Cobrar a tarjeta}
     access: sensitive
     scope: operate
     approval: code
@@ -1485,6 +1597,7 @@ tools:
       - {name: capture, type: bool, default: "true", description: false only holds}
 
   - name: tilopay_saved_cards_create_payments
+    title: {en: Charge many cards, es: Cobrar a afiliados}
     access: sensitive
     scope: operate
     approval: code
@@ -1513,7 +1626,7 @@ tools:
             - {name: id, type: id, required: true, description: An affiliate's id or email}
             - {name: amount, type: money}
             - {name: currency, type: currency}
-            - {name: date, type: date, description: "YYYY-MM-DD, to charge later"}
+            - {name: date, type: date, description: To charge later}
       - name: groups
         type: array
         max: 20
@@ -1523,11 +1636,12 @@ tools:
             - {name: id, type: id, required: true, doc: A group's id or exact name}
             - {name: amount, type: money}
             - {name: currency, type: currency}
-            - {name: date, type: date, description: "YYYY-MM-DD, to charge later"}
+            - {name: date, type: date, description: To charge later}
       - {name: exclude, type: array, items: {type: id}, description: Members to skip, doc: By id or email}
       - {name: capture, type: bool, default: "true", description: false only holds}
 
   - name: tilopay_remove_saved_card
+    title: {en: Delete a saved card, es: Eliminar tarjeta}
     access: sensitive
     scope: destructive
     approval: code
@@ -1548,6 +1662,7 @@ doc: >-
   The relay has not met the real server: see [the hosted relay](../hosted.md).
 tools:
   - name: tilopay_settlement_balance
+    title: {en: Next payout, es: Próxima liquidación}
     access: read
     scope: read
     source: hosted
@@ -1556,6 +1671,7 @@ tools:
     basis: Tilopay's published skills give the name and describe the result. Its exact shape is unknown.
 
   - name: tilopay_settlements_list
+    title: {en: Settlements, es: Liquidaciones}
     access: read
     scope: read
     source: hosted
@@ -1565,6 +1681,7 @@ tools:
     basis: Tilopay's published skills give the name, `limit` and the fields of a row. How it pages is unknown.
 
   - name: tilopay_settlement_transactions
+    title: {en: One settlement, es: Ver liquidación}
     access: read
     scope: read
     source: hosted
@@ -1576,6 +1693,7 @@ tools:
       - {name: settlement_id, type: id, required: true}
 
   - name: tilopay_billing_list
+    title: {en: Tilopay's invoices, es: Facturas de Tilopay}
     access: read
     scope: read
     source: hosted
@@ -1593,6 +1711,7 @@ doc: >-
 effects: [hosted.transfer, hosted.verdict]
 tools:
   - name: baas_list_accounts
+    title: {en: Bank accounts, es: Cuentas bancarias}
     access: read
     scope: read
     source: hosted
@@ -1602,6 +1721,7 @@ tools:
     basis: The name, the arguments and the result are all assumed.
 
   - name: baas_list_movements
+    title: {en: Bank movements, es: Movimientos}
     access: read
     scope: read
     source: hosted
@@ -1611,10 +1731,11 @@ tools:
     basis: The name, the arguments and the result are all assumed.
     params:
       - {name: account_id, type: id}
-      - {name: from, type: date, description: YYYY-MM-DD}
-      - {name: to, type: date, description: YYYY-MM-DD}
+      - {name: from, type: date}
+      - {name: to, type: date}
 
   - name: baas_get_transfer
+    title: {en: One transfer, es: Ver transferencia}
     access: read
     scope: read
     source: hosted
@@ -1625,6 +1746,7 @@ tools:
       - {name: transfer_id, type: id, required: true}
 
   - name: banca_list_approvals
+    title: {en: Transfers to approve, es: Transferencias por aprobar}
     access: read
     scope: read
     source: hosted
@@ -1634,6 +1756,7 @@ tools:
     basis: The name, the arguments and the result are all assumed.
 
   - name: baas_get_account_number
+    title: {en: Show an IBAN, es: Mostrar IBAN}
     access: read
     scope: owner
     approval: flag
@@ -1646,6 +1769,7 @@ tools:
       - {name: account_id, type: id, required: true}
 
   - name: baas_send_transfer
+    title: {en: Start a transfer, es: Iniciar transferencia}
     access: sensitive
     scope: operate
     approval: token
@@ -1665,6 +1789,7 @@ tools:
       - {name: description}
 
   - name: baas_confirm_transfer
+    title: {en: Confirm a transfer, es: Confirmar transferencia}
     access: sensitive
     scope: operate
     approval: bank
@@ -1678,6 +1803,7 @@ tools:
       - {name: code, secret: true, description: Leave it out for the preview}
 
   - name: banca_decide_approval
+    title: {en: Decide on a transfer, es: Decidir transferencia}
     access: sensitive
     scope: operate
     approval: bank

@@ -124,8 +124,10 @@ const (
 	MaxLimit     = 500
 )
 
+const startDateForms = "YYYY-MM-DD, local. A time is UTC unless like 2026-12-31T05:00:00-06:00"
+
 // AllParams lists the tool's own parameters, then those that the gate reads.
-// The server's instructions explain the latter once, so their schemas need not.
+// Each word about the latter is paid for in dozens of schemas, so results say what a name does not.
 func (t *Tool) AllParams() []Param {
 	params := slices.Clone(t.Params)
 	add := func(param Param) { params = append(params, param) }
@@ -134,8 +136,8 @@ func (t *Tool) AllParams() []Param {
 	}
 	if t.Period != "" {
 		add(Param{Name: "period", Enum: periodNames})
-		add(Param{Name: "startDate"})
-		add(Param{Name: "endDate"})
+		add(Param{Name: "startDate", Description: startDateForms})
+		add(Param{Name: "endDate", Description: "Inclusive"})
 		add(Param{Name: "include_test", Type: Bool})
 	}
 	if t.Period != "" && t.Source != FromLocal {
@@ -147,7 +149,7 @@ func (t *Tool) AllParams() []Param {
 	}
 	if t.Repeatable {
 		add(Param{Name: "idempotency_key"})
-		add(Param{Name: "allow_duplicate", Type: Bool})
+		add(Param{Name: "allow_duplicate", Type: Bool, Description: "Only if the person wants it twice"})
 	}
 	if t.Accepts(confirm.Flag) || t.Accepts(confirm.Fingerprint) {
 		add(Param{Name: "confirm", Type: Bool})

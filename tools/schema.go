@@ -12,8 +12,8 @@ func (t *Tool) Schema() []byte {
 func (p Param) schema() *jsontree.Node {
 	schema := &jsontree.Node{Kind: jsontree.Object}
 	schema.Set("type", jsontree.NewString(jsonTypes[p.Kind()]))
-	if p.Description != "" {
-		schema.Set("description", jsontree.NewString(p.Description))
+	if description := p.described(); description != "" {
+		schema.Set("description", jsontree.NewString(description))
 	}
 	if p.Enum != nil {
 		schema.Set("enum", stringArray(p.Enum))
@@ -38,6 +38,17 @@ func (p Param) schema() *jsontree.Node {
 	}
 	schema.Set("additionalProperties", jsontree.NewBool(false))
 	return schema
+}
+
+// forms show how to write the types that a model would otherwise write as its user does.
+var forms = map[Type]string{Money: "Like 1250.50", Date: "YYYY-MM-DD"}
+
+func (p Param) described() string {
+	form := forms[p.Type]
+	if p.Description == "" || form == "" {
+		return p.Description + form
+	}
+	return p.Description + ". " + form
 }
 
 func stringArray(texts []string) *jsontree.Node {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/state/operators"
 )
 
@@ -33,7 +34,11 @@ const (
 
 // Tool is one entry of the catalog.
 type Tool struct {
-	Name   string          `yaml:"name"`
+	Name string `yaml:"name"`
+	// Title is for the person, in the lists and prompts of their client.
+	Title lang.Text `yaml:"title"`
+	// View marks a tool whose results the view in the chat can draw.
+	View   bool            `yaml:"view"`
 	Access Access          `yaml:"access"`
 	Scope  operators.Scope `yaml:"scope"`
 	// Approval is what every call needs, and Escalates what some calls need.
@@ -75,6 +80,8 @@ func (t *Tool) check() error {
 	switch {
 	case !toolName.MatchString(t.Name) || t.Description == "":
 		return errors.New("needs a name in snake case and a description")
+	case t.Title.EN == "" || t.Title.ES == "":
+		return errors.New("needs a title in English and Spanish")
 	case !slices.Contains([]Access{ReadOnly, Writing, Sensitive}, t.Access):
 		return errors.New("access must be read, write or sensitive")
 	case !slices.Contains(append(operators.Grantable(), operators.AsAdmin, operators.AsOwner), t.Scope):

@@ -15,6 +15,7 @@ const oneTool = `
 name: test
 tools:
   - name: tilopay_try
+    title: {en: Try, es: Probar}
     access: read
     scope: read
     source: local

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/mcpserver"
 	"tilopay-mcp/tools"
 )
@@ -31,7 +32,7 @@ func (a *app) toolsCommand() *cobra.Command {
 			}
 			for _, tool := range append(visible, g.Registry.Tools()...) {
 				if tool.Name == args[0] && a.json {
-					return a.print(mcpserver.Describe(tool))
+					return a.print(mcpserver.Describe(tool, lang.English))
 				} else if tool.Name == args[0] {
 					a.Say("%s", strings.TrimSpace(tool.Manual()))
 					return nil

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/tools"
 )
 
@@ -14,24 +15,33 @@ func (s Server) listTools(ctx context.Context, _ any, _ *mcp.ListToolsRequest, r
 		s.Gate.Logger.Error("list tools", "error", err)
 		visible = s.Gate.Offered()
 	}
+	language := s.settings(ctx).Language
 	result.Tools = make([]mcp.Tool, len(visible))
 	for i, tool := range visible {
-		result.Tools[i] = Describe(tool)
+		result.Tools[i] = Describe(tool, language)
 	}
 }
 
-// Describe gives a tool as a model sees it.
-func Describe(tool *tools.Tool) mcp.Tool {
-	hints := tool.Hints()
+// Describe gives a tool as a client sees it.
+func Describe(tool *tools.Tool, language lang.Language) mcp.Tool {
 	return mcp.Tool{
 		Name:           tool.Name,
+		Title:          tool.Title.In(language),
 		Description:    tool.Description,
 		RawInputSchema: tool.Schema(),
-		Annotations: mcp.ToolAnnotation{
-			ReadOnlyHint:    &hints.ReadOnly,
-			DestructiveHint: &hints.Destructive,
-			IdempotentHint:  &hints.Idempotent,
-			OpenWorldHint:   &hints.OpenWorld,
-		},
+		Annotations:    annotations(tool.Hints()),
 	}
+}
+
+// annotations always has the two hints on which clients base their prompts.
+// The other two are left out where MCP's default is right, or gives them no meaning.
+func annotations(hints tools.Hints) mcp.ToolAnnotation {
+	given := mcp.ToolAnnotation{ReadOnlyHint: &hints.ReadOnly, DestructiveHint: &hints.Destructive}
+	if hints.Idempotent && !hints.ReadOnly {
+		given.IdempotentHint = &hints.Idempotent
+	}
+	if !hints.OpenWorld {
+		given.OpenWorldHint = &hints.OpenWorld
+	}
+	return given
 }

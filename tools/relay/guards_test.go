@@ -132,12 +132,14 @@ func TestNoSchemaMakesTheToolListTooLong(t *testing.T) {
 			r.toolWithSchema(tool.Get("tool"), object{"type": "object", "properties": properties}, r.order)
 		}
 		r.connect(0, "--yes")
-		c := r.Connect()
+		r.Run("config", "set", "language", "es").Succeeds() // Its titles are the longer.
+		c := r.Dial(harness.Dial{Options: harness.ShowsViews()})
 		listed, err := c.ListTools(context.Background(), nil)
 		r.Check(err)
 		text, err := json.Marshal(listed)
 		r.Check(err)
-		if len(hosted) != 16 || len(text) > 75_000 {
+		t.Logf("%s: %d bytes", name, len(text))
+		if len(hosted) != 16 || len(text) > 80_000 {
 			t.Errorf("with %d tools full of %s, the list takes %d bytes", len(hosted), name, len(text))
 		}
 		c.Call(send, args{"to_iban": iban, "monto": "5", "moneda": "USD"}).Has("Transfer USD 5.00")

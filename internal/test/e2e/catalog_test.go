@@ -25,16 +25,26 @@ func TestToolList(t *testing.T) {
 		return server.read()
 	}
 	all := list()
-	if t.Logf("tools/list is %d bytes", len(all.Text)); len(all.Text) > 75_000 {
-		t.Error("that is over 75,000")
+	if t.Logf("tools/list is %d bytes", len(all.Text)); len(all.Text) > 80_000 {
+		t.Error("that is over 80,000")
 	}
 	kinds := map[string]int{}
 	for _, tool := range all.Each("result.tools") {
-		tool.Is("annotations.#", "4", "inputSchema.type", "object", "inputSchema.additionalProperties", "false")
+		tool.Has(`"title":"`).Is("inputSchema.type", "object", "inputSchema.additionalProperties", "false")
 		kinds[fmt.Sprintf("readOnly=%s destructive=%s", tool.Get("annotations.readOnlyHint"), tool.Get("annotations.destructiveHint"))]++
 		checkSchema(t, tool.Get("name"), []byte(tool.Get("inputSchema")))
 	}
 	harness.Equal(t, "tools", fmt.Sprint(kinds), "map[readOnly=false destructive=false:34 readOnly=false destructive=true:20 readOnly=true destructive=false:63]")
+	named := map[string]result{}
+	for _, tool := range all.Each("result.tools") {
+		named[tool.Get("name")] = tool
+	}
+	named["tilopay_create_charge"].Has("Like 1250.50", "Only if the person wants it twice").Lacks(`"openWorldHint":false`)
+	named["tilopay_sales_summary"].Has("A time is UTC", "-06:00")
+	named["tilopay_recurring_edit_subscriber"].Is("inputSchema.properties.expire.description", "YYYY-MM-DD")
+	named["tilopay_whoami"].Is("annotations.openWorldHint", "false")
+	w.Run("config", "set", "language", "es").Succeeds()
+	list().Has(`"title":"Resumen de ventas"`)
 	list("--read-only").Is("result.tools.#", "63").Lacks(`"readOnlyHint":false`)
 }
 

@@ -83,13 +83,19 @@ func (p *Pin) dropRivals(roles []casting) {
 	})
 }
 
-// argsRoom is the bytes that one tool's arguments may take in tools/list. Sixteen such keep the list within 75,000.
-const argsRoom = 800
+// The bytes that one tool's arguments may take in tools/list, which has 80,000 for all the tools.
+const (
+	readRoom  = 360
+	writeRoom = 640
+)
 
-// fit spends argsRoom first on the arguments that must stay, then on their choices, then on the rest.
+// fit spends a tool's room first on the arguments that must stay, then on their choices, then on the rest.
 // Choices that do not fit are left for the server to check.
 func (p *Pin) fit() {
-	room := argsRoom
+	room := readRoom
+	if p.Write {
+		room = writeRoom
+	}
 	spend := func(bytes int) bool {
 		if bytes > room {
 			return false

@@ -69,10 +69,11 @@ func snapshot(section *tools.Section) ([]byte, error) {
 	for _, tool := range section.Tools {
 		err := encoder.Encode(struct {
 			Name        string          `json:"name"`
+			Title       string          `json:"title"`
 			Description string          `json:"description"`
 			Schema      json.RawMessage `json:"inputSchema"`
 			Hints       tools.Hints     `json:"annotations"`
-		}{tool.Name, tool.Description, tool.Schema(), tool.Hints()})
+		}{tool.Name, tool.Title.EN, tool.Description, tool.Schema(), tool.Hints()})
 		if err != nil {
 			return nil, err
 		}
