@@ -82,7 +82,7 @@ func (r *row) contact(env *tools.Env) (contact addressbook.Contact, usable bool)
 	name := cmp.Or(r.person(), r.text("company"), email)
 	switch {
 	case number == "" && email == "":
-		r.skip("%s", cmp.Or(faults, "it has no phone and no email"))
+		r.skip("%s", cmp.Or(faults, "it has no phone and no email in the columns that are read"))
 		return contact, false
 	case name == "":
 		r.skip("it has no name, company or email to be called by")

@@ -69,10 +69,21 @@ func (r *row) price(env *tools.Env, unmarked string) money.Money {
 		return regular
 	}
 	sale := r.priceIn(env, "sale price", regular.Currency)
-	if !r.bad && (sale.Currency != regular.Currency || sale.Amount > regular.Amount) {
-		r.refuse("sale price", fmt.Errorf(`is no reduction of %s; correct it, or choose with --column price="TITLE"`, regular))
+	switch {
+	case r.bad:
+	case sale.Currency != regular.Currency || sale.Amount > regular.Amount:
+		const form = `is no reduction of %s; correct it, or choose one with --column price="TITLE"`
+		r.refuse("sale price", fmt.Errorf(form, regular))
+	case sale.Amount*4 < regular.Amount && mayBeDiscount(r.im.table):
+		const form = `could be what is taken off %s; if it is the price, add --column sale_price="TITLE"`
+		r.refuse("sale price", fmt.Errorf(form, regular))
 	}
 	return sale
+}
+
+// mayBeDiscount reports whether the sale's title, such as "Oferta", leaves open that it is a price.
+func mayBeDiscount(table *tabular.Table) bool {
+	return !table.Chosen("sale price") && !known().Words.Price.within(table.Title("sale price"))
 }
 
 // saleIsOn reports whether today is within the sale's days, if it has any.

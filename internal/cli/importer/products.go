@@ -47,7 +47,8 @@ type priceList struct {
 	im  *Import
 	env *tools.Env
 	// unmarked is the currency of a price that names none.
-	unmarked string
+	unmarked  string
+	onlyTicks bool
 	// first holds the first row of each name, which is folded.
 	first   map[string]pricedRow
 	pending []listed
@@ -64,7 +65,13 @@ func checkProducts(ctx context.Context, env *tools.Env, im *Import) error {
 			lang.Quote(im.table.Title("sale price")))
 		im.table.Drop("sale price")
 	}
-	list := priceList{im: im, env: env, unmarked: unmarkedCurrency(env, im), first: map[string]pricedRow{}}
+	list := priceList{
+		im:        im,
+		env:       env,
+		unmarked:  unmarkedCurrency(env, im),
+		onlyTicks: im.onlyTicks(),
+		first:     map[string]pricedRow{},
+	}
 	for _, entry := range im.entries() {
 		if err := list.check(ctx, entry); err != nil {
 			return err
@@ -81,6 +88,10 @@ func (l *priceList) check(ctx context.Context, e *entry) error {
 	if reason := e.reasonToSkip(); reason != "" {
 		e.skip("%s", reason)
 		return nil
+	}
+	if l.onlyTicks && e.inherited("status") == "" {
+		e.problem("%s is blank where other rows say yes; write yes or no, or add --column status=none",
+			lang.Quote(l.im.table.Title("status")))
 	}
 	price := e.price(l.env, l.unmarked)
 	if e.bad {

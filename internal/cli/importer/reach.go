@@ -14,6 +14,8 @@ import (
 var (
 	// between separates the phones or the emails of one cell. Google writes ":::".
 	between = regexp.MustCompile(`\s*(:::|[;,/|\n]| y | o )\s*`)
+	// displayName is around an address, as in "Ana <ana@example.com>".
+	displayName = regexp.MustCompile(`^[^<]*<([^<>]+)>$`)
 	// extension follows an office's number.
 	extension = regexp.MustCompile(`(?i)\s*(ext\.?|x)\s*[0-9]+$`)
 )
@@ -33,7 +35,7 @@ func listedIn(value tabular.Value) (texts []string) {
 func (r *row) email() (address string, faults []string) {
 	for _, value := range r.Values("email") {
 		for _, text := range listedIn(value) {
-			address, err := mail.Address(text)
+			address, err := mail.Address(displayName.ReplaceAllString(text, "$1"))
 			if err == nil {
 				return address, nil
 			}

@@ -40,6 +40,20 @@ func notForSale(value tabular.Value) string {
 	return fmt.Sprintf("it is not for sale: %s is %s", lang.Quote(value.Title), lang.Quote(value.Text))
 }
 
+// onlyTicks reports whether the file's status is only ever a yes, so that a blank may be its no.
+func (im *Import) onlyTicks() bool {
+	ticked := false
+	for r := range im.rows {
+		for _, value := range r.Values("status") {
+			if !known().Words.Affirmative.has(value.Text) {
+				return false
+			}
+			ticked = true
+		}
+	}
+	return ticked
+}
+
 // refuseUnknown stops the import for a value that is in none of the lists, since it could mean either.
 func (e *entry) refuseUnknown(column string, lists ...wordList) {
 	for _, value := range e.Values(column) {

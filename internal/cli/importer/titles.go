@@ -22,7 +22,7 @@ type knowledge struct {
 	Products, Person, Contacts, Cards []tabular.Column
 	Spanish                           map[string]string
 	Words                             struct {
-		Affirmative, Negative, Withdrawn, Totals, Mobile wordList
+		Affirmative, Negative, Withdrawn, Totals, Price, Mobile wordList
 
 		ForSale     wordList `yaml:"for_sale"`
 		SoldOut     wordList `yaml:"sold_out"`

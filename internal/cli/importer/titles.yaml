@@ -30,7 +30,7 @@ products:
       - >-
         price|precio|precio de venta|precio público|precio de venta al público|pvp|precio unitario|unit price|
         regular price|precio normal|precio regular|variant price|retail price|selling price|precio final|
-        precio con iva|precio c/iva|precio iva incluido|precio ivai|precio i.v.i.|precio c/u|precio unidad|
+        precio con iva # %|precio con iva|precio c/iva|precio iva incluido|precio ivai|precio i.v.i.|precio c/u|precio unidad|
         precio por unidad|price each|precio con itbms|precio con isv|precio con impuesto|price incl. tax
       - sale price
       - amount
@@ -63,7 +63,7 @@ products:
     titles: [type]
   - name: category
     several: true
-    titles: [category|categoría, product category, reporting category]
+    titles: [category|categoría, familia, product category, reporting category]
   - name: categories
     titles: [categories, categorías]
   - name: brand
@@ -80,12 +80,15 @@ products:
       - image url|url de imagen|image|imagen|images|imágenes|image link|image src|product image url|foto|photo
   - name: status
     several: true
-    rivals: status estado estatus activo activa active publicado publicar published situación vigencia
+    rivals: >-
+      status estado estatus activo activa active publicado publicar published situación vigencia mostrar ocultar
+      visible vender
     titles:
       - >-
         status|estado|estatus|situación|estado del producto|product status|published|published on online store|
         publicado|publicar|active|activo|activa|enabled|habilitado|vigente|visible|visibility|visibilidad|
-        visibility in catalog|visibilidad en el catálogo|square online item visibility|sellable|a la venta
+        visibility in catalog|visibilidad en el catálogo|square online item visibility|sellable|a la venta|
+        available for sale|mostrar|mostrar en tienda|en venta
   - name: withdrawn
     several: true
     titles:
@@ -137,7 +140,7 @@ products:
         cost*|precio de costo|precio de coste|precio de compra|purchase price|compare at price*|
         variant compare at price|precio anterior|precio antes|price international|price id|unit price total*|
         unit price base*|variant unit price*|tax status|estado del impuesto|clase de impuesto|unidad de venta|
-        punto de venta|meta*|google shopping*
+        punto de venta|attribute # visible|atributo visible #|meta*|google shopping*
 
 person:
   - name: name
@@ -178,14 +181,15 @@ contacts:
       - whatsapp|número de whatsapp|wa
       - >-
         celular #|móvil #|mobile #|mobile phone #|mobile number|cell|cell phone|cel|teléfono celular|
-        teléfono móvil|número de celular
+        teléfono móvil|número de celular|tel celular|tel móvil
       - >-
         phone #|teléfono #|teléfonos|phone number|número de teléfono|telephone|tel #|telf|phone # value|
         teléfono del cliente|teléfono de contacto|customer phone|primary phone|teléfono principal
       - >-
         home phone #|business phone #|work phone|other phone|car phone|company main phone|teléfono fijo|
         teléfono de casa|teléfono particular #|particular #|teléfono del trabajo #|teléfono de oficina|
-        otro teléfono|default address phone|billing phone|shipping phone|sms phone number
+        otro teléfono|default address phone|billing phone|shipping phone|sms phone number|tel casa|tel fijo|
+        tel oficina|tel trabajo
   - name: phone label
     several: true
     titles: ["phone # label|phone # type"]
@@ -202,7 +206,8 @@ contacts:
     titles:
       - >-
         country code|código de país|default address country code|country|país|country/region|país o región|
-        país de residencia|address # country|address country|billing country|billing address country
+        país de residencia|address # country|address country|billing country|billing address country|
+        indicativo
       - >-
         home country*|business country*|other country*|país o región*|shipping country|shipping address country|
         card address country
@@ -257,7 +262,8 @@ words:
   no_price: [variable, varies, consultar, a consultar, a convenir, cotizar, por definir, pendiente, gratis, free, tbd]
   no_category: [uncategorized, sin categorizar, sin categoria]
   totals: [total, totales, subtotal, total general, grand total]
-  # Words of a product's type, and of a phone's title or label.
+  # Single words of a title, of a product's type and of a phone's label.
+  price: [price, precio]
   unsold_types: [external, subscription]
   mobile: [whatsapp, wa, mobile, movil, cell, cel, celular, iphone]
   not_theirs: [fax, pager, emergencia, emergency]

@@ -208,9 +208,15 @@ func (p page) Picture() string {
 	return p.Site.Logo
 }
 
-// Pictured reports whether any item on the page has an image. If none has, cards go without.
+// Pictured reports whether most items on the page have an image. If so, the others get a stand-in.
 func (p page) Pictured() bool {
-	return slices.ContainsFunc(p.Items, func(item Item) bool { return item.Image != "" })
+	pictured := 0
+	for _, item := range p.Items {
+		if item.Image != "" {
+			pictured++
+		}
+	}
+	return 2*pictured >= len(p.Items)
 }
 
 // Previous is the path of the page before, if there is one.

@@ -79,6 +79,7 @@ func readTitle(text string) title {
 
 // Words returns the words of a title or a label that count, without case or accents.
 func Words(text string) []string {
+	text = strings.ReplaceAll(text, "%", " percent ") // "Oferta (%)" is no price.
 	words := strings.FieldsFunc(lang.Fold(text), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})

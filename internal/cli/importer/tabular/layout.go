@@ -124,7 +124,10 @@ func (t *Table) checkColumn(column matcher) error {
 	question := &Question{Column: column.Name, Titles: candidates, Optional: !column.Required}
 	switch {
 	case len(candidates) > 1 && (doubtful != nil || !column.Several):
-		question.Doubt = fmt.Sprintf("the columns %s could each be the %s, or change it", QuoteAll(candidates), column.Name)
+		question.Doubt = fmt.Sprintf("the columns %s could each be the %s", QuoteAll(candidates), column.Name)
+		if column.Money {
+			question.Doubt += ", or change it"
+		}
 	case doubtful != nil || t.vague(column):
 		question.Doubt = fmt.Sprintf("the column %s may not be the %s as it stands", QuoteAll(candidates), column.Name)
 	case places == nil && column.Required:

@@ -1,0 +1,24 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"tilopay-mcp/internal/test/harness"
+)
+
+func TestImportAsksWhichColumnIsThePrice(t *testing.T) {
+	w := shop(t)
+	w.Run("config", "set", "language", "es").Succeeds()
+	list := filepath.Join(t.TempDir(), "precios.csv")
+	w.Check(os.WriteFile(list, []byte("Producto,Precio (sin IVA),Precio IVAI\nComal,4000,4520\n"), 0o600))
+
+	s := startOnTerminal(w, "import", "products", list, "--ask")
+	// Enter alone picks no price.
+	s.converse(w, `indica el precio…1) "Precio IVAI"…2) "Precio (sin IVA)"`, "", "Escriba un número", "1")
+	s.converse(w, "4520.00…¿Importarlo?", "s")
+	s.ends(w, "done")
+	const query = "SELECT amount FROM products p JOIN links l ON l.id = link_id WHERE name = 'Comal'"
+	harness.Equal(t, "price", w.SQL(query), "452000")
+}
