@@ -22,7 +22,7 @@ type section struct {
 	Text    string `json:"text"`
 
 	opensPage, spanish bool
-	// weights counts each word's stem, those of the heading several times over.
+	// weights counts each word's stem, those of the heading several times over, and the heading's pairs.
 	weights map[string]int
 	// score is how well it answers one query.
 	score float64
@@ -44,6 +44,7 @@ func helpGuides(_ context.Context, _ *tools.Env, args helpGuidesArgs) (guides, e
 	if len(words) == 0 {
 		return guides{tools.ListOf(only(all, func(s section) bool { return s.opensPage }))}, nil
 	}
+	phrases := pairs(words)
 	// The question is in the language whose pages know more of its words.
 	pages := only(all, func(s section) bool { return !s.spanish })
 	spanish := only(all, func(s section) bool { return s.spanish })
@@ -51,7 +52,7 @@ func helpGuides(_ context.Context, _ *tools.Env, args helpGuidesArgs) (guides, e
 		pages = spanish
 		words = slices.DeleteFunc(words, isSpanishFiller)
 	}
-	ranked := rank(pages, words)
+	ranked := rank(pages, append(words, phrases...))
 	return guides{tools.ListOf(ranked[:min(bestSections, len(ranked))])}, nil
 }
 
@@ -101,6 +102,14 @@ func stems(text string) []string {
 	return words
 }
 
+// pairs joins each word to the next, so that a heading which says the same as the question comes first.
+func pairs(words []string) (phrases []string) {
+	for i := 1; i < len(words); i++ {
+		phrases = append(phrases, words[i-1]+" "+words[i])
+	}
+	return phrases
+}
+
 var manual = sync.OnceValues(func() (all []section, err error) {
 	err = fs.WalkDir(docs.Pages, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -127,6 +136,9 @@ func sectionsOf(path, page string) (sections []section) {
 		}
 		for _, word := range stems(strings.Repeat(heading+" ", 4) + body) {
 			s.weights[word]++
+		}
+		for _, phrase := range pairs(stems(heading)) {
+			s.weights[phrase]++
 		}
 		sections = append(sections, s)
 	}

@@ -54,7 +54,8 @@ func (o Operator) Choose(ctx context.Context, db database.Reader, name string) (
 		return Commerce{}, fault.New(fault.Forbidden, "the operator %s has no commerce %s. Theirs are: %s",
 			o.Name, lang.Quote(lang.Clip(name, 60)), cmp.Or(strings.Join(Names(usable), ", "), "none"))
 	case len(usable) == 0:
-		return Commerce{}, fault.New(fault.Forbidden, "the operator %s has no commerce. The owner can grant one with `tilopay-mcp operators set %[1]s --commerce`", o.Name)
+		return Commerce{}, fault.New(fault.Forbidden, "the operator %s has no commerce. "+
+			"The owner can grant one with `tilopay-mcp operators set %[1]s --commerce NAME`, with its name for NAME", o.Name)
 	}
 	return usable[0], nil
 }

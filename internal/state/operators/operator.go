@@ -3,6 +3,7 @@ package operators
 
 import (
 	"slices"
+	"strings"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
@@ -101,10 +102,21 @@ func (o Operator) Require(scopes ...Scope) error {
 		case slices.Contains(o.Scopes, scope):
 			return o.Require(Write)
 		default:
-			return fault.New(fault.Forbidden, "this needs the scope %s, which the operator %s does not hold. The owner can grant it with `tilopay-mcp operators set %[2]s --scopes`", scope, o.Name)
+			return o.lacks(scope)
 		}
 	}
 	return nil
+}
+
+// lacks is the refusal for a scope. Its remedy names the other scopes too, since --scopes replaces them all.
+func (o Operator) lacks(scope Scope) error {
+	var scopes []string
+	for _, held := range o.Scopes {
+		scopes = append(scopes, string(held))
+	}
+	scopes = append(scopes, string(scope))
+	return fault.New(fault.Forbidden, "this needs the scope %s, which the operator %s does not hold. "+
+		"The owner can grant it with `tilopay-mcp operators set %[2]s --scopes %s`", scope, o.Name, strings.Join(scopes, ","))
 }
 
 // Denies reports whether the owner has denied a tool.
@@ -123,7 +135,8 @@ func (o Operator) CheckCaps(sums, usedToday money.Totals) error {
 	if !o.Capped() {
 		return nil
 	}
-	const remedy = "The owner can change caps with `tilopay-mcp operators set`"
+	const remedy = "The owner can change their own caps in `tilopay-mcp setup`, " +
+		"and `tilopay-mcp operators set --help` says how to change anyone's"
 	for _, sum := range sums.Sorted() {
 		perCall, hasCall := o.CapCall[sum.Currency]
 		perDay, hasDay := o.CapDay[sum.Currency]

@@ -26,7 +26,7 @@ func TestHiddenToolsAreRefused(t *testing.T) {
 	w.Run("operators", "add", "barred", "--scopes", "read,write,operate", "--deny", modify).Succeeds()
 	w.Run("operators", "add", "it", "--role", "admin", "--scopes", "read,write,operate").Succeeds()
 	for _, flags := range [][]string{
-		{"--operator", "new"}, {"--operator", "viewer"}, {"--operator", "barred"}, {"--operator", "it"}, {"--operator", "nobody"},
+		{"--operator", "new"}, {"--operator", "viewer"}, {"--operator", "barred"}, {"--operator", "it"},
 		{"--read-only"}, {"--toolsets", "account,controls"},
 	} {
 		c := w.Connect(flags...)
@@ -35,6 +35,7 @@ func TestHiddenToolsAreRefused(t *testing.T) {
 		}
 		c.Call(modify, refund).Fails("forbidden")
 	}
+	w.Connect("--operator", "nobody").Call(modify, refund).Fails("forbidden") // Its tools are listed, to explain.
 	harness.Equal(t, "refusals logged", w.Run("audit", "show", "--decision", "refused").JSON().Get("#"), "7")
 	harness.Equal(t, "a new operator's tools", len(listed(w.Connect("--operator", "new"))), 0)
 	w.Run("serve", "--toolsets", "nope").Exits(1, "payments")

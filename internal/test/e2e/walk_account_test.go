@@ -57,7 +57,7 @@ func accountCases() []walkCase {
 		tool: "tilopay_unlink_account", args: given(nil),
 		check: func(c client, r result) {
 			r.Is("observed.linked", "false")
-			c.Call("tilopay_list_transactions", nil).Fails("not_configured", "tilopay-mcp login")
+			c.Call("tilopay_list_transactions", nil).Fails("not_configured", " login --commerce default`")
 			harness.Equal(c.T, "linked commerces", c.SQL("SELECT name FROM commerces WHERE revision <> ''"), "other")
 		},
 	}}

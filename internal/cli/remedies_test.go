@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// TestEveryNamedCommandIsWhole finds the commands that messages name, and checks that
+// none lacks an argument or a flag's value. A formatting verb stands for any word.
+func TestEveryNamedCommandIsWhole(t *testing.T) {
+	named := regexp.MustCompile("`tilopay-mcp ([^`\n]+)`")
+	filledIn := regexp.MustCompile(`%(\[\d\])?[sdv]|" \+ .* \+ "`)
+	checked := 0
+	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Name() == "node_modules" {
+			return filepath.SkipDir
+		}
+		if !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+			return nil
+		}
+		source, err := os.ReadFile(path)
+		for _, match := range named.FindAllStringSubmatch(string(source), -1) {
+			checked++
+			if err := parseOnly(strings.Fields(filledIn.ReplaceAllString(match[1], "1"))); err != nil {
+				t.Errorf("%s names %s: %v", path, match[0], err)
+			}
+		}
+		return err
+	})
+	if err != nil || checked < 50 {
+		t.Fatalf("checked %d commands: %v", checked, err)
+	}
+}
+
+func parseOnly(words []string) error {
+	command, rest, err := newApp(Host{}).rootCommand().Find(words)
+	if err != nil {
+		return err
+	}
+	command.InitDefaultHelpFlag()
+	if err := command.ParseFlags(rest); err != nil || command.Flags().Changed("help") {
+		return err
+	}
+	return command.ValidateArgs(command.Flags().Args())
+}
