@@ -17,7 +17,11 @@ import (
 type exported struct {
 	Rows int `json:"rows"`
 	report[totals]
+	CSVNote string `json:"csv_note,omitempty"`
 }
+
+const csvNote = "A spreadsheet that opens this file drops an order number's leading zeros and rounds a long one " +
+	"(000123 shows as 123). For a person to read, export again with format xlsx."
 
 func exportTransactions(ctx context.Context, env *tools.Env, args exportTransactionsArgs) (*tools.Plan, error) {
 	movements, seen, err := collectWithFees(ctx, env)
@@ -34,7 +38,11 @@ func exportTransactions(ctx context.Context, env *tools.Env, args exportTransact
 	} else {
 		data, err = sheet.CSV(rows, variant == "semicolon")
 	}
-	result := exported{len(movements), report[totals]{convert(tallyOf(movements, env.Settings.Zone), (*tally).totals), seen}}
+	sums := convert(tallyOf(movements, env.Settings.Zone), (*tally).totals)
+	result := exported{Rows: len(movements), report: report[totals]{sums, seen}}
+	if extension == "csv" {
+		result.CSVNote = csvNote
+	}
 	return exportPlan(env, strings.ToLower(rows.Name), extension, data, result), err
 }
 

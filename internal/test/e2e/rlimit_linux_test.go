@@ -1,6 +1,10 @@
 package e2e
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -20,6 +24,29 @@ func limitFiles(c client, size uint64) {
 func capMemory(s *rawServer, size uint64) {
 	if !harness.Race {
 		s.Check(unix.Prlimit(s.process.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: size, Max: size}, nil))
+	}
+}
+
+func TestImportRefusesAHugeFileUnderAMemoryCap(t *testing.T) {
+	w := shop(t)
+	for want, rows := range map[string]string{
+		"100,000 rows":    strings.Repeat("Ana Mora Solís,87001101,ana.mora@example.com\n", 600_000),
+		"5 million cells": strings.Repeat("a"+strings.Repeat(",", 999)+"\n", 30_000),
+		"not a table":     strings.Repeat(",", 30<<20),
+	} {
+		path := filepath.Join(t.TempDir(), "list.csv")
+		w.Check(os.WriteFile(path, []byte("name,phone,email\n"+rows), 0o600))
+		var output bytes.Buffer
+		command := w.Command("import", "contacts", path)
+		command.Stdout = &output
+		w.Check(command.Start())
+		if !harness.Race {
+			const size = 512 << 20
+			w.Check(unix.Prlimit(command.Process.Pid, unix.RLIMIT_DATA, &unix.Rlimit{Cur: size, Max: size}, nil))
+		}
+		_ = command.Wait() // The exit status is checked below.
+		harness.Equal(t, "exit status", command.ProcessState.ExitCode(), 1)
+		harness.Contains(t, output.String(), want)
 	}
 }
 
