@@ -52,7 +52,8 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 		case key.Email:
 			im.Report.Unchanged++
 		default:
-			r.problem("that token belongs to %s already; correct the email, or remove that card first", lang.Quote(owner))
+			r.problem("that token belongs to %s already; correct the email, or remove that card first",
+				lang.Quote(owner))
 		}
 	}
 	for part := range slices.Chunk(keep.Keys, localPartSize) {
@@ -62,14 +63,16 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 }
 
 func (r *row) card(env *tools.Env) (key wallet.Key) {
-	if at := slices.IndexFunc(r.Cells(), func(cell tabular.Cell) bool { return redact.HasCardNumber(cell.Text) }); at >= 0 {
+	at := slices.IndexFunc(r.Cells(), func(cell tabular.Cell) bool { return redact.HasCardNumber(cell.Text) })
+	if at >= 0 {
 		r.problem("the value in column %d %v", at+1, redact.ErrCardNumber)
 		return key
 	}
 	email := r.parsed("email", true, mail.Address)
 	key.Token = r.parsed("token", true, func(token string) (_ string, err error) {
 		if _, exponent, _ := strings.Cut(strings.ToUpper(token), "E+"); exponent != "" && len(exponent) <= 2 {
-			return "", errors.New("was turned into a rounded number by a spreadsheet; export it again as text. A full card number is never accepted")
+			return "", errors.New("was turned into a rounded number by a spreadsheet; export it again as text. " +
+				"A full card number is never accepted")
 		}
 		key.Card, err = wallet.New(env.Caller, email, token)
 		return token, err

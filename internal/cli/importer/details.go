@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -47,7 +48,11 @@ var nextAddress = regexp.MustCompile(`\s*[,;|\s]\s*https?://`)
 
 // image is the first one listed. One that cannot be linked is left out, with a note.
 func (e *entry) image(env *tools.Env) string {
-	address := nextAddress.Split(e.inherited("image"), 2)[0]
+	images := e.inherited("image")
+	if e.text("handle") != "" && e.parent != nil { // Later rows list the gallery, which need not show their variant.
+		images = e.parent.text("image")
+	}
+	address := nextAddress.Split(cmp.Or(e.text("variant image"), images), 2)[0]
 	if address == "" {
 		return ""
 	}

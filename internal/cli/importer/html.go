@@ -16,6 +16,7 @@ var (
 	markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(br|p|img|hr|li|meta)\b[^<>]*>`)
 	entity = regexp.MustCompile(`&#?[0-9A-Za-z]+;`)
 
+	hidden = []atom.Atom{atom.Script, atom.Style}
 	blocks = []atom.Atom{
 		atom.P, atom.Br, atom.Div, atom.Ul, atom.Ol, atom.Li, atom.Tr, atom.Hr, atom.Blockquote,
 		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6,
@@ -49,7 +50,7 @@ func withoutTags(source string) string {
 	tokens := html.NewTokenizer(strings.NewReader(source))
 	for tokens.Next() != html.ErrorToken {
 		token := tokens.Token()
-		isCode := previous.Type == html.StartTagToken && (previous.DataAtom == atom.Script || previous.DataAtom == atom.Style)
+		isCode := previous.Type == html.StartTagToken && slices.Contains(hidden, previous.DataAtom)
 		switch {
 		case token.Type == html.TextToken && !isCode:
 			text.WriteString(token.Data)

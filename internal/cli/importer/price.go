@@ -124,19 +124,24 @@ func (r *row) priceIn(env *tools.Env, column, unmarked string) money.Money {
 	return price
 }
 
+func writtenWithDollar(code string) bool {
+	const codes = "USD MXN DOP COP NIO PAB CAD BZD JMD TTD BSD BBD KYD XCD GYD SRD BMD CLP ARS"
+	return slices.Contains(strings.Fields(codes), code)
+}
+
 // settle picks the one currency among those named. The one given, or else the usual one, says what a bare $ is.
 func settle(named []string, given, usual string) (string, error) {
 	dollar := slices.Contains(named, tabular.Dollar)
-	named = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(named, func(code string) bool { return code == tabular.Dollar }))))
-	writtenWithDollar := func(code string) bool {
-		return slices.Contains(strings.Fields("USD MXN DOP COP NIO PAB CAD BZD JMD TTD BSD BBD KYD XCD GYD SRD BMD CLP ARS"), code)
-	}
+	named = slices.DeleteFunc(named, func(code string) bool { return code == tabular.Dollar })
+	slices.Sort(named)
+	named = slices.Compact(named)
 	if dollar && len(named) == 1 && !writtenWithDollar(named[0]) {
 		named = append(named, tabular.Dollar)
 	}
 	switch {
 	case len(named) > 1:
-		return "", fmt.Errorf("is marked as both %s; make its symbol, its currency and the column's title agree", strings.Join(named, " and "))
+		return "", fmt.Errorf("is marked as both %s; make its symbol, its currency and the column's title agree",
+			strings.Join(named, " and "))
 	case len(named) == 1:
 		return named[0], nil
 	case !dollar:

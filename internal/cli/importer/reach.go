@@ -100,7 +100,8 @@ func (r *row) readPhone(text, usualCountry string) (addr.Phone, error) {
 	}
 	number, err := addr.ParsePhone(text, country)
 	if err != nil {
-		return number, fmt.Errorf("is not a number of %s, the row's country; write it with + and its country code", country)
+		return number, fmt.Errorf("is not a number of %s, the row's country; "+
+			"write it with + and its country code", country)
 	}
 	return number, nil
 }

@@ -30,8 +30,9 @@ products:
       - >-
         price|precio|precio de venta|precio público|precio de venta al público|pvp|precio unitario|unit price|
         regular price|precio normal|precio regular|variant price|retail price|selling price|precio final|
-        precio con iva # %|precio con iva|precio c/iva|precio iva incluido|precio ivai|precio i.v.i.|precio c/u|precio unidad|
-        precio por unidad|price each|precio con itbms|precio con isv|precio con impuesto|price incl. tax
+        precio con iva # %|precio con iva|precio c/iva|precio iva incluido|precio ivai|precio i.v.i.|precio c/u|
+        precio unidad|precio por unidad|price each|
+        precio con itbms|precio con isv|precio con impuesto|price incl. tax
       - sale price
       - amount
       - monto
@@ -73,10 +74,11 @@ products:
     several: true
     beside: handle|url handle # Elsewhere a vendor is a supplier, whom customers should not see.
     titles: [vendor]
+  - name: variant image
+    titles: [variant image|variant image url]
   - name: image
     several: true
     titles:
-      - variant image|variant image url
       - image url|url de imagen|image|imagen|images|imágenes|image link|image src|product image url|foto|photo
   - name: status
     several: true

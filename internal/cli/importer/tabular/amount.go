@@ -17,7 +17,8 @@ import (
 // Dollar stands for a bare $, which several currencies use.
 const Dollar = "$"
 
-// currencyNamed reads a currency's code, symbol or name as they are written in the region. It returns "" for anything else.
+// currencyNamed reads a currency's code, symbol or name as they are written in the region.
+// It returns "" for anything else.
 func currencyNamed(word string) string {
 	switch word = strings.TrimSuffix(lang.Fold(word), "."); word {
 	case "$":
@@ -49,9 +50,11 @@ func currencyNamed(word string) string {
 
 // Currencies lists the currencies that a title or a cell names.
 func Currencies(text string) (codes []string) {
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()[]_-,:", r) }) {
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()[]_-,:", r) }
+	for _, word := range strings.FieldsFunc(text, separates) {
 		// A symbol may be stuck to the word before it, as in "Precio$".
-		if code := cmp.Or(currencyNamed(word), currencyNamed(strings.TrimLeftFunc(word, unicode.IsLetter))); code != "" {
+		symbol := strings.TrimLeftFunc(word, unicode.IsLetter)
+		if code := cmp.Or(currencyNamed(word), currencyNamed(symbol)); code != "" {
 			codes = append(codes, code)
 		}
 	}
@@ -65,7 +68,8 @@ func (c Cell) Amount(decimal rune) (money.Amount, []string, error) {
 	number, currencies, err := splitAmount(c.Text)
 	if err == nil && c.Shown != "" { // A stored number, in which a point is always a decimal point.
 		if _, currencies, err = splitAmount(c.Shown); err != nil {
-			return 0, nil, fmt.Errorf("is shown as %q, which is not a price; format the cell as a number and check its value", c.Shown)
+			return 0, nil, fmt.Errorf("is shown as %q, which is not a price; "+
+				"format the cell as a number and check its value", c.Shown)
 		}
 		decimal = '.'
 	}
@@ -97,7 +101,8 @@ func splitAmount(text string) (number string, currencies []string, _ error) {
 		return "", nil, errors.New("must be above zero")
 	}
 	// In "$.50" the mark is the number's, and in "Q.50" the symbol's.
-	if symbol := strings.TrimRight(before, ".,"); len(symbol) == len(before)-1 && !strings.ContainsFunc(symbol, unicode.IsLetter) {
+	symbol := strings.TrimRight(before, ".,")
+	if len(symbol) == len(before)-1 && !strings.ContainsFunc(symbol, unicode.IsLetter) {
 		before, number = symbol, "0"+before[len(symbol):]+number
 	}
 	for word := range strings.FieldsSeq(before + " " + after) {
@@ -109,7 +114,8 @@ func splitAmount(text string) (number string, currencies []string, _ error) {
 	return number, currencies, nil
 }
 
-var errSeparators = errors.New("has its separators in the wrong places; write it like 1500 or 19.99, and check any --decimal")
+var errSeparators = errors.New("has its separators in the wrong places; " +
+	"write it like 1500 or 19.99, and check any --decimal")
 
 // plainNumber rewrites digits and separators with no grouping and a decimal point.
 func plainNumber(number string, decimal rune) (string, error) {
@@ -124,7 +130,8 @@ func plainNumber(number string, decimal rune) (string, error) {
 		if strings.Contains(number, ",") {
 			whole, mark = asPoint, "point"
 		}
-		return "", fmt.Errorf("is ambiguous, since its separator could mark thousands or decimals. If it means %s, write it so, or add --decimal %s", whole, mark)
+		return "", fmt.Errorf("is ambiguous, since its separator could mark thousands or decimals. "+
+			"If it means %s, write it so, or add --decimal %s", whole, mark)
 	}
 	plain := cmp.Or(asPoint, asComma)
 	if _, fraction, _ := strings.Cut(plain, "."); len(fraction) > 2 {
@@ -144,7 +151,8 @@ func readAs(number, decimalMark, groupMark string) string {
 		}
 		return r
 	}, whole), " ")
-	misgrouped := len(groups[0]) > 3 || groups[0][0] == '0' || slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 })
+	uneven := slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 })
+	misgrouped := uneven || len(groups[0]) > 3 || groups[0][0] == '0'
 	if len(groups) > 1 && misgrouped || strings.Trim(fraction, digits) != "" {
 		return ""
 	}

@@ -87,7 +87,8 @@ func split(text string, separator rune, limit int) (g grid, _ error) {
 		// Lenience must not let an open quote swallow the lines after it.
 		if slices.ContainsFunc(record, func(field string) bool { return strings.Contains(field, "\n") }) {
 			if _, err := newReader(text[start:reader.InputOffset()], separator).Read(); err != nil {
-				return g, atLine(number, `a quotation mark is not closed; remove it, or put the whole value in quotes and write the mark twice ("")`)
+				return g, atLine(number, `a quotation mark is not closed; remove it, `+
+					`or put the whole value in quotes and write the mark twice ("")`)
 			}
 		}
 		if err := g.add(number, textCells(record)); err != nil {
@@ -108,7 +109,8 @@ func (t *Table) checkWidths(separator rune) error {
 	for _, row := range t.Rows {
 		width := len(t.header.cells)
 		if len(row.cells) > width && slices.ContainsFunc(row.cells[width:], Cell.filled) {
-			return atLine(row.Line, "it has %d values and the header has %d; put quotes around any value that holds %q", len(row.cells), width, separator)
+			return atLine(row.Line, "it has %d values and the header has %d; put quotes around any value that holds %q",
+				len(row.cells), width, separator)
 		}
 	}
 	return nil

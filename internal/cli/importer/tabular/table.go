@@ -65,9 +65,12 @@ func (r Row) Cells() []Cell { return r.cells }
 // Differences lists the titles under which two rows differ, but for those of some columns.
 func (r Row) Differences(other Row, except ...string) []string {
 	t := r.table
+	var excepted []int
+	for _, column := range except {
+		excepted = append(excepted, t.places[column]...)
+	}
 	return t.header.texts(t.header.where(func(at int) bool {
-		excepted := slices.ContainsFunc(except, func(column string) bool { return slices.Contains(t.places[column], at) })
-		return !excepted && r.at(at).Text != other.at(at).Text
+		return !slices.Contains(excepted, at) && r.at(at).Text != other.at(at).Text
 	}))
 }
 
@@ -121,7 +124,7 @@ func newTable(g grid, s schema) (*Table, error) {
 			t.Rows = append(t.Rows, Row{Line: l.number, cells: l.cells, table: t})
 		}
 	}
-	if len(t.Rows) > MaxRows {
+	if len(t.Rows) > maxRows {
 		return nil, errTooLarge
 	}
 	return t, t.layOut(s)

@@ -16,7 +16,7 @@ import (
 
 // The limits of a file. Together they bound the memory that reading takes.
 const (
-	MaxRows  = 100_000
+	maxRows  = 100_000
 	maxCells = 5_000_000
 	maxFile  = 32 << 20
 )
@@ -63,7 +63,7 @@ func (g *grid) add(number int, cells []Cell) error {
 	}
 	g.lines = append(g.lines, line{number, cells})
 	g.cells += len(cells)
-	if len(g.lines) > MaxRows+headerDepth || g.cells > maxCells {
+	if len(g.lines) > maxRows+headerDepth || g.cells > maxCells {
 		return errTooLarge
 	}
 	return nil
@@ -94,7 +94,8 @@ func Read(path string, columns []Column, options Options) (*Table, error) {
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return readWorkbook(data, wanted, options.Sheet)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
-		return nil, errors.New("this is an old .xls workbook, or one with a password; save it as .xlsx or CSV, with no password")
+		return nil, errors.New("this is an old .xls workbook, or one with a password; " +
+			"save it as .xlsx or CSV, with no password")
 	case options.Sheet != "":
 		return nil, errors.New("--sheet is for a workbook, and this is a text file")
 	}

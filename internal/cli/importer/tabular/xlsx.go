@@ -110,7 +110,8 @@ func readNumbers(book *excelize.File, g *grid) error {
 	})
 }
 
-// storedNumber writes a numeric cell out plainly, to the 15 digits that a spreadsheet keeps: 19.989999999999998 is 19.99.
+// storedNumber writes a numeric cell out plainly, to the 15 digits that a spreadsheet keeps:
+// 19.989999999999998 is 19.99.
 func storedNumber(book *excelize.File, sheet string, r, c int, text string) (string, bool) {
 	if text == "" || strings.Trim(text, "0123456789.Ee+-") != "" {
 		return "", false
@@ -119,7 +120,8 @@ func storedNumber(book *excelize.File, sheet string, r, c int, text string) (str
 		return text, true
 	}
 	address, _ := excelize.CoordinatesToCellName(c+1, r+1) // It came from the sheet.
-	if kind, err := book.GetCellType(sheet, address); err != nil || kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber {
+	kind, err := book.GetCellType(sheet, address)
+	if err != nil || kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber {
 		return "", false
 	}
 	number, _, err := big.ParseFloat(text, 10, 128, big.ToNearestEven)
