@@ -32,6 +32,8 @@ type List struct {
 	Crowded bool
 	// NoArray means a success with nothing in place of the rows. How Tilopay answers for an empty period is unknown.
 	NoArray bool
+	// HasMessage means that the answer says something in words.
+	HasMessage bool
 }
 
 // List asks once for one environment's rows in a span, and takes at most most of them unless that is zero.
@@ -82,6 +84,7 @@ func (r *Reader) rows(ctx context.Context, endpoint Endpoint, request any, optio
 		if list.NoArray && (endpoint == Consult || slices.ContainsFunc(reply.Body.Children, hasMembers)) {
 			return reply.Unexpected(lacking)
 		}
+		list.HasMessage = reply.Field("message") != ""
 		return nil
 	})
 	if err != nil {

@@ -57,26 +57,22 @@ func accountStatus(ctx context.Context, env *tools.Env, _ accountStatusArgs) (s 
 	return s, err
 }
 
-// newestRow looks back a day at a time, for a week. With no transaction it returns the zero Row.
+// newestRow looks at the last two days, and then at the week. With no transaction it returns the zero Row.
 func newestRow(ctx context.Context, env *tools.Env) (newest tilopay.Row, err error) {
 	const day = 24 * time.Hour
-	// The first window reaches into tomorrow, should api_timezone be wrong.
-	span := clock.Span{Start: env.Now.Add(-day), End: env.Now.Add(day)}
-	for days := 0; days < 7 && newest.Date.IsZero(); days++ {
-		for _, test := range []bool{false, true} {
-			rows, err := env.Tilopay.Transactions(ctx, span, test)
-			if err != nil {
-				return newest, err
+	for _, back := range []time.Duration{day, 7 * day} {
+		// The span reaches into tomorrow, should api_timezone be wrong.
+		span := clock.Span{Start: env.Now.Add(-back), End: env.Now.Add(day)}
+		err = env.Ledger.Rows(ctx, span, func(row tilopay.Row) {
+			if row.Date.After(newest.Date) {
+				newest = row
 			}
-			for _, row := range rows {
-				if row.Date.After(newest.Date) {
-					newest = row
-				}
-			}
+		})
+		if err != nil || !newest.Date.IsZero() {
+			break
 		}
-		span = clock.Span{Start: span.Start.Add(-day), End: span.Start}
 	}
-	return newest, nil
+	return newest, err
 }
 
 type identity struct {

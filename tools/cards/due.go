@@ -35,7 +35,7 @@ func laterDay(env *tools.Env, date string) (none time.Time, _ error) {
 	if date == "" {
 		return none, nil
 	}
-	day, err := time.ParseInLocation(time.DateOnly, date, env.Settings.Zone)
+	day, err := clock.ParseDay(date, env.Settings.Zone)
 	if err != nil {
 		return none, err
 	}
@@ -70,7 +70,7 @@ func (d due) step(env *tools.Env, action wallet.Action, reason string) tools.Ste
 		charge.Date = d.day.Format(time.DateOnly)
 		step.Line = lang.T("%s, on %s", "%s, el %s", step.Line, charge.Date)
 		// The money may move as late as the end of that day, and a repeat counts from then.
-		step.Match.Window += d.day.AddDate(0, 0, 1).Sub(env.Now)
+		step.Match.Window += clock.AddDays(d.day, 1).Sub(env.Now)
 	}
 	step.Effect = affiliateCharge{Charge: charge, Action: action, Reason: reason, Reference: tools.NewID("R")}
 	return step

@@ -145,6 +145,13 @@ func (s *search) conclude() foundPayments {
 	if otherPayments > 0 && (s.Reference != "" || len(s.names) > 0) {
 		s.note("Payments that fit but for their amount or currency: %d. Leave those out to see them.", otherPayments)
 	}
+	if s.env.Ledger.Doubt() != "" {
+		s.incomplete = true // The gate adds the reason to the result.
+	}
+	if !anyPaid && s.result.Since != "" {
+		s.note("Tilopay's list can lag, so a payment made in the last few minutes may not show yet. " +
+			"If the customer has just paid, look again shortly before saying that they have not.")
+	}
 	if anyPaid && !s.unattributed || !anyPaid && !s.incomplete {
 		s.result.Paid = &anyPaid
 	}

@@ -126,6 +126,11 @@ func previewOne(env *tools.Env, action string, step tools.Step, payment ledger.M
 			confirm.Quoted("Card ending", "Tarjeta terminada en", payment.Last),
 		},
 	}
+	if before.Other != "" {
+		warning := lang.T("the order also has %s, so the money may have gone back already",
+			"la orden también tiene %s, así que el dinero quizá ya se devolvió", before.Other)
+		preview.Details = append(preview.Details, confirm.Fact("Warning", "Advertencia", warning))
+	}
 	original := lang.T("%s on %s", "%s el %s", payment.Money(), env.LocalTime(payment.Date))
 	if before.Held == 0 {
 		preview.Details = append(preview.Details,

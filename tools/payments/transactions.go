@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
@@ -26,7 +28,18 @@ type transaction struct {
 	Date         string       `json:"date"`
 	Capture      int          `json:"capture"`
 	Test         int          `json:"test"`
+	// Type is Tilopay's own name for a row of the kind "other".
+	Type string `json:"type,omitempty"`
 	*tilopay.Fees
+	*hostedFields
+}
+
+// hostedFields are known only of a row that the hosted server has listed.
+type hostedFields struct {
+	Cardholder  string `json:"cardholder,omitempty"`
+	Platform    string `json:"platform,omitempty"`
+	Liquidation int    `json:"liquidation"`
+	Dispute     int    `json:"dispute"`
 }
 
 func newTransaction(env *tools.Env, m ledger.Movement) transaction {
@@ -39,6 +52,12 @@ func newTransaction(env *tools.Env, m ledger.Movement) transaction {
 	}
 	if m.HasFees {
 		t.Fees = &m.Fees
+	}
+	if m.Kind == ledger.Other {
+		t.Type = m.Type
+	}
+	if e := m.Extra; e != nil {
+		t.hostedFields = &hostedFields{e.Cardholder, e.Platform, bit(e.Settled), bit(e.Disputed)}
 	}
 	return t
 }
@@ -95,6 +114,8 @@ type balance struct {
 	Held        money.Amount `json:"held"`
 	Refunded    money.Amount `json:"refunded"`
 	Refundable  money.Amount `json:"refundable"`
+	// Other names the rows of unknown types, such as a chargeback, which are in none of these figures.
+	Other string `json:"other_rows,omitempty"`
 }
 
 func balanceOf(order ledger.Order) balance {
@@ -102,6 +123,13 @@ func balanceOf(order ledger.Order) balance {
 	for _, m := range slices.Concat(order.Payments(), order.Movements) {
 		b.Currency = cmp.Or(b.Currency, m.Currency)
 	}
+	var others []string
+	for _, m := range order.Movements {
+		if m.Kind == ledger.Other {
+			others = append(others, lang.Quote(lang.Clip(m.Type, 40))+" "+m.Money().String())
+		}
+	}
+	b.Other = strings.Join(others, ", ")
 	return b
 }
 

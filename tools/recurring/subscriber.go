@@ -55,8 +55,8 @@ func getSubscriber(
 		return detail, nil
 	}
 	var movements []ledger.Movement
-	tomorrow := clock.StartOfDay(env.Now, env.Settings.Zone).AddDate(0, 0, 1)
-	span := clock.Span{Start: tomorrow.AddDate(0, 0, -args.Days), End: tomorrow}
+	tomorrow := clock.AddDays(env.Now.In(env.Settings.Zone), 1)
+	span := clock.Span{Start: clock.AddDays(tomorrow, -args.Days), End: tomorrow}
 	err = env.ScanWithTests(ctx, span, func(m ledger.Movement) {
 		if m.Email != subscriber.Email {
 			return

@@ -22,7 +22,7 @@ func TestSignIn(t *testing.T) {
 			r := newRemote(t, sessions...)
 			c := r.Connect()
 			c.Call(balance, nil).Fails("not_configured", "tilopay-mcp connect")
-			harness.Contains(t, r.connect(0, "--business", strings.ToLower(business)), business, "8 of 16", "matched  "+send, "missing  baas_list_accounts")
+			harness.Contains(t, r.connect(0, "--business", strings.ToLower(business)), business, "8 of 17", "matched  "+send, "missing  baas_list_accounts")
 			r.with(func() { harness.Equal(t, "scope", r.scope, "merchant offline_access") })
 			c.Call(balance, nil).Is("total", "12345678901234567.89", "iban", "CR****5601")
 			c.Do(send, payment("19.99")).Done()

@@ -139,7 +139,7 @@ func TestNoSchemaMakesTheToolListTooLong(t *testing.T) {
 		text, err := json.Marshal(listed)
 		r.Check(err)
 		t.Logf("%s: %d bytes", name, len(text))
-		if len(hosted) != 16 || len(text) > 80_000 {
+		if len(hosted) != 17 || len(text) > 80_000 {
 			t.Errorf("with %d tools full of %s, the list takes %d bytes", len(hosted), name, len(text))
 		}
 		c.Call(send, args{"to_iban": iban, "monto": "5", "moneda": "USD"}).Has("Transfer USD 5.00")

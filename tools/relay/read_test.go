@@ -164,7 +164,7 @@ func TestASecondSandboxCommerceHasItsOwnServer(t *testing.T) {
 	t.Parallel()
 	w := harness.Sandbox(t)
 	w.AddCommerce("other")
-	w.Run("connect", "--commerce", "other", "--yes").Succeeds("16 of 16")
+	w.Run("connect", "--commerce", "other", "--yes").Succeeds("17 of 17")
 	for _, tool := range []string{"baas_list_accounts", "baas_list_movements", "tilopay_settlements_list"} {
 		w.Run("call", "--commerce", "other", tool).JSON().Is("total", "0")
 	}

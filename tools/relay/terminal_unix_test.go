@@ -48,5 +48,5 @@ func TestConnectAsksOnATerminal(t *testing.T) {
 		}
 	}
 	r.Check(command.Wait())
-	harness.Contains(t, printed, business, `has no tool "no_such_tool"`, "baas_list_accounts as baas_cuentas", "matched  "+send, "9 of 16")
+	harness.Contains(t, printed, business, `has no tool "no_such_tool"`, "baas_list_accounts as baas_cuentas", "matched  "+send, "9 of 17")
 }

@@ -70,8 +70,8 @@ func analyzeSales(ctx context.Context, env *tools.Env, _ analyzeSalesArgs) (anal
 	}
 	current, previous := equalSpans(env.Period, now)
 	today := clock.StartOfDay(env.Now, zone)
-	month := clock.Span{Start: today.AddDate(0, 0, 1-today.Day()), End: now}
-	recent := clock.Span{Start: today.AddDate(0, 0, -recentDays), End: today}
+	month := clock.Span{Start: clock.StartOfMonth(today, 0), End: now}
+	recent := clock.Span{Start: clock.AddDays(today, -recentDays), End: today}
 	all := clock.Span{Start: previous.Start, End: current.End}
 	projects := !current.End.Before(now) && (env.Period.Name == "last_30_days" || !current.Start.After(month.Start))
 	if projects {
@@ -94,7 +94,7 @@ func analyzeSales(ctx context.Context, env *tools.Env, _ analyzeSalesArgs) (anal
 	compared := convert(currencies, func(s *stretches) comparison {
 		c := compare(&s.current, &s.previous, current)
 		if s.recent.sample().Sufficient {
-			c.Projection = project(s, month.Start.AddDate(0, 1, 0).Sub(now))
+			c.Projection = project(s, clock.StartOfMonth(today, 1).Sub(now))
 		}
 		return c
 	})
@@ -115,12 +115,12 @@ func equalSpans(period tools.Period, now time.Time) (current, previous clock.Spa
 	}
 	zone := current.Start.Location()
 	back := func(days civilDay) clock.Span {
-		return clock.Span{Start: current.Start.AddDate(0, 0, -int(days)), End: current.End.AddDate(0, 0, -int(days))}
+		return clock.Span{Start: daysEarlier(current.Start, int(days)), End: daysEarlier(current.End, int(days))}
 	}
 	first, _ := dayOf(current.Start, zone)
 	last, _ := dayOf(current.End.Add(-time.Second), zone)
 	days := last - first + 1
-	switch monthBefore := civilDay(current.Start.AddDate(0, 0, -1).Day()); {
+	switch monthBefore := civilDay(clock.AddDays(current.Start, -1).Day()); {
 	case period.Name == "this_week":
 		days = 7
 	case period.Name == "this_month":
@@ -193,4 +193,12 @@ func best(sums []sum) int {
 func project(s *stretches, left time.Duration) *projection {
 	recent, soFar := s.recent.sales.Amount, s.month.sales.Amount
 	return &projection{true, soFar + recent.Scale(int64(left/time.Second), recentDays*secondsPerDay), soFar, recent.Scale(1, recentDays)}
+}
+
+// daysEarlier keeps the time of day. The start of a day stays one, even where the clocks skip midnight.
+func daysEarlier(t time.Time, days int) time.Time {
+	if t.Equal(clock.AddDays(t, 0)) {
+		return clock.AddDays(t, -days)
+	}
+	return t.AddDate(0, 0, -days)
 }

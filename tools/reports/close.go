@@ -51,7 +51,7 @@ func storedClose(ctx context.Context, db database.Reader, day string) (dayClose,
 }
 
 func closeDay(ctx context.Context, env *tools.Env, midnight time.Time) (dayClose, error) {
-	span, tallies := clock.Span{Start: midnight, End: midnight.AddDate(0, 0, 1)}, perCurrency[tally]{}
+	span, tallies := clock.Span{Start: midnight, End: clock.AddDays(midnight, 1)}, perCurrency[tally]{}
 	seen, err := scanWithFees(ctx, env, span, ledger.Most, into(tallies, env.Settings.Zone))
 	ended := !env.Now.Before(span.End)
 	return dayClose{
@@ -102,7 +102,7 @@ func cashClose(ctx context.Context, env *tools.Env, args cashCloseArgs) (*tools.
 func runClose(ctx context.Context, env *tools.Env, date string) (*tools.Plan, error) {
 	midnight := clock.StartOfDay(env.Now, env.Settings.Zone)
 	if date != "" {
-		midnight, _ = time.ParseInLocation(time.DateOnly, date, env.Settings.Zone) // The catalog has checked it.
+		midnight, _ = clock.ParseDay(date, env.Settings.Zone) // The catalog has checked it.
 	}
 	if midnight.After(env.Now) {
 		return nil, fault.New(fault.InvalidArguments, "date has not come yet; it is now %s in %s", env.LocalTime(env.Now), env.Settings.Zone)

@@ -5,11 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/money"
-	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
@@ -134,16 +132,9 @@ func detectDuplicates(ctx context.Context, env *tools.Env, args detectDuplicates
 		report: report[*duplicateTotals]{currencies, seen},
 		Note:   "These are likely, not certain: a customer can buy the same thing twice. Ask before refunding, and never refund more than still_extra.",
 		Duplicates: tools.MapPage(tools.ListOf(found), func(ctx context.Context, page []*repeat) ([]duplicate, error) {
-			described := make([]duplicate, len(page))
-			group, ctx := errgroup.WithContext(ctx)
-			group.SetLimit(tilopay.Parallel)
-			for i, r := range page {
-				group.Go(func() (err error) {
-					described[i], err = r.describe(ctx, env)
-					return err
-				})
-			}
-			return described, group.Wait()
+			return parallel.Map(ctx, page, func(ctx context.Context, r *repeat) (duplicate, error) {
+				return r.describe(ctx, env)
+			})
 		}),
 	}, err
 }

@@ -144,7 +144,7 @@ func TestAnIncompleteWorkbookSaysSo(t *testing.T) {
 	}
 	w.Add(sale("A", "ana", 4000, "02-10 10:00"))
 	w.Tilopay.Inject(consultDown)
-	exported := c.Call("tilopay_export_reconciliation", args{"language": "es"}).Is("complete", "false", "not_checked.#", "2")
+	exported := c.Call("tilopay_export_reconciliation", args{"language": "es", "refresh": true}).Is("complete", "false", "not_checked.#", "2")
 	figures := summaryOf(c, exported)
 	harness.Equal(t, "warnings", strings.Count(figures["notes"], "INCOMPLETO"), 2)
 	harness.Equal(t, "gross", figures["USD Ventas brutas"], "40.00")

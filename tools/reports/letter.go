@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/operators"
@@ -21,7 +22,7 @@ func mailClose(ctx context.Context, env *tools.Env, midnight time.Time) (*tools.
 	}
 	letter, stores := closed.letter(), []tools.Step{{Effect: closed}}
 	// Sales made after an evening's close would otherwise be in no email.
-	dayBefore := midnight.AddDate(0, 0, -1)
+	dayBefore := clock.AddDays(midnight, -1)
 	earlier, found, err := storedClose(ctx, env.DB, dayBefore.Format(time.DateOnly))
 	if err == nil && found && !earlier.Final {
 		var whole dayClose

@@ -37,7 +37,7 @@ func TestUnknownDeductionsAreNotZero(t *testing.T) {
 
 	w.Add(sale("B", "ana", 1000, "02-11 10:00"))
 	w.Tilopay.Inject(consultDown)
-	c.Call("tilopay_sales_summary", lastMonth).Has("Call again", "maintenance").Is(usd+"grossAmount", "50.00", usd+"netToLiquidate", "null", usd+"commission", "",
+	c.Call("tilopay_sales_summary", lastMonth.With("refresh", true)).Has("Call again", "maintenance").Is(usd+"grossAmount", "50.00", usd+"netToLiquidate", "null", usd+"commission", "",
 		usd+"deductions_so_far.gross_covered", "40.00", "fee_coverage.complete", "false", "fee_coverage.pending", "1")
 	c.Call("tilopay_fee_report", lastMonth).Is(usd+"sales_covered", "1", usd+"tilopay_cost.percent_of_gross", "5.80")
 
@@ -152,7 +152,7 @@ func TestATrendNeedsASample(t *testing.T) {
 	c.Call("tilopay_analyze_sales", nil).Is(usd+"trend", "insufficient_sample", usd+"best_weekday", "", usd+"month_end_estimate", "", usd+"change_percent.grossAmount", "86.67")
 	sell(3, 14, 1, 1000)
 	// 700 so far, and 50 a day for 14 days and 9 hours.
-	c.Call("tilopay_analyze_sales", nil).Is(usd+"trend", "up", usd+"best_hour", "10", usd+"month_end_estimate.grossAmount", "1418.75", usd+"month_end_estimate.is_estimate", "true")
+	c.Call("tilopay_analyze_sales", args{"refresh": true}).Is(usd+"trend", "up", usd+"best_hour", "10", usd+"month_end_estimate.grossAmount", "1418.75", usd+"month_end_estimate.is_estimate", "true")
 	c.Call("tilopay_analyze_sales", lastMonth).Is(usd+"change_percent.grossAmount", "null", usd+"trend", "insufficient_sample")
 }
 

@@ -35,7 +35,7 @@ func feeNote(env *tools.Env, coverage ledger.Coverage, effort ledger.Effort) str
 	case coverage.Pending > 0 && effort == ledger.None:
 		return "Amounts and counts are complete. For the net, call again without deductions=false."
 	case coverage.Failure != "" && coverage.Pending > 0:
-		return fmt.Sprintf(pending+"Tilopay failed on some orders, which are tried again later.", coverage.Pending)
+		return fmt.Sprintf(pending+"Tilopay failed on some orders. Call again later.", coverage.Pending)
 	case coverage.Pending > 0 && env.Ledger.IsFilled():
 		minutes := coverage.ReadyIn/60 + 1
 		return fmt.Sprintf(pending+"They are fetched in the background while this server runs: "+

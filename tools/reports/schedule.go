@@ -148,7 +148,7 @@ func dueCloses(ctx context.Context, env *tools.Env) (jobs []tools.Job, err error
 		}
 		midnight := clock.StartOfDay(moment, env.Settings.Zone)
 		if s.closesDayBefore() {
-			midnight = midnight.AddDate(0, 0, -1)
+			midnight = clock.AddDays(midnight, -1)
 		}
 		jobs = append(jobs, tools.Job{
 			Key: "cash-close/" + midnight.Format(time.DateOnly), Operator: s.Operator, Tool: cashCloseArgs{}.Tool(),

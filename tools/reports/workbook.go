@@ -70,7 +70,7 @@ func dateCell(t time.Time, days int) any {
 	if t.IsZero() {
 		return nil
 	}
-	return sheet.Date(t.AddDate(0, 0, days))
+	return sheet.Date(clock.AddDays(t, days))
 }
 
 // The places of the settlements' columns that the summary refers to.

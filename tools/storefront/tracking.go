@@ -85,7 +85,7 @@ const trackingLock = "order tracking"
 func enableOrders(_ context.Context, env *tools.Env, args ordersEnableArgs) (*tools.Plan, error) {
 	since := env.Now.Truncate(time.Second) // As Tilopay's dates are.
 	if args.Since != "" {
-		day, err := time.ParseInLocation(time.DateOnly, args.Since, env.Settings.Zone)
+		day, err := clock.ParseDay(args.Since, env.Settings.Zone)
 		if err != nil || day.After(env.Now) {
 			return nil, fault.New(fault.InvalidArguments, "since must be today or an earlier day")
 		}

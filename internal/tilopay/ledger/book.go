@@ -84,10 +84,6 @@ func (b *Book) AsOf() clock.Stamp {
 func (b *Book) Doubt() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.account.Empty == emptyWithoutArray && b.account.Largest == 0 {
-		return "Tilopay answered without a list, which was taken to mean no transactions. " +
-			"If its panel shows some, run `tilopay-mcp doctor --probe`."
-	}
 	if len(b.unproved) == 0 {
 		return ""
 	}

@@ -55,9 +55,9 @@ func (b *Book) yesterday() day {
 	return b.dayOf(clock.AddDays(today, -1))
 }
 
-// isSettled reports whether a day was read late enough to be read only once.
+// isSettled reports whether a day was read late enough, and well enough, to be read only once.
 func (b *Book) isSettled(kept entry) bool {
-	return kept.Read != 0 && b.dayOf(kept.Read.Time()) > kept.Day+settleDays
+	return kept.Read != 0 && kept.Proved && b.dayOf(kept.Read.Time()) > kept.Day+settleDays
 }
 
 // isUsable reports whether a block can be scanned without asking Tilopay.

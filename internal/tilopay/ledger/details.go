@@ -81,12 +81,13 @@ func (m *Movement) feeState(now time.Time) feeState {
 // nextTry is when to ask again for deductions that were absent or zero, or could not be read. Each wait is longer.
 func (d *detail) nextTry(rowDate time.Time) time.Time {
 	const never = 100 * 365 * dayLength
+	const promptTries = 3
 	asked := d.asked.Time()
 	age := asked.Sub(rowDate)
 	switch {
-	case d.asked == 0, d.failures == 1:
+	case d.asked == 0, 0 < d.failures && d.failures < promptTries:
 		return time.Time{}
-	case d.failures > 1:
+	case d.failures > 0:
 		return asked.Add(time.Minute << min(d.failures, 10))
 	case age > feeDelay:
 		return asked.Add(never)

@@ -53,10 +53,11 @@ func (b *Book) sample(all []entry) []entry {
 	oldest := slices.MinFunc(settled, func(a, b entry) int { return cmp.Compare(a.Read, b.Read) })
 	rest := settled[slices.Index(settled, oldest):]
 	known := b.known()
+	room := min(known.window(), known.Largest-1) // A reply as large as the largest would need proving.
 	taken, rows := 1, oldest.Count
 	for taken < min(len(rest), aMonth) && rest[taken].Day == oldest.Day+day(taken) {
 		rows += rest[taken].Count
-		if rows > known.window() {
+		if rows > room {
 			break
 		}
 		taken++

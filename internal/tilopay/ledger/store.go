@@ -40,15 +40,6 @@ type entry struct {
 	Proved bool
 }
 
-// emptyShape is how Tilopay answers for a period with no rows, which it does not document.
-type emptyShape int
-
-const (
-	emptyNotSeen emptyShape = iota
-	emptyArray
-	emptyWithoutArray
-)
-
 // account is what has been learned of how Tilopay lists one account's rows.
 type account struct {
 	// Identity names the account and the zone that the blocks were read for.

@@ -192,7 +192,7 @@ func (l *listing) doubt(span clock.Span) {
 func (l *listing) ask(ctx context.Context, window clock.Span) (tilopay.List, error) {
 	reply, err := l.book.config.API.List(ctx, window, l.test, crowd)
 	if err == nil && reply.NoArray {
-		reply, err = l.confirmEmpty(ctx, window, reply)
+		reply, err = l.confirmEmpty(ctx, window)
 	}
 	if err != nil {
 		return reply, err
@@ -213,28 +213,6 @@ func unreadable(row tilopay.Row) bool {
 }
 
 func oldestRow(a, b tilopay.Row) int { return cmp.Or(a.Date.Compare(b.Date), compareIDs(a.ID, b.ID)) }
-
-var errNoArray = fault.New(fault.UnexpectedResponse, "Tilopay's answer to consultTransactions has no list of "+
-	"transactions, and it is not how Tilopay says that there are none. Try again, with refresh if it lasts")
-
-// confirmEmpty judges a success that has no array. It means an empty period only if Tilopay says so
-// twice, has never sent an empty array instead, and has not listed rows for these days before.
-func (l *listing) confirmEmpty(ctx context.Context, window clock.Span, reply tilopay.List) (tilopay.List, error) {
-	shape := l.book.known().Empty
-	hadRows := l.kept > 0 && window == l.book.spanOf(l.run)
-	if shape == emptyWithoutArray && !hadRows {
-		return reply, nil
-	}
-	reply, err := l.book.config.API.List(ctx, window, l.test, crowd)
-	switch {
-	case err != nil || !reply.NoArray:
-		return reply, err
-	case shape == emptyArray || hadRows:
-		return reply, errNoArray
-	}
-	l.book.learn(func(a *account) { a.Empty = emptyWithoutArray })
-	return reply, nil
-}
 
 // byDay sorts the rows into the run's days, each row once. A row from outside them goes with
 // the nearest, since Tilopay may not filter by the date that it shows.

@@ -3,12 +3,12 @@ package paylink
 import (
 	"cmp"
 	"context"
-	"sync"
+	"maps"
+	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
@@ -23,105 +23,87 @@ const (
 	onlyHeld = "the amount is held on the card and has not been captured; tilopay_get_transaction shows the order"
 )
 
-// window is one day of one environment's transactions.
-type window struct {
-	start time.Time
-	test  bool
-}
-
-// matcher settles payments against the transaction list, which alone tells a test card from money.
-type matcher struct {
-	env     *tools.Env
-	fetched map[window]bool
-
-	mu sync.Mutex
-	// wanted holds, by id, the payments whose transactions are still to be found.
-	wanted map[string][]*Payment
-}
-
-// match looks on each payment's own day and then, as the two dates may be in different zones, on the days around it.
+// match settles payments against the transaction list, which alone tells a test card from money.
 func match(ctx context.Context, env *tools.Env, states []State) {
-	ctx, cancel := context.WithTimeout(ctx, matchTime)
+	ctx, cancel := clock.WithTimeout(ctx, matchTime)
 	defer cancel()
-	m := matcher{env: env, fetched: map[window]bool{}, wanted: map[string][]*Payment{}}
+	wanted := map[string][]*Payment{} // By id.
 	for _, state := range states {
 		for i, payment := range state.Payments {
 			if payment.Status == CannotTell && payment.ID != "" {
-				m.wanted[payment.ID] = append(m.wanted[payment.ID], &state.Payments[i])
+				wanted[payment.ID] = append(wanted[payment.ID], &state.Payments[i])
 			}
 		}
 	}
-	for _, offsets := range [][]int{{0}, {-1, 1}} {
-		for _, test := range []bool{false, true} {
-			if err := m.search(ctx, m.windows(offsets, test)); err != nil {
-				m.giveUp(func(p *Payment) {
-					p.Doubt = "the link shows a payment, but the transaction list that tells a test card from money could not be read: " + err.Error()
-				})
-				return
-			}
+	found, err := findRows(ctx, env, wanted)
+	rows := slices.Collect(maps.Values(found))
+	// Every row is settled even once ctx has ended, and each payment records its own failure.
+	_ = parallel.Each(context.WithoutCancel(ctx), rows, func(_ context.Context, row tilopay.Row) error {
+		for _, payment := range wanted[row.ID] {
+			settle(ctx, env, payment, ledger.Classify(row))
 		}
-	}
-	m.giveUp(func(p *Payment) {
-		// An attempt with no code that never reached the list was abandoned.
-		if !tilopay.Approved(p.Code) && p.Date != 0 && env.Now.Sub(p.Date.Time()) > day {
-			p.Status, p.Doubt = NotApproved, ""
-		}
+		return nil
 	})
-}
-
-func (m *matcher) giveUp(mark func(*Payment)) {
-	for _, payments := range m.wanted {
-		for _, payment := range payments {
-			mark(payment)
+	for id, payments := range wanted {
+		if _, listed := found[id]; listed {
+			continue
 		}
-	}
-}
-
-// windows lists those that the wanted payments need and that have not been fetched.
-func (m *matcher) windows(offsets []int, test bool) (windows []window) {
-	for _, payments := range m.wanted {
-		date, days := payments[0].Date.Time(), 1
-		if payments[0].Date == 0 {
-			date, days = m.env.Now, undatedDays
-		}
-		for back := range days {
-			for _, offset := range offsets {
-				if w := (window{clock.StartOfDay(date, m.env.Tilopay.Zone).AddDate(0, 0, offset-back), test}); !m.fetched[w] {
-					m.fetched[w], windows = true, append(windows, w)
-				}
+		for _, p := range payments {
+			switch {
+			case err != nil:
+				p.Doubt = "the link shows a payment, but the transaction list that tells a test card " +
+					"from money could not be read: " + err.Error()
+			case !tilopay.Approved(p.Code) && p.Date != 0 && env.Now.Sub(p.Date.Time()) > day:
+				// An attempt with no code that never reached the list was abandoned.
+				p.Status, p.Doubt = NotApproved, ""
 			}
 		}
 	}
-	return windows
 }
 
-func (m *matcher) search(ctx context.Context, windows []window) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallel)
-	for _, w := range windows {
-		group.Go(func() error {
-			rows, err := m.env.Tilopay.Transactions(ctx, clock.Span{Start: w.start, End: w.start.AddDate(0, 0, 1)}, w.test)
-			for _, row := range rows {
-				row.Test = row.Test || w.test // Production was searched first.
-				for _, payment := range m.take(row.ID) {
-					m.settle(ctx, payment, ledger.Classify(row))
-				}
+// findRows returns the wanted payments' rows by id. After an error it returns those found so far.
+func findRows(ctx context.Context, env *tools.Env, wanted map[string][]*Payment) (map[string]tilopay.Row, error) {
+	found := map[string]tilopay.Row{}
+	for _, span := range slices.Backward(spansOf(wanted, env.Now)) {
+		err := env.Ledger.Rows(ctx, span, func(row tilopay.Row) {
+			if _, seen := found[row.ID]; !seen && wanted[row.ID] != nil {
+				found[row.ID] = row
 			}
-			return err
 		})
+		if err != nil {
+			return found, err
+		}
 	}
-	return group.Wait()
+	return found, nil
 }
 
-func (m *matcher) take(id string) []*Payment {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	payments := m.wanted[id]
-	delete(m.wanted, id)
-	return payments
+// spansOf covers a day on either side of each payment, since its two dates may be in different zones.
+// Spans that lie close together are joined, to share their requests.
+func spansOf(wanted map[string][]*Payment, now time.Time) []clock.Span {
+	var spans []clock.Span
+	for _, payments := range wanted {
+		date := payments[0].Date.Time()
+		span := clock.Span{Start: date.Add(-day), End: date.Add(day)}
+		if payments[0].Date == 0 {
+			span = clock.Span{Start: now.Add(-undatedDays * day), End: now.Add(day)}
+		}
+		spans = append(spans, span)
+	}
+	slices.SortFunc(spans, func(a, b clock.Span) int { return a.Start.Compare(b.Start) })
+	var joined []clock.Span
+	for _, span := range spans {
+		last := len(joined) - 1
+		switch {
+		case last < 0 || span.Start.Sub(joined[last].End) > 7*day:
+			joined = append(joined, span)
+		case span.End.After(joined[last].End):
+			joined[last].End = span.End
+		}
+	}
+	return joined
 }
 
-func (m *matcher) settle(ctx context.Context, p *Payment, row ledger.Movement) {
+func settle(ctx context.Context, env *tools.Env, p *Payment, row ledger.Movement) {
 	p.Order, p.Code, p.Email, p.Doubt = row.Order, row.Code, cmp.Or(p.Email, row.Email), ""
 	if row.HasAmount && row.Currency != "" {
 		p.Money = row.Money()
@@ -134,10 +116,12 @@ func (m *matcher) settle(ctx context.Context, p *Payment, row ledger.Movement) {
 		p.Status = NotApproved
 	case row.Test:
 		p.Status = TestCard
+	case row.Kind == ledger.Other:
+		p.Doubt = "the transaction list gives it a type that is not known; tilopay_get_transaction shows the order"
 	case row.Kind != ledger.Hold:
 		p.Status = Paid
 	default:
-		switch order, err := ledger.Get(ctx, m.env.Tilopay, row.OrderNumber); {
+		switch order, err := ledger.Get(ctx, env.Tilopay, row.OrderNumber); {
 		case err != nil || order.Held() > 0:
 			p.Doubt = onlyHeld
 		case order.Paid():

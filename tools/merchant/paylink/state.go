@@ -6,11 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 )
@@ -102,29 +101,24 @@ func ReadMatching(ctx context.Context, env *tools.Env, filter Filter) ([]State, 
 }
 
 const (
-	parallel = 8
 	// detailTime and matchTime leave room to answer within a call's limit.
 	detailTime, matchTime = 22 * time.Second, 12 * time.Second
 )
 
 func read(ctx context.Context, env *tools.Env, links []Link, evenPaid bool) ([]State, error) {
-	asking, cancel := context.WithTimeout(ctx, detailTime)
+	asking, cancel := clock.WithTimeout(ctx, detailTime)
 	defer cancel()
-	states := make([]State, len(links))
-	var group errgroup.Group
-	group.SetLimit(parallel)
-	for i, link := range links {
-		group.Go(func() (err error) {
-			state := &states[i]
-			state.Link, state.Gone = link, link.Deleted != 0
-			state.Payments, err = remembered(ctx, env, link.ID)
-			if settled := !link.Reusable && len(state.With(Paid)) > 0; err == nil && !state.Gone && (evenPaid || !settled) {
-				state.Err = state.ask(asking, env)
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	states, err := parallel.Map(ctx, links, func(ctx context.Context, link Link) (state State, err error) {
+		state.Link = link
+		state.Gone = link.Deleted != 0
+		state.Payments, err = remembered(ctx, env, link.ID)
+		settled := !link.Reusable && len(state.With(Paid)) > 0
+		if err == nil && !state.Gone && (evenPaid || !settled) {
+			state.Err = state.ask(asking, env)
+		}
+		return state, err
+	})
+	if err != nil {
 		return nil, err
 	}
 	match(ctx, env, states)

@@ -5,10 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 )
@@ -40,7 +39,7 @@ func In(ctx context.Context, env *tools.Env, span clock.Span) (Found, error) {
 	passed := false
 	listing, err := session.List(ctx, hosted.ListSettlements, nil, func(rows []*jsontree.Node) bool {
 		newest, oldest := read(rows[0]).Date, read(rows[len(rows)-1]).Date
-		passed = !oldest.IsZero() && oldest.Before(newest) && oldest.AddDate(0, 0, 1).Before(span.Start)
+		passed = !oldest.IsZero() && oldest.Before(newest) && clock.AddDays(oldest, 1).Before(span.Start)
 		return passed
 	})
 	if err != nil {
@@ -61,7 +60,7 @@ func In(ctx context.Context, env *tools.Env, span clock.Span) (Found, error) {
 // touches is true when in doubt.
 func (s Settlement) touches(span clock.Span) bool {
 	if s.Period.Start.IsZero() {
-		return s.Date.IsZero() || s.Date.AddDate(0, 0, 1).After(span.Start) && s.Date.Before(span.End.Add(longestWait))
+		return s.Date.IsZero() || clock.AddDays(s.Date, 1).After(span.Start) && s.Date.Before(span.End.Add(longestWait))
 	}
 	return span.Contains(s.Date) || s.Period.Start.Before(span.End) && s.Period.End.After(span.Start)
 }
@@ -74,27 +73,26 @@ func addTransactions(ctx context.Context, session *hosted.Session, settlements [
 	}
 	if deadline, bounded := ctx.Deadline(); bounded {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-reserve))
+		ctx, cancel = clock.WithTimeout(ctx, time.Until(deadline)-reserve)
 		defer cancel()
 	}
-	var group errgroup.Group
-	group.SetLimit(4)
+	var identified []*Settlement
 	for i := range settlements {
-		s := &settlements[i]
-		if s.ID == "" {
-			continue
+		if settlements[i].ID != "" {
+			identified = append(identified, &settlements[i])
 		}
-		group.Go(func() error {
-			listing, err := session.List(ctx, hosted.SettlementTransactions, hosted.Object(pin.Name(hosted.ID), s.ID), nil)
-			for _, row := range listing.Rows {
-				s.Transactions = append(s.Transactions, readTransaction(row))
-			}
-			s.Detailed = err == nil && listing.Complete && (len(s.Transactions) > 0 || s.Subtotal == 0 && len(s.Missing) == 0)
-			if s.Currency == "" && len(s.Transactions) > 0 {
-				s.Currency = s.Transactions[0].Currency
-			}
-			return nil
-		})
 	}
-	_ = group.Wait() // No goroutine fails.
+	// The only error is that time ran out, which leaves the rest not Detailed.
+	_ = parallel.Each(ctx, identified, func(ctx context.Context, s *Settlement) error {
+		listing, err := session.List(ctx, hosted.SettlementTransactions, hosted.Object(pin.Name(hosted.ID), s.ID), nil)
+		for _, row := range listing.Rows {
+			s.Transactions = append(s.Transactions, readTransaction(row))
+		}
+		isEmpty := s.Subtotal == 0 && len(s.Missing) == 0
+		s.Detailed = err == nil && listing.Complete && (len(s.Transactions) > 0 || isEmpty)
+		if s.Currency == "" && len(s.Transactions) > 0 {
+			s.Currency = s.Transactions[0].Currency
+		}
+		return nil
+	})
 }

@@ -98,7 +98,7 @@ func readSettlement(record *jsontree.Node, zone *time.Location) Settlement {
 		s.Date = deposited[0]
 	}
 	if covered := daysIn(record.Find("period"), zone); len(covered) > 0 && !covered[len(covered)-1].Before(covered[0]) {
-		s.Period = clock.Span{Start: covered[0], End: covered[len(covered)-1].AddDate(0, 0, 1)}
+		s.Period = clock.Span{Start: covered[0], End: clock.AddDays(covered[len(covered)-1], 1)}
 	}
 	return s
 }
@@ -114,7 +114,7 @@ func daysIn(value *jsontree.Node, zone *time.Location) (days []time.Time) {
 		if text[i+4] != '-' {
 			continue
 		}
-		if day, err := time.ParseInLocation(time.DateOnly, text[i:i+width], zone); err == nil {
+		if day, err := clock.ParseDay(text[i:i+width], zone); err == nil {
 			days, i = append(days, day), i+width-1
 		}
 	}

@@ -1,0 +1,172 @@
+package ledger_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/tilopay/ledger"
+)
+
+// business invents orders as time passes, and knows what each row means with none of the ledger's code.
+type business struct {
+	*shop
+	*rand.Rand
+	orders int
+	// coming are the rows that Tilopay does not list yet, and listed those that it does.
+	coming, listed []event
+}
+
+type event struct {
+	row  sandbox.Row
+	kind ledger.Kind
+	// worth is what the row means, whatever it shows.
+	worth money.Amount
+	// arrives is when it reaches the list.
+	arrives time.Time
+}
+
+// order plans one order's rows. They reach the list in their order, the first of them up to eight days late.
+func (b *business) order() {
+	b.orders++
+	row := sandbox.Row{Order: fmt.Sprint(b.orders), Amount: money.Amount(100 + b.IntN(9000)), Currency: "USD", Code: "1"}
+	row.Date = b.now().Add(time.Duration(b.IntN(48)) * 30 * time.Minute).Add(time.Duration(b.IntN(600)) * time.Second)
+	if b.IntN(20) == 0 {
+		row.Date = clock.StartOfDay(row.Date, costaRica).Add(day - time.Duration(b.orders%3)*time.Second)
+	}
+	arrives := row.Date
+	if b.IntN(5) == 0 {
+		arrives = arrives.Add(time.Duration(b.IntN(8*24)) * time.Hour)
+	}
+	post := func(kind ledger.Kind, worth money.Amount) {
+		if row.Date.After(arrives) {
+			arrives = row.Date
+		}
+		b.coming = append(b.coming, event{row, kind, worth, arrives})
+	}
+	next := func(prefix string, amount money.Amount, withinDays int) {
+		row.Prefix, row.Code, row.Amount, row.Hold = prefix, "1101", amount, false
+		row.Date = row.Date.Add(time.Duration(1+b.IntN(withinDays*24*60)) * time.Minute)
+	}
+	whole := row.Amount
+	switch b.IntN(8) {
+	case 0:
+		row.Code = "51"
+		post(ledger.Decline, whole)
+	case 1:
+		row.Hold = true
+		post(ledger.Hold, whole)
+		next(capture, whole/2, 12)
+		post(ledger.Capture, whole/2)
+	case 2:
+		row.Hold = true
+		post(ledger.Hold, whole)
+		next(reversal, whole, 6)
+		post(ledger.Release, whole)
+	case 3:
+		post(ledger.Sale, whole)
+		next(refund, whole/3, 25)
+		post(ledger.Refund, whole/3)
+		next(reversal, whole, 5)
+		post(ledger.Reversal, whole-whole/3)
+	default:
+		post(ledger.Sale, whole)
+	}
+}
+
+// pass lets at least an hour go by.
+func (b *business) pass() {
+	for range b.IntN(25) {
+		b.order()
+	}
+	b.wait(time.Duration(1+b.IntN(70)) * time.Hour)
+	var later []event
+	for _, e := range b.coming {
+		if e.arrives.After(b.now()) {
+			later = append(later, e)
+			continue
+		}
+		b.add(e.row)
+		b.listed = append(b.listed, e)
+	}
+	b.coming = later
+}
+
+type totals map[string]money.Amount
+
+func (t totals) add(kind ledger.Kind, worth, fees money.Amount) {
+	t[string(kind)] += worth
+	t[string(kind)+" count"]++
+	if kind.IsRevenue() || kind.IsReturn() {
+		t["fees"] += fees
+	}
+}
+
+func (b *business) truth(span clock.Span) totals {
+	sums := totals{}
+	for _, e := range b.listed {
+		if span.Contains(e.row.Date) {
+			sums.add(e.kind, e.worth, e.row.Deductions().Total())
+		}
+	}
+	return sums
+}
+
+func (b *business) report(ctx context.Context, book *ledger.Book, span clock.Span) (totals, error) {
+	sums := totals{}
+	add := func(m ledger.Movement) { sums.add(m.Kind, m.Amount, m.Fees.Total()) }
+	_, _, err := book.ScanWithFees(ctx, ledger.Query{Span: span}, ledger.Most, add)
+	return sums, err
+}
+
+// crash stops a report, or the background, at one of its requests.
+func (b *business) crash(span clock.Span) {
+	ctx, die := context.WithCancel(b.t.Context())
+	defer die()
+	b.Inject(sandbox.Fault{Times: 1 + b.IntN(8)})
+	b.Inject(sandbox.Fault{Times: -1, Before: die, Drop: true})
+	if b.IntN(3) == 0 {
+		_ = b.book().Fill(ctx)
+	} else {
+		_, _ = b.report(ctx, b.book(), span)
+	}
+	b.Heal()
+}
+
+func TestKeptAndFreshReadingsAgree(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(8) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			b := &business{shop: newShop(t, sandbox.Options{Empty: true}), Rand: rand.New(rand.NewPCG(seed, 11))}
+			b.check(b.SetFar(sandbox.Far{Cut: []int{0, 12, 23, 50}[seed%4], CutOldest: seed >= 4}))
+			for step := range 25 {
+				b.pass()
+				start := b.now().Add(-time.Duration(b.IntN(40*24)) * time.Hour)
+				span := clock.Span{Start: start, End: start.Add(time.Duration(1+b.IntN(40*24)) * time.Hour)}
+				if b.IntN(2) == 0 {
+					b.crash(span)
+				}
+				books := map[string]*ledger.Book{"kept": b.book()}
+				if step%8 == 7 {
+					fresh := b.config
+					fresh.Commerce = fmt.Sprint("fresh", step)
+					books["fresh"] = ledger.Open(fresh)
+				}
+				for name, book := range books {
+					got, err := b.report(t.Context(), book, span)
+					b.check(err)
+					if want := b.truth(span); !maps.Equal(got, want) || book.Doubt() != "" {
+						t.Fatalf("step %d, %s, %v:\n got %v\nwant %v\n%s", step, name, span, got, want, book.Doubt())
+					}
+				}
+			}
+		})
+	}
+}
