@@ -63,12 +63,13 @@ func (w *World) SQL(statement string, args ...any) string {
 }
 
 // Snapshot is everything that a write could change: Tilopay, the merchant's
-// records, the files made for them and the mail sent. It leaves out the gate's own bookkeeping.
+// records, the files made for them and the mail sent. It leaves out the gate's own bookkeeping and the caches.
 func (w *World) Snapshot() string {
 	w.T.Helper()
 	snapshot, err := w.Tilopay.Snapshot()
 	w.Check(err)
-	tables := w.SQL(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('audit_log', 'calls', 'floods', 'memos', 'approvals', 'operators')`)
+	tables := w.SQL(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'ledger%'
+		AND name NOT IN ('audit_log', 'calls', 'floods', 'memos', 'approvals', 'operators')`)
 	for table := range strings.Lines(tables) {
 		snapshot += "\n" + table + w.SQL("SELECT * FROM "+table)
 	}

@@ -26,7 +26,7 @@ func TestHowLongEachDayIsKept(t *testing.T) {
 	harness.Equal(t, "at first", sums(), "[sale:800.00]")
 
 	s.add(row("today", "", 1, 44*day), row("yesterday", "", 20, 43*day))
-	s.add(row("ten days ago", "", 300, 34*day), row("old", "", 40000, 5*day))
+	s.add(row("ten days ago", "", 300, 34*day), row("old", "", 40000, time.Hour))
 	book := s.book()
 	s.wait(59 * time.Minute)
 	requests := s.requests(list, func() { harness.Equal(t, "within the hour", s.sumsIn(book, all), "[sale:800.21]") })
