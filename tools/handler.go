@@ -63,6 +63,10 @@ type Toolset struct {
 	Pinned func(ctx context.Context, db database.Reader, commerce string, hosted []*Tool) (map[*Tool][]Param, error)
 	// Effects holds a zero value of each Outward effect, so that a stored step can be read back.
 	Effects []Outward
+	// OwnsLink, if set, reports whether a payment link is known to be the commerce's.
+	OwnsLink func(ctx context.Context, env *Env, url string) (bool, error)
+	// CustomersWith, if set, lists the customers in the toolset's records who have an email or a phone.
+	CustomersWith func(ctx context.Context, env *Env, emailOrPhone string) ([]Customer, error)
 	// Jobs list scheduled work that has fallen due.
 	Jobs []func(context.Context, *Env) ([]Job, error)
 }

@@ -63,6 +63,10 @@ type Param struct {
 	Pointer bool `yaml:"pointer"`
 	// Secret keeps the value out of digests and records.
 	Secret bool `yaml:"secret"`
+	// Outgoing marks text that customers will read, at once or later. The gate refuses others' addresses in it.
+	Outgoing bool `yaml:"outgoing"`
+	// Addressee marks the name of the customer whom the outgoing text beside it is for. It is outgoing too.
+	Addressee bool `yaml:"addressee"`
 	// Description goes into the schema. Doc adds to it in the manual.
 	Description string `yaml:"description"`
 	Doc         string `yaml:"doc"`

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
 )
 
 // Toolset lists the handlers.
@@ -19,7 +20,8 @@ func Toolset() tools.Toolset {
 			tools.Planned(deleteContact),
 			tools.Planned(cancelReminder),
 		},
-		Effects: []tools.Outward{reminding{}},
-		Jobs:    []func(context.Context, *tools.Env) ([]tools.Job, error){dueReminders},
+		CustomersWith: addressbook.CustomersWith,
+		Effects:       []tools.Outward{reminding{}},
+		Jobs:          []func(context.Context, *tools.Env) ([]tools.Job, error){dueReminders},
 	}
 }

@@ -12,11 +12,18 @@ import (
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/message"
 	"tilopay-mcp/tools/merchant/paylink"
 )
 
 // scheduling is the effect of setting a reminder. Its approval is the email's too.
-type scheduling struct{ reminder }
+type scheduling struct {
+	reminder
+	email message.Email
+}
+
+// Message implements tools.Messenger, so that the email is checked and counted when it is approved.
+func (s scheduling) Message() tools.Message { return s.email.Message() }
 
 func (scheduling) Kind() string { return "reminder.schedule" }
 
@@ -64,7 +71,7 @@ func createReminder(ctx context.Context, env *tools.Env, args createReminderArgs
 	match := tools.SameDay("reminder", r.Link, r.Email, r.Due)
 	match.Window += due.Sub(env.Now) // The same reminder is a duplicate for as long as it waits.
 	return &tools.Plan{
-		Resource: r.resource(), Steps: []tools.Step{{Effect: scheduling{r}, Match: match}},
+		Resource: r.resource(), Steps: []tools.Step{{Effect: scheduling{r, email}, Match: match}},
 		Result: newReminder{r.shown(env, nil), "It goes out only while this server is in use or a scheduler runs `tilopay-mcp run-due`. Tell the person so."},
 		Preview: confirm.Preview{
 			Summary: lang.T("Remind a customer of %s on %s (%s)", "Recordarle a un cliente el pago de %s el %s (%s)", charge.Money, env.LocalTime(due), env.Settings.Zone),

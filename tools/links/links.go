@@ -21,6 +21,8 @@ func Toolset() tools.Toolset {
 			tools.Planned(sendByEmail),
 			tools.Planned(deletePaymentLink),
 		},
-		Effects: []tools.Outward{paylink.Create{}, paylink.Delete{}, message.Email{}},
+		OwnsLink:      paylink.Owns,
+		CustomersWith: paylink.CustomersWith,
+		Effects:       []tools.Outward{paylink.Create{}, paylink.Delete{}, message.Email{}},
 	}
 }

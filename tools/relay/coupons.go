@@ -19,14 +19,18 @@ func (r *request) planCoupon(ctx context.Context) (*tools.Plan, error) {
 	effect := couponChange{Call: r.call(), Coupon: r.text(hosted.Coupon)}
 	existing, unread := effect.find(ctx, r.session)
 	effect.Verifiable = unread == nil && existing == nil
+	gifts, unvalued := r.couponGifts(ctx)
+	effect.gifts = gifts
 	public, _ := r.splitArgs()
-	return effect.plan(tools.SameCreation(r.tool.Name, string(public.Bytes())), confirm.Preview{
+	plan := effect.plan(tools.SameCreation(r.tool.Name, string(public.Bytes())), confirm.Preview{
 		Summary: lang.T("Create a discount coupon", "Crear un cupón de descuento"),
 		Details: r.details(),
 		Consequence: lang.T("Anyone who has the coupon can subscribe for less, until it ends or is deleted.",
 			"Quien tenga el cupón podrá suscribirse pagando menos, hasta que venza o se elimine."),
 		Reversible: true,
-	}), nil
+	})
+	plan.Refusal = unvalued
+	return plan, nil
 }
 
 func (r *request) planCouponRemoval(ctx context.Context) (*tools.Plan, error) {
@@ -61,6 +65,8 @@ type couponChange struct {
 	Removes bool   `json:"removes"`
 	// Verifiable is set if the list showed beforehand that the change had not been made, so that it can show it made.
 	Verifiable bool `json:"telling"`
+
+	gifts []tools.Gift
 }
 
 type couponChanged struct {

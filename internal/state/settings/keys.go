@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/mail"
 	"tilopay-mcp/internal/base/money"
 )
 
@@ -23,6 +24,7 @@ var defaults = sync.OnceValue(func() map[string]string {
 		"country":           "CR",
 		"business_name":     "",
 		"business_line":     "",
+		"business_contacts": "",
 		"language":          string(lang.System()),
 		"customer_language": string(lang.Spanish),
 		"allowed_hosts":     "",
@@ -60,6 +62,9 @@ func (s *Settings) apply(key, value string) (stored string, err error) {
 	case key == "business_line":
 		s.BusinessLine, err = label(value)
 		stored = s.BusinessLine
+	case key == "business_contacts":
+		s.BusinessContacts, err = contacts(value)
+		stored = strings.Join(s.BusinessContacts, ",")
 	case key == "language":
 		s.Language, err = language(value)
 		stored = string(s.Language)
@@ -144,6 +149,23 @@ func label(value string) (string, error) {
 		return "", errors.New("is longer than 100 characters")
 	}
 	return lang.OneLine(value), nil
+}
+
+func contacts(value string) (all []string, _ error) {
+	for text := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' }) {
+		text = strings.TrimSpace(text)
+		if email, err := mail.Address(text); err == nil {
+			all = append(all, email)
+			continue
+		}
+		phone, err := addr.ParsePhone(text, "")
+		if err != nil {
+			return nil, errors.New("must be emails, and phones with their country code, with commas between them, " +
+				"such as info@example.com,+50688887777")
+		}
+		all = append(all, phone.E164)
+	}
+	return all, nil
 }
 
 var hostName = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)

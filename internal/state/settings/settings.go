@@ -34,6 +34,8 @@ type Settings struct {
 	AllowedHosts     []string
 	ReturnURL        string
 	StrictApproval   bool
+	// BusinessContacts are the merchant's own emails and phones, which text for customers may hold.
+	BusinessContacts []string
 	// ChatView offers the view to the clients that can show one.
 	ChatView bool
 	// HighRisk is the amount, per currency, from which an approval is high risk.

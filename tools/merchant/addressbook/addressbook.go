@@ -119,3 +119,9 @@ func ByEmail(ctx context.Context, env *tools.Env, emails ...string) (map[string]
 	}
 	return byEmail, err
 }
+
+// CustomersWith lists the contacts that have an email or a phone.
+func CustomersWith(ctx context.Context, env *tools.Env, emailOrPhone string) (found []tools.Customer, err error) {
+	err = env.DB.Select(ctx, &found, "SELECT name, email, phone FROM contacts WHERE ? IN (email, phone)", emailOrPhone)
+	return found, err
+}

@@ -75,6 +75,16 @@ func (e Email) Needs() tools.Needs {
 	return tools.Needs{Scope: operators.Operate, Approval: confirm.Token}
 }
 
+// Message implements tools.Messenger. The owner is no customer.
+func (e Email) Message() tools.Message {
+	if e.To == "" {
+		return tools.Message{}
+	}
+	message := Chat(e).Message()
+	message.Emailed = true
+	return message
+}
+
 // Send implements tools.Outward.
 func (e Email) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
 	html, err := e.Letter.HTML(e.Language, e.Business)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/lang"
 )
 
@@ -55,9 +56,10 @@ func Total(english, spanish string, value any) Row {
 	return row
 }
 
-// Greeting opens a letter to someone whose name may be unknown.
+// Greeting opens a letter to someone whose name may be unknown. It leaves out a name that holds
+// an address: some contacts have only an email for a name, and a payer can type anything.
 func Greeting(name string) lang.Text {
-	if name == "" {
+	if name == "" || len(addr.FindHosts(name)) > 0 || len(addr.FindEmails(name)) > 0 {
 		return lang.T("Hello,", "Hola:")
 	}
 	return lang.T("Hello %s,", "Hola, %s:", name)

@@ -46,6 +46,15 @@ func (Chat) Kind() string { return "message.whatsapp" }
 // Needs implements tools.Effect.
 func (Chat) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
 
+// Message implements tools.Messenger. It leaves out the letter's own link, which
+// whoever wrote the letter has traced, and the business's name, which is the owner's.
+func (c Chat) Message() tools.Message {
+	letter := c.Letter
+	letter.URL = ""
+	text := letter.Subject.In(c.Language) + "\n" + letter.Text(c.Language, "")
+	return tools.Message{Source: "the message", Text: text, Reader: []string{c.To}}
+}
+
 // Apply implements tools.Local.
 func (Chat) Apply(context.Context, *tools.Tx) (any, error) {
 	return struct {

@@ -7,6 +7,7 @@ import (
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/paylink"
 )
@@ -18,6 +19,9 @@ type Offer struct {
 	Product Product `json:"product"`
 	// Lapses is when a lost reply stops being an unknown outcome. See Observe.
 	Lapses clock.Stamp `json:"lapses"`
+
+	// was is the price that it replaces, if any.
+	was money.Money
 }
 
 // retryWindow is how long a creation is guarded against a retry, even one that is known to be done.
@@ -25,20 +29,28 @@ const retryWindow = 10 * time.Minute
 
 // OfferStep is the step that gives a product a link at its price. It leaves any older link as it is.
 // A product with no ID is new: the caller first makes sure with Lookup that its name is free.
-func OfferStep(env *tools.Env, p Product) tools.Step { return offerStep(env, p, retryWindow) }
+func OfferStep(env *tools.Env, p Product) tools.Step {
+	return offerStep(env, p, money.Money{}, retryWindow)
+}
+
+// RepriceStep is OfferStep for a product that had a price.
+func RepriceStep(env *tools.Env, p Product, was money.Money) tools.Step {
+	return offerStep(env, p, was, retryWindow)
+}
 
 // CreateStep is OfferStep for a product of an import, which a person resumes on purpose and at once.
-func CreateStep(env *tools.Env, p Product) tools.Step { return offerStep(env, p, 0) }
+func CreateStep(env *tools.Env, p Product) tools.Step { return offerStep(env, p, money.Money{}, 0) }
 
-func offerStep(env *tools.Env, p Product, patience time.Duration) tools.Step {
+func offerStep(env *tools.Env, p Product, was money.Money, patience time.Duration) tools.Step {
 	if p.ID == "" {
 		p.ID = tools.NewID("prd_")
 	}
 	link := paylink.Link{Money: p.Money, Reusable: true, Reference: p.Name, Description: p.Name, Product: p.ID}
 	return tools.Step{
-		Effect: Offer{paylink.NewCreate(env, link), p, clock.At(env.Now.Add(patience))}, Locks: p.Locks(),
-		Match: tools.SameCreation("product", lang.Fold(p.Name), p.Money, p.LinkID),
-		Line:  lang.T("Create a link at %s", "Crear un enlace a %s", p.Money), Who: p.Name,
+		Effect: Offer{paylink.NewCreate(env, link), p, clock.At(env.Now.Add(patience)), was},
+		Locks:  p.Locks(),
+		Match:  tools.SameCreation("product", lang.Fold(p.Name), p.Money, p.LinkID),
+		Line:   lang.T("Create a link at %s", "Crear un enlace a %s", p.Money), Who: p.Name,
 	}
 }
 

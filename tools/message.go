@@ -1,0 +1,69 @@
+package tools
+
+import (
+	"slices"
+
+	"tilopay-mcp/internal/base/jsontree"
+)
+
+// Messenger is an effect that writes to a customer, at once or later. The gate lets its text hold only
+// addresses that are the merchant's or the reader's own, and counts emails against the allowance.
+type Messenger interface {
+	Message() Message
+}
+
+// Message is text that a customer will read.
+type Message struct {
+	// Source says where the text is, for errors.
+	Source string
+	Text   string
+	// Reader holds what is known of whom it is for: emails, phones and names.
+	Reader []string
+	// Emailed is set if this program sends it.
+	Emailed bool
+}
+
+// Message is what the step tells a customer. It is zero if that is nothing.
+func (s Step) Message() Message {
+	messenger, writes := s.Effect.(Messenger)
+	if !writes {
+		return Message{}
+	}
+	return messenger.Message()
+}
+
+// Customer is a person as one of the commerce's records has them.
+type Customer struct {
+	Name, Email, Phone string
+}
+
+// OutgoingText lists the arguments that the catalog marks as text for customers.
+func (t *Tool) OutgoingText(args Arguments) []Message {
+	return outgoingIn(t.Params, args.Public, nil)
+}
+
+// outgoingIn takes an object's text to be for the person whom it, or an object around it, names.
+func outgoingIn(fields []Param, object *jsontree.Node, reader []string) (messages []Message) {
+	reader = slices.Clone(reader)
+	for _, field := range fields {
+		value := object.Get(field.Name).Scalar()
+		if value != "" && (field.Addressee || field.Type == Email || field.Type == Phone) {
+			reader = append(reader, value)
+		}
+	}
+	for _, field := range fields {
+		value := object.Get(field.Name)
+		switch {
+		case value == nil:
+		case field.Outgoing || field.Addressee:
+			messages = append(messages, Message{Source: field.Name, Text: value.Scalar(), Reader: reader})
+		case field.Type == Object:
+			messages = append(messages, outgoingIn(field.Fields, value, reader)...)
+		case field.Type == Array:
+			for _, item := range value.Children {
+				messages = append(messages, outgoingIn(field.Items.Fields, item, reader)...)
+			}
+		}
+	}
+	return messages
+}
