@@ -52,7 +52,10 @@ func dialogCommands(title string) [][]string {
 			"--timeout", lifetimeSeconds(), "--ok-label", "Close", "--cancel-label", "Cerrar",
 		},
 		{"kdialog", "--title", title, "--textbox", "/dev/stdin", "600", "460"},
-		{"xmessage", "-xrm", "*international: true", "-title", title, "-center", "-timeout", lifetimeSeconds(), "-file", "-"},
+		{
+			"xmessage", "-xrm", "*international: true", "-title", title, "-center",
+			"-timeout", lifetimeSeconds(), "-file", "-",
+		},
 	}
 }
 

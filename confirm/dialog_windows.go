@@ -24,7 +24,8 @@ func messageBox(title, body string, lifetime time.Duration) error {
 	if err != nil {
 		return err
 	}
-	// A box belongs to its thread, and closes when that is told to quit. Left locked, the thread ends with the goroutine.
+	// A box belongs to its thread, and closes when that is told to quit.
+	// Left locked, the thread ends with the goroutine.
 	runtime.LockOSThread()
 	thread := windows.GetCurrentThreadId()
 	expiry := time.AfterFunc(lifetime, func() {

@@ -50,12 +50,13 @@ func newApp(host Host) *app {
 }
 
 // applyFlags settles what follows from the flags that every command has.
-func (a *app) applyFlags() (err error) {
-	// A bundle's form passes on whatever was typed in it, and a blank too.
-	a.Operator = cmp.Or(strings.ToLower(strings.TrimSpace(a.Operator)), operators.DefaultName)
-	if a.dir, err = home.Find(string(a.dir)); err != nil {
-		return err
+func (a *app) applyFlags() error {
+	a.Operator = operators.FromFlag(a.Operator)
+	dir, err := home.Find(string(a.dir))
+	if err != nil && a.dir != "" { // With no --home, gate says that there is no folder: some commands need none.
+		return fmt.Errorf("--home: %w", err)
 	}
+	a.dir = dir
 	if a.Self == "" {
 		return nil
 	}
@@ -81,15 +82,22 @@ func (a *app) gate() (*gate.Gate, error) {
 	if err := checkToolsets(registry, a.toolsets); err != nil {
 		return nil, err
 	}
+	if a.dir, err = home.Find(string(a.dir)); err != nil {
+		return nil, err
+	}
 	in := &installation.Installation{Dir: a.dir, Keyring: a.Keyring, Now: a.Now, Transport: a.Transport}
 	if a.sandbox {
 		in.Dir = a.dir.Sandbox()
 		a.world = &sandbox.World{Dir: string(in.Dir), Now: a.Now}
-		in.Keyring, in.Transport = secrets.Folder(in.Dir.Path("keys")), a.world
+		in.Keyring = secrets.Folder(in.Dir.Path("keys"))
+		in.Transport = a.world
 		a.DNS = cmp.Or[tools.Resolver](a.DNS, sandbox.Resolver{})
-		in.Sandbox = &installation.Sandbox{Outbox: a.world, Prepare: func(ctx context.Context, session *installation.Session) error {
-			return prepareSandbox(ctx, session, registry)
-		}}
+		in.Sandbox = &installation.Sandbox{
+			Outbox: a.world,
+			Prepare: func(ctx context.Context, session *installation.Session) error {
+				return prepareSandbox(ctx, session, registry)
+			},
+		}
 	}
 	level := slog.LevelError
 	if a.verbose {

@@ -25,8 +25,9 @@ func (a *app) backupCommands() []*cobra.Command {
 		Long: `Saves the records, the program's keys and the audit checkpoint in a new file,
 encrypted with a passphrase. Tilopay's credentials, the mail password and
 exported files are not in it.`,
-		Example: "  tilopay-mcp backup tilopay-2027-03-17.age\n  tilopay-mcp backup --stdin tilopay-2027-03-17.age < passphrase.txt",
-		Args:    cobra.ExactArgs(1),
+		Example: "  tilopay-mcp backup tilopay-2027-03-17.age\n" +
+			"  tilopay-mcp backup --stdin tilopay-2027-03-17.age < passphrase.txt",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			a.speak(cmd.Context())
 			return a.backUp(cmd.Context(), args[0], fromStdin)
@@ -102,7 +103,8 @@ func (a *app) newPassphrase(ctx context.Context, fromStdin bool) (string, error)
 		if err := backup.CheckPassphrase(passphrase); !console.IsTerminal(a.Stdin) {
 			return passphrase, err
 		} else if err != nil {
-			a.Tell("Use at least %d characters: four or five unrelated words.", "Use al menos %d caracteres: cuatro o cinco palabras sin relación.", backup.ShortestPassphrase)
+			a.Tell("Use at least %d characters: four or five unrelated words.",
+				"Use al menos %d caracteres: cuatro o cinco palabras sin relación.", backup.ShortestPassphrase)
 			continue
 		}
 		if again, err := a.Secret(ctx, lang.T("Once more", "Otra vez")); err != nil || again == passphrase {

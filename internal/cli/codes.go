@@ -36,7 +36,8 @@ accident. A code that went by email is never shown here.`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !a.sandbox && !a.Attended() {
-				return errors.New("codes are shown only to a person at a terminal; open one and run `tilopay-mcp codes` there")
+				return errors.New("codes are shown only to a person at a terminal; " +
+					"open one and run `tilopay-mcp codes` there")
 			}
 			_, session, err := a.Session(cmd.Context())
 			if err != nil {
@@ -62,7 +63,8 @@ accident. A code that went by email is never shown here.`,
 				if approval.Code == "" {
 					heading = "Waiting for a " + string(approval.Kind) + " by " + string(approval.Channel)
 				}
-				a.Say("%s (%s, %s left)\n%s\n", heading, approval.Tool, time.Duration(approval.ExpiresIn)*time.Second, approval.Shown)
+				a.Say("%s (%s, %s left)\n%s\n", heading, approval.Tool, time.Duration(approval.ExpiresIn)*time.Second,
+					approval.Shown)
 			}
 			return nil
 		},
@@ -90,8 +92,13 @@ func openApprovals(ctx context.Context, session *installation.Session) ([]openAp
 			return nil, err
 		}
 		row := openApproval{
-			ID: approval.ID, Tool: approval.Tool, Operator: approval.Operator, Kind: approval.Kind, Channel: approval.Channel,
-			ExpiresIn: int(approval.Expires().Sub(session.Now()).Seconds()), Shown: preview.In(rules.Language),
+			ID:        approval.ID,
+			Tool:      approval.Tool,
+			Operator:  approval.Operator,
+			Kind:      approval.Kind,
+			Channel:   approval.Channel,
+			ExpiresIn: int(approval.Expires().Sub(session.Now()).Seconds()),
+			Shown:     preview.In(rules.Language),
 		}
 		if approval.Kind == confirm.Code && approval.Channel != confirm.Email && !destinations.MailsEveryCode() {
 			row.Code = approval.Proof(session.Vault.Keys)

@@ -22,7 +22,8 @@ func (a *app) configCommand() *cobra.Command {
 		},
 	}
 	get := &cobra.Command{
-		Use: "get KEY", Short: "Show one setting", Example: "  tilopay-mcp config get timezone", Args: cobra.ExactArgs(1),
+		Use: "get KEY", Short: "Show one setting", Example: "  tilopay-mcp config get timezone",
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			rules, err := a.Settings(cmd.Context(), commerce)
 			value, known := rules.Values[settings.CanonicalKey(args[0])]
@@ -39,8 +40,10 @@ func (a *app) configCommand() *cobra.Command {
 		},
 	}
 	set := &cobra.Command{
-		Use: "set KEY VALUE", Short: "Change a setting, for every commerce unless one is named", Args: cobra.ExactArgs(2),
-		Example: "  tilopay-mcp config set high_risk.USD 200\n  tilopay-mcp config set --commerce panama timezone America/Panama",
+		Use: "set KEY VALUE", Short: "Change a setting, for every commerce unless one is named",
+		Args: cobra.ExactArgs(2),
+		Example: "  tilopay-mcp config set high_risk.USD 200\n" +
+			"  tilopay-mcp config set --commerce panama timezone America/Panama",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return a.SetSetting(cmd.Context(), commerce, args[0], args[1])
 		},

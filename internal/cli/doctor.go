@@ -33,15 +33,17 @@ outcomes and AI clients. It exits 1 if something does not work.
 --probe instead calls Tilopay's read endpoints and prints each reply's field
 names and types, with no values: a report that is safe to send to the
 maintainers.`,
-		Example: "  tilopay-mcp doctor\n  tilopay-mcp doctor --probe > probe.txt\n  tilopay-mcp doctor --probe --plan 810 --link 5001",
-		Args:    cobra.NoArgs,
+		Example: "  tilopay-mcp doctor\n  tilopay-mcp doctor --probe > probe.txt\n" +
+			"  tilopay-mcp doctor --probe --plan 810 --link 5001",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.speak(cmd.Context())
 			switch {
 			case probe:
 				return a.probe(cmd.Context(), commerce, samples)
 			case commerce != "" || samples != doctor.Samples{}:
-				return errors.New("--commerce, --plan and --link go with --probe; without it, doctor checks every commerce")
+				return errors.New("--commerce, --plan and --link go with --probe; " +
+					"without it, doctor checks every commerce")
 			}
 			return a.examine(cmd.Context())
 		},
@@ -114,7 +116,10 @@ func (a *app) examine(ctx context.Context) error {
 
 func (a *app) showFinding(f finding) {
 	label := map[doctor.Status]lang.Text{
-		doctor.OK: lang.T("ok", "bien"), doctor.Unchecked: lang.T("untested", "sin probar"), doctor.Warning: lang.T("warning", "aviso"), doctor.Problem: lang.T("PROBLEM", "PROBLEMA"),
+		doctor.OK:        lang.T("ok", "bien"),
+		doctor.Unchecked: lang.T("untested", "sin probar"),
+		doctor.Warning:   lang.T("warning", "aviso"),
+		doctor.Problem:   lang.T("PROBLEM", "PROBLEMA"),
 	}[f.Status]
 	text := f.Detail
 	if f.Cause != "" {
@@ -135,7 +140,8 @@ func (a *app) probe(ctx context.Context, name string, samples doctor.Samples) er
 	if err != nil {
 		return err
 	}
-	if err := a.Administer(ctx, gate.Change{Action: "doctor probe", Needs: operators.AsOwner, Commerce: commerce.Name}); err != nil {
+	logged := gate.Change{Action: "doctor probe", Needs: operators.AsOwner, Commerce: commerce.Name}
+	if err := a.Administer(ctx, logged); err != nil {
 		return err
 	}
 	answers, err := doctor.Probe(ctx, session, commerce, samples)
@@ -152,7 +158,8 @@ func (a *app) probe(ctx context.Context, name string, samples doctor.Samples) er
 		}{a.Version, system, a.sandbox, answers})
 	}
 	a.Say("tilopay-mcp %s, %s, sandbox: %t", a.Version, system, a.sandbox)
-	a.Tell("Field names and types only, with no values. * stands for a word that could be data.", "Solo nombres y tipos de campos, sin valores. * reemplaza una palabra que podría ser un dato.")
+	a.Tell("Field names and types only, with no values. * stands for a word that could be data.",
+		"Solo nombres y tipos de campos, sin valores. * reemplaza una palabra que podría ser un dato.")
 	for _, answer := range answers {
 		heading := answer.Endpoint + ": " + answer.Outcome
 		if answer.Status != 0 {
@@ -163,7 +170,9 @@ func (a *app) probe(ctx context.Context, name string, samples doctor.Samples) er
 		}
 		a.Say("\n%s", heading)
 		for _, field := range answer.Fields {
-			a.Say("%s", strings.TrimRight(fmt.Sprintf("  %-42s %-16s %s", cmp.Or(field.Path, "(whole reply)"), strings.Join(field.Types, "|"), field.Match), " "))
+			path := cmp.Or(field.Path, "(whole reply)")
+			row := fmt.Sprintf("  %-42s %-16s %s", path, strings.Join(field.Types, "|"), field.Match)
+			a.Say("%s", strings.TrimRight(row, " "))
 		}
 	}
 	return nil

@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// assist gives every command what cobra leaves out: an example with a wrong number of arguments, and the toolsets' names to complete.
+// assist gives every command what cobra leaves out:
+// an example with a wrong number of arguments, and the toolsets' names to complete.
 func (a *app) assist(cmd *cobra.Command) {
 	if !cmd.HasParent() {
 		cmd.InitDefaultCompletionCmd()

@@ -118,7 +118,8 @@ func (a *app) printEntry(entry setup.Entry, client aiclient.Client) error {
 		return err
 	}
 	if aiclient.Fleeting(entry.Program) {
-		fmt.Fprintln(a.Stderr, "The program is in a folder that may be emptied. The entry stops working if it is moved.")
+		fmt.Fprintln(a.Stderr, "The program is in a folder that may be emptied. "+
+			"The entry stops working if it is moved.")
 	}
 	_, err = fmt.Fprintf(a.Stdout, "%s\n", snippet)
 	return err

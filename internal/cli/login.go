@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -60,7 +61,12 @@ Leave the three api_ fields out to change only where codes go.`,
 }
 
 func readLogin(in io.Reader) (given admin.Secrets, err error) {
-	decoder := json.NewDecoder(io.LimitReader(in, 64<<10))
+	text, err := io.ReadAll(io.LimitReader(in, 64<<10))
+	if err != nil {
+		return given, err
+	}
+	text = bytes.TrimPrefix(text, []byte("\uFEFF")) // PowerShell's pipes put a byte order mark first.
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	err = decoder.Decode(&given)
 	switch {
@@ -70,7 +76,8 @@ func readLogin(in io.Reader) (given admin.Secrets, err error) {
 		return given, fmt.Errorf("%w; `tilopay-mcp login --help` lists the fields", err)
 	}
 	// Any other message from the decoder could quote a secret.
-	return given, errors.New(`standard input must be one JSON object of strings, such as {"api_user": "…", "api_password": "…", "api_key": "…"}`)
+	return given, errors.New(`standard input must be one JSON object of strings, ` +
+		`such as {"api_user": "…", "api_password": "…", "api_key": "…"}`)
 }
 
 func (a *app) askLogin(ctx context.Context) (given admin.Secrets, err error) {

@@ -30,7 +30,8 @@ func (a *app) logoutCommand() *cobra.Command {
 				return err
 			}
 			err = a.Administer(ctx, gate.Change{
-				Action: "logout", Needs: operators.AsAdmin, Commerce: chosen.Name, Resource: tools.Resource{Kind: "commerce", ID: chosen.Name},
+				Action: "logout", Needs: operators.AsAdmin, Commerce: chosen.Name,
+				Resource: tools.Resource{Kind: "commerce", ID: chosen.Name},
 				Keyring: func(ctx context.Context, session *installation.Session) error {
 					return session.RemoveCredentials(ctx, chosen.Name)
 				},
@@ -39,7 +40,8 @@ func (a *app) logoutCommand() *cobra.Command {
 				},
 			})
 			if err == nil {
-				a.Say("Removed the credentials of %s from this machine. Another machine that holds them is cut off only by changing them at Tilopay.", chosen.Name)
+				a.Say("Removed the credentials of %s from this machine. "+
+					"Another machine that holds them is cut off only by changing them at Tilopay.", chosen.Name)
 			}
 			return err
 		},

@@ -55,7 +55,9 @@ func (a *app) showMenu(ctx context.Context) error {
 		if err := item.run(ctx); err != nil {
 			return nil // The owner left a question with Ctrl-C.
 		}
-		if _, err := m.Ask(ctx, m.Text("\nEnter returns to the menu: ", "\nEnter vuelve al menú: "), false); err != nil {
+		m.Say("")
+		pause := m.Text("Enter returns to the menu: ", "Enter vuelve al menú: ")
+		if _, err := m.Ask(ctx, pause, false); err != nil {
 			return nil
 		}
 	}
@@ -85,8 +87,9 @@ func (m *menu) items() []menuItem {
 	if !m.linked {
 		return []menuItem{{lang.T("Set it up now", "Configurarlo ahora"), setUp}, restore, check}
 	}
+	change := lang.T("Change the account, codes, mail or caps", "Cambiar la cuenta, los códigos, el correo o los topes")
 	return []menuItem{
-		{lang.T("Change the account, codes, mail or caps", "Cambiar la cuenta, los códigos, el correo o los topes"), setUp},
+		{change, setUp},
 		{lang.T("Connect an assistant", "Conectar un asistente"), install},
 		{lang.T("Connect settlements, coupons and the bank", "Conectar liquidaciones, cupones y el banco"), connect},
 		{lang.T("See a code that is waiting", "Ver un código pendiente"), m.command("codes")},

@@ -11,7 +11,8 @@ import (
 )
 
 func (a *app) operationsCommand() *cobra.Command {
-	return group("operations", "See writes, and settle those whose outcome is unknown", a.operationsListCommand(), a.resolveCommand())
+	return group("operations", "See writes, and settle those whose outcome is unknown", a.operationsListCommand(),
+		a.resolveCommand())
 }
 
 func (a *app) operationsListCommand() *cobra.Command {

@@ -51,9 +51,11 @@ If only their keys were lost, only the keys are restored.`,
 			done, err := backup.Restore(ctx, g.Installation, file, request)
 			switch {
 			case err != nil && done.Aside != "":
-				return fmt.Errorf("the restore stopped half way, and the earlier records are in %s: %w", done.Aside, err)
+				return fmt.Errorf("the restore stopped half way, and the earlier records are in %s: %w", done.Aside,
+					err)
 			case err != nil:
-				return errors.New(a.Text("nothing was restored: %s", "no se restauró nada: %s", lang.Text{EN: err.Error(), ES: refusalInSpanish(err)}))
+				refusal := lang.Text{EN: err.Error(), ES: refusalInSpanish(err)}
+				return errors.New(a.Text("nothing was restored: %s", "no se restauró nada: %s", refusal))
 			}
 			a.speak(ctx)
 			return a.finishRestore(ctx, done)
@@ -70,9 +72,11 @@ func refusalInSpanish(err error) string {
 	case errors.Is(err, backup.ErrPassphrase):
 		return "esa no es la frase secreta de este respaldo"
 	case errors.Is(err, backup.ErrOccupied):
-		return "aquí ya hay registros. `tilopay-mcp restore --replace` los aparta, junto con todo lo hecho después del respaldo"
+		return "aquí ya hay registros. `tilopay-mcp restore --replace` los aparta, " +
+			"junto con todo lo hecho después del respaldo"
 	case errors.Is(err, backup.ErrInUse):
-		return "otro tilopay-mcp está usando los registros. Cierre todos los asistentes que lo ejecutan e intente de nuevo"
+		return "otro tilopay-mcp está usando los registros. " +
+			"Cierre todos los asistentes que lo ejecutan e intente de nuevo"
 	}
 	return err.Error()
 }
@@ -93,9 +97,13 @@ func (a *app) finishRestore(ctx context.Context, done backup.Restored) error {
 			return fmt.Sprintf("backup=%s keys_only=%t replaced=%t", done.Made, done.KeysOnly, done.Aside != "")
 		},
 		Keyring: func(ctx context.Context, session *installation.Session) (err error) {
-			for ; a.sandbox && len(missing.Credentials) > 0; missing.Credentials = missing.Credentials[1:] {
-				err = errors.Join(err, session.StoreCredentials(ctx, missing.Credentials[0], sandboxCredentials(missing.Credentials[0])))
+			if !a.sandbox {
+				return nil
 			}
+			for _, commerce := range missing.Credentials {
+				err = errors.Join(err, session.StoreCredentials(ctx, commerce, sandboxCredentials(commerce)))
+			}
+			missing.Credentials = []string{}
 			return err
 		},
 		Apply: func(ctx context.Context, tx *database.Tx, _ operators.Operator) (err error) {
@@ -127,10 +135,14 @@ func (a *app) finishRestore(ctx context.Context, done backup.Restored) error {
 func (a *app) tellRestored(done backup.Restored, report audit.Report) {
 	if done.KeysOnly {
 		a.Tell("The records here are as new as the backup or newer, so they were kept. Only their keys were restored.",
-			"Los registros de aquí son tan recientes como el respaldo o más, así que se conservaron. Solo se restauraron sus llaves.")
+			"Los registros de aquí son tan recientes como el respaldo o más, así que se conservaron. "+
+				"Solo se restauraron sus llaves.")
 	} else {
-		a.Tell("Restored the backup of %s. It knows of no later refund or charge, so look in Tilopay's panel before repeating one. Stop using the old computer.",
-			"Se restauró el respaldo del %s. No conoce reembolsos ni cobros posteriores, así que revise el panel de Tilopay antes de repetir uno. Deje de usar la computadora anterior.",
+		a.Tell("Restored the backup of %s. It knows of no later refund or charge, "+
+			"so look in Tilopay's panel before repeating one. Stop using the old computer.",
+			"Se restauró el respaldo del %s. "+
+				"No conoce reembolsos ni cobros posteriores, "+
+				"así que revise el panel de Tilopay antes de repetir uno. Deje de usar la computadora anterior.",
 			done.Made.Time().Local().Format("2006-01-02 15:04 MST"))
 	}
 	if done.Aside != "" {
@@ -138,18 +150,26 @@ func (a *app) tellRestored(done backup.Restored, report audit.Report) {
 	}
 	switch _, broken := report.Open(); {
 	case broken:
-		a.Tell("The audit log lacks entries that it once had, or was altered, so writes are stopped. Run `tilopay-mcp audit verify`, compare recent payments with Tilopay's panel, then run `tilopay-mcp audit acknowledge`.",
-			"A la bitácora de auditoría le faltan entradas que tuvo, o fue alterada, así que los cambios están detenidos. Ejecute `tilopay-mcp audit verify`, compare los pagos recientes con el panel de Tilopay y luego ejecute `tilopay-mcp audit acknowledge`.")
+		a.Tell("The audit log lacks entries that it once had, or was altered, so writes are stopped. "+
+			"Run `tilopay-mcp audit verify`, compare recent payments with Tilopay's panel, "+
+			"then run `tilopay-mcp audit acknowledge`.",
+			"A la bitácora de auditoría le faltan entradas que tuvo, o fue alterada, "+
+				"así que los cambios están detenidos. "+
+				"Ejecute `tilopay-mcp audit verify`, "+
+				"compare los pagos recientes con el panel de Tilopay y luego ejecute `tilopay-mcp audit acknowledge`.")
 	case report.Intact():
-		a.Tell("The audit log is intact: %d entries.", "La bitácora de auditoría está intacta: %d entradas.", report.Entries)
+		a.Tell("The audit log is intact: %d entries.",
+			"La bitácora de auditoría está intacta: %d entradas.", report.Entries)
 	default:
-		a.Tell("`tilopay-mcp audit verify` has something to report on the audit log.", "`tilopay-mcp audit verify` tiene algo que informar sobre la bitácora de auditoría.")
+		a.Tell("`tilopay-mcp audit verify` has something to report on the audit log.",
+			"`tilopay-mcp audit verify` tiene algo que informar sobre la bitácora de auditoría.")
 	}
 }
 
 func (a *app) tellMissing(missing backup.Missing) {
 	for _, commerce := range missing.Credentials {
-		a.Tell("Enter Tilopay's credentials again: `tilopay-mcp setup --commerce %s`.", "Ingrese de nuevo las credenciales de Tilopay: `tilopay-mcp setup --commerce %s`.", commerce)
+		a.Tell("Enter Tilopay's credentials again: `tilopay-mcp setup --commerce %s`.",
+			"Ingrese de nuevo las credenciales de Tilopay: `tilopay-mcp setup --commerce %s`.", commerce)
 	}
 	if missing.Destinations {
 		a.Tell("No mail server or phone is set here, so codes stay on this screen. "+
@@ -158,6 +178,7 @@ func (a *app) tellMissing(missing backup.Missing) {
 				"`tilopay-mcp setup` configura el correo y conecta su asistente.")
 	}
 	for _, commerce := range missing.Hosted {
-		a.Tell("Sign in to Tilopay's hosted server again: `tilopay-mcp connect --commerce %s`.", "Inicie sesión de nuevo en el servidor de Tilopay: `tilopay-mcp connect --commerce %s`.", commerce)
+		a.Tell("Sign in to Tilopay's hosted server again: `tilopay-mcp connect --commerce %s`.",
+			"Inicie sesión de nuevo en el servidor de Tilopay: `tilopay-mcp connect --commerce %s`.", commerce)
 	}
 }

@@ -21,7 +21,12 @@ import (
 )
 
 func sandboxCredentials(commerce string) tilopay.Credentials {
-	return tilopay.Credentials{User: sandbox.User, Password: sandbox.Password, Key: sandbox.Key, URL: sandbox.URL(commerce)}
+	return tilopay.Credentials{
+		User:     sandbox.User,
+		Password: sandbox.Password,
+		Key:      sandbox.Key,
+		URL:      sandbox.URL(commerce),
+	}
 }
 
 // prepareSandbox links a new sandbox to its pretend business, and gives it that business's records.
@@ -76,6 +81,9 @@ func (a *app) sandboxAccount(ctx context.Context, commerce string) (*sandbox.Ser
 // resetSandbox moves the folder aside before it deletes anything. Windows refuses the move while a
 // client has a file open in it, whereas deleting would take the keys and leave the database.
 func (a *app) resetSandbox() error {
+	if _, err := a.gate(); err != nil { // It finds the folder, and opens nothing.
+		return err
+	}
 	discarded := a.dir.Path("sandbox.discarded")
 	err := os.RemoveAll(discarded)
 	if err == nil {

@@ -37,7 +37,8 @@ func (a *app) serve(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	if console.IsTerminal(a.Stdin) {
-		fmt.Fprintln(a.Stderr, a.Safe("Waiting for an MCP client on standard input. An AI client starts this by itself; "+
+		fmt.Fprintln(a.Stderr, a.Safe("Waiting for an MCP client on standard input. "+
+			"An AI client starts this by itself; "+
 			"see `tilopay-mcp --help`. Ctrl-C stops it."))
 	}
 	ctx, stop := context.WithCancel(cmd.Context())

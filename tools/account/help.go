@@ -94,7 +94,8 @@ func rank(sections []section, words []string) []section {
 
 // stems drops accents and cuts words to their first letters, so that "refunds" finds "refunded".
 func stems(text string) []string {
-	words := strings.FieldsFunc(lang.Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	separates := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(lang.Fold(text), separates)
 	for i, word := range words {
 		letters := []rune(strings.TrimSuffix(word, "s"))
 		words[i] = string(letters[:min(6, len(letters))])

@@ -68,9 +68,11 @@ func ParseURL(text, fallbackFrom string) (*Server, error) {
 	parsed, err := url.Parse(text)
 	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "smtp" && parsed.Scheme != "smtps" {
 		// The parser's own message would quote the password.
-		return nil, errors.New("must look like smtps://user:password@host:465 or smtp://user:password@host:587, with symbols in the password percent-encoded")
+		return nil, errors.New("must look like smtps://user:password@host:465 or smtp://user:password@host:587, " +
+			"with symbols in the password percent-encoded")
 	}
-	server := &Server{host: parsed.Hostname(), user: parsed.User.Username(), port: 587, implicitTLS: parsed.Scheme == "smtps"}
+	server := &Server{host: parsed.Hostname(), user: parsed.User.Username(), port: 587,
+		implicitTLS: parsed.Scheme == "smtps"}
 	server.password, _ = parsed.User.Password()
 	if port, err := strconv.Atoi(parsed.Port()); err == nil {
 		server.port = port
@@ -119,12 +121,15 @@ func (s *Server) Send(ctx context.Context, message Message) error {
 }
 
 func (s *Server) doubt(cause error) error {
-	return fault.New(fault.DeliveryFailed, "the mail server %s did not say whether it took the message (%v)", s.host, cause)
+	return fault.New(fault.DeliveryFailed, "the mail server %s did not say whether it took the message (%v)", s.host,
+		cause)
 }
 
 func (s *Server) send(ctx context.Context, message Message) error {
 	unsent := func(err error) error {
-		return fault.New(fault.DeliveryFailed, "the mail server %s took no message (%v). Check it with `tilopay-mcp doctor`", s.host, err).With(fault.Unsent)
+		return fault.New(fault.DeliveryFailed,
+			"the mail server %s took no message (%v). Check it with `tilopay-mcp doctor`", s.host,
+			err).With(fault.Unsent)
 	}
 	email, err := s.compose(message)
 	if err != nil {

@@ -101,7 +101,8 @@ func (m Machine) Client(id string) (Client, error) {
 		}
 	}
 	return Client{}, fmt.Errorf("there is no client %s; choose among %s. "+
-		"For any other, `tilopay-mcp install --print` shows the entry to paste", lang.Quote(id), strings.Join(IDs(), ", "))
+		"For any other, `tilopay-mcp install --print` shows the entry to paste", lang.Quote(id),
+		strings.Join(IDs(), ", "))
 }
 
 // Present reports whether the client seems to be installed.

@@ -46,7 +46,8 @@ func (m Machine) carried() []string {
 func (m Machine) variable(name string) string {
 	value := m.Getenv(name)
 	// The usual bus is found without being named, and its full address can change at each login.
-	if address, _, _ := strings.Cut(value, ","); name == busVariable && address == fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid()) {
+	address, _, _ := strings.Cut(value, ",")
+	if name == busVariable && address == fmt.Sprintf("unix:path=/run/user/%d/bus", os.Getuid()) {
 		return ""
 	}
 	return value
@@ -66,7 +67,9 @@ func (m Machine) Entry(program string, args []string, dir home.Dir) Entry {
 // Stale lists the desktop's variables that the entry lacks, or has from an earlier login.
 func (m Machine) Stale(entry Entry) []string {
 	return slices.DeleteFunc(desktopVariables(), func(name string) bool {
-		return !slices.Contains(m.carried(), name) || m.Getenv(name) == "" || entry.Env[name] == m.variable(name) || entry.Env[name] == m.Getenv(name)
+		needed := slices.Contains(m.carried(), name) && m.Getenv(name) != ""
+		current := entry.Env[name] == m.variable(name) || entry.Env[name] == m.Getenv(name)
+		return !needed || current
 	})
 }
 

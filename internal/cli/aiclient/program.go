@@ -44,11 +44,15 @@ func sameFile(a, b string) bool {
 
 // Fleeting reports whether a program is somewhere that gets emptied, tidied or unplugged.
 func Fleeting(program string) bool {
-	places := []string{"downloads", "descargas", "desktop", "escritorio", "tmp", "temp", ".cache", "caches", "go-build", "volumes", "media"}
-	return strings.HasPrefix(program, filepath.Clean(os.TempDir())+string(filepath.Separator)) ||
-		slices.ContainsFunc(strings.Split(strings.ToLower(filepath.ToSlash(filepath.Dir(program))), "/"), func(folder string) bool {
-			return slices.Contains(places, folder)
-		})
+	if strings.HasPrefix(program, filepath.Clean(os.TempDir())+string(filepath.Separator)) {
+		return true
+	}
+	places := []string{
+		"downloads", "descargas", "desktop", "escritorio", "tmp", "temp", ".cache", "caches", "go-build",
+		"volumes", "media",
+	}
+	folders := strings.Split(strings.ToLower(filepath.ToSlash(filepath.Dir(program))), "/")
+	return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(places, folder) })
 }
 
 // Keep returns a path at which the program will stay: its own or, if that is fleeting, a copy's in dir.

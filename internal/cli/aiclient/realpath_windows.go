@@ -16,7 +16,8 @@ func realPath(program string) string {
 	}
 	defer file.Close()
 	path := make([]uint16, windows.MAX_LONG_PATH)
-	if _, err := windows.GetFinalPathNameByHandle(windows.Handle(file.Fd()), &path[0], uint32(len(path)), 0); err != nil {
+	_, err = windows.GetFinalPathNameByHandle(windows.Handle(file.Fd()), &path[0], uint32(len(path)), 0)
+	if err != nil {
 		return program
 	}
 	return strings.NewReplacer(`\\?\UNC\`, `\\`, `\\?\`, "").Replace(windows.UTF16ToString(path))

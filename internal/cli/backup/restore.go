@@ -40,8 +40,10 @@ type Restored struct {
 
 // The refusals that a person can act on.
 var (
-	ErrOccupied = errors.New("there are records here already. `tilopay-mcp restore --replace` moves them aside, and anything done since the backup goes with them")
-	ErrInUse    = errors.New("another tilopay-mcp is using the records. Quit every AI client that runs it, and try again")
+	ErrOccupied = errors.New("there are records here already. " +
+		"`tilopay-mcp restore --replace` moves them aside, and anything done since the backup goes with them")
+	ErrInUse = errors.New("another tilopay-mcp is using the records. " +
+		"Quit every AI client that runs it, and try again")
 )
 
 // Restore puts a backup in the place of an installation, which this process must not have opened.
@@ -93,7 +95,8 @@ func (r *restoration) checkManifest() error {
 	case r.manifest.Sandbox && r.Sandbox == nil:
 		return errors.New("that is a backup of the sandbox; restore it with --sandbox")
 	case !r.manifest.Sandbox && r.Sandbox != nil:
-		return errors.New("that is a backup of real records, and the sandbox would keep their keys in plain files; restore it without --sandbox")
+		return errors.New("that is a backup of real records, and the sandbox would keep their keys in plain files; " +
+			"restore it without --sandbox")
 	}
 	return nil
 }

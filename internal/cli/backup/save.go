@@ -23,7 +23,8 @@ const ShortestPassphrase = 12
 // CheckPassphrase refuses one that is too short.
 func CheckPassphrase(passphrase string) error {
 	if utf8.RuneCountInString(passphrase) < ShortestPassphrase {
-		return fmt.Errorf("the passphrase needs at least %d characters; four or five unrelated words make a good one", ShortestPassphrase)
+		return fmt.Errorf("the passphrase needs at least %d characters; four or five unrelated words make a good one",
+			ShortestPassphrase)
 	}
 	return nil
 }
@@ -31,7 +32,8 @@ func CheckPassphrase(passphrase string) error {
 // CheckTarget refuses a path that Save could not make a new file at.
 func CheckTarget(path string) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s exists already, and a backup replaces no file; name a new one, such as tilopay-2027-03-17.age", path)
+		return fmt.Errorf("%s exists already, and a backup replaces no file; "+
+			"name a new one, such as tilopay-2027-03-17.age", path)
 	}
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 		return fmt.Errorf("there is no folder %s to put the backup in", filepath.Dir(path))
@@ -45,7 +47,8 @@ func Save(ctx context.Context, session *installation.Session, path, passphrase s
 	if err := session.Log.Checkpoint(ctx); err != nil && !fault.Is(err, fault.AuditBroken) {
 		return err
 	}
-	m := manifest{Format: format, Created: clock.At(session.Now()), Sandbox: session.Sandbox != nil, Installation: session.Vault.ID}
+	m := manifest{Format: format, Created: clock.At(session.Now()), Sandbox: session.Sandbox != nil,
+		Installation: session.Vault.ID}
 	if m.Root, err = session.Vault.Get(ctx, secrets.RootEntry); err != nil {
 		return err
 	}

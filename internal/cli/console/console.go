@@ -51,29 +51,42 @@ func (c Console) Say(format string, args ...any) {
 	fmt.Fprintln(c.Out, c.Safe(fmt.Sprintf(format, args...)))
 }
 
-// Paragraph prints text that hangs from a label.
-// On a terminal it breaks lines between words, and never inside a `command`.
-// That is bold there instead, since a backtick that is copied with it changes what the shell does.
+// Paragraph prints text that hangs from a label. On a terminal it breaks lines between words, and gives each
+// command a line of its own: a backtick or a full stop that is copied with it changes what the shell does.
 func (c Console) Paragraph(label, text string) {
-	onTerminal := IsTerminal(c.Out)
-	width := unlimited
-	if onTerminal {
-		width = min(c.Width(), 100)
-	}
 	indent := strings.Repeat(" ", utf8.RuneCountInString(label))
 	for line := range strings.SplitSeq(c.Safe(text), "\n") {
-		for _, row := range Fill(words().FindAllString(line, -1), " ", width-len(indent)) {
-			if onTerminal {
-				row = commands().ReplaceAllString(row, "\x1b[1m$1\x1b[0m")
-			}
+		rows := []string{line}
+		if IsTerminal(c.Out) {
+			rows = wrap(line, min(c.Width(), 100)-len(indent))
+		}
+		for _, row := range rows {
 			fmt.Fprintln(c.Out, strings.TrimRight(label+row, " "))
 			label = indent
 		}
 	}
 }
 
-var commands = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`((?:& )?(?:'[^`]*|[^` ]*)tilopay-mcp[^`]*)`")
+// wrap breaks one line of a paragraph into rows.
+func wrap(line string, width int) []string {
+	at := command().FindStringSubmatchIndex(line)
+	if at == nil {
+		return Fill(words().FindAllString(line, -1), " ", width)
+	}
+	var rows []string
+	if before := line[:at[0]]; before != "" {
+		rows = wrap(before, width)
+	}
+	rows = append(rows, "  "+line[at[2]:at[3]])
+	if after := line[at[1]:]; after != "" {
+		rows = append(rows, wrap(after, width)...)
+	}
+	return rows
+}
+
+// command matches one of the program's commands, after Safe, with the punctuation that follows it.
+var command = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`((?:(?:& )?'[^`]*|[^` ]*)tilopay-mcp[^`]*)`[.,;]?")
 })
 
 var words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]*`|[^ ])+") })

@@ -21,16 +21,22 @@ func auditLog(ctx context.Context, session *installation.Session) Finding {
 	case err != nil:
 		return unreadable(check, err)
 	case broken:
-		return found(check, Problem, "The audit log is broken at entry %d, so writes are stopped.", "La bitácora de auditoría está rota en la entrada %d, así que los cambios están detenidos.", first.Seq).
-			fix("Run `tilopay-mcp audit verify`, compare recent payments with Tilopay's panel, then run `tilopay-mcp audit acknowledge`.",
-				"Ejecute `tilopay-mcp audit verify`, compare los pagos recientes con el panel de Tilopay y luego ejecute `tilopay-mcp audit acknowledge`.")
+		return found(check, Problem, "The audit log is broken at entry %d, so writes are stopped.",
+			"La bitácora de auditoría está rota en la entrada %d, así que los cambios están detenidos.", first.Seq).
+			fix("Run `tilopay-mcp audit verify`, compare recent payments with Tilopay's panel, "+
+				"then run `tilopay-mcp audit acknowledge`.",
+				"Ejecute `tilopay-mcp audit verify`, "+
+					"compare los pagos recientes con el panel de Tilopay y luego ejecute "+
+					"`tilopay-mcp audit acknowledge`.")
 	case report.Unchecked != "":
 		return unreadable(check, fault.New(fault.NotConfigured, "%s", report.Unchecked))
 	case len(report.Breaks) > 0:
-		return found(check, Warning, "The audit log has an old break, which the owner acknowledged.", "La bitácora de auditoría tiene una ruptura antigua, que el dueño reconoció.").
+		return found(check, Warning, "The audit log has an old break, which the owner acknowledged.",
+			"La bitácora de auditoría tiene una ruptura antigua, que el dueño reconoció.").
 			fix("`tilopay-mcp audit verify` shows it.", "`tilopay-mcp audit verify` la muestra.")
 	}
-	return found(check, OK, "The audit log is intact: %d entries.", "La bitácora de auditoría está intacta: %d entradas.", report.Entries)
+	return found(check, OK, "The audit log is intact: %d entries.",
+		"La bitácora de auditoría está intacta: %d entradas.", report.Entries)
 }
 
 func commerces(ctx context.Context, session *installation.Session) (findings []Finding) {
@@ -60,28 +66,37 @@ func credentials(ctx context.Context, session *installation.Session, commerce op
 	const check = "credentials"
 	enter := func(f Finding) Finding {
 		return f.fix("Copy them from Tilopay's panel (Admin, Tilopay Checkout) into `tilopay-mcp setup --commerce %s`.",
-			"Cópielas del panel de Tilopay (Admin, Tilopay Checkout) en `tilopay-mcp setup --commerce %s`.", commerce.Name)
+			"Cópielas del panel de Tilopay (Admin, Tilopay Checkout) en `tilopay-mcp setup --commerce %s`.",
+			commerce.Name)
 	}
 	client, err := session.Tilopay(commerce)(ctx)
 	if err != nil {
-		return enter(found(check, Problem, "The account %s has no credentials.", "La cuenta %s no tiene credenciales.", commerce.Name))
+		return enter(found(check, Problem, "The account %s has no credentials.",
+			"La cuenta %s no tiene credenciales.", commerce.Name))
 	}
 	switch err := client.Try(ctx); {
 	case fault.Is(err, fault.NotConfigured):
-		return enter(found(check, Problem, "Tilopay refuses the credentials of %s.", "Tilopay rechaza las credenciales de %s.", commerce.Name).because(err))
+		return enter(found(check, Problem, "Tilopay refuses the credentials of %s.",
+			"Tilopay rechaza las credenciales de %s.", commerce.Name).because(err))
 	case err != nil:
-		return found(check, Problem, "Tilopay gave no usable answer for %s.", "Tilopay no dio una respuesta útil para %s.", commerce.Name).because(err).
-			fix("Check the internet connection, and try again in a few minutes.", "Revise la conexión a internet e intente de nuevo en unos minutos.")
+		return found(check, Problem, "Tilopay gave no usable answer for %s.",
+			"Tilopay no dio una respuesta útil para %s.", commerce.Name).because(err).
+			fix("Check the internet connection, and try again in a few minutes.",
+				"Revise la conexión a internet e intente de nuevo en unos minutos.")
 	}
-	return found(check, OK, "Tilopay accepts the credentials of %s.", "Tilopay acepta las credenciales de %s.", commerce.Name)
+	return found(check, OK, "Tilopay accepts the credentials of %s.",
+		"Tilopay acepta las credenciales de %s.", commerce.Name)
 }
 
 func hostedServer(ctx context.Context, session *installation.Session, commerce string) Finding {
 	if _, _, err := session.Hosted(commerce, nil).Stored(ctx); err != nil {
-		return found("hosted", Problem, "The sign-in of %s to Tilopay's hosted server is missing or damaged.", "Falta o está dañada la sesión de %s en el servidor de Tilopay.", commerce).
-			fix("Run `tilopay-mcp connect --commerce %s`.", "Ejecute `tilopay-mcp connect --commerce %s`.", commerce).because(err)
+		return found("hosted", Problem, "The sign-in of %s to Tilopay's hosted server is missing or damaged.",
+			"Falta o está dañada la sesión de %s en el servidor de Tilopay.", commerce).
+			fix("Run `tilopay-mcp connect --commerce %s`.",
+				"Ejecute `tilopay-mcp connect --commerce %s`.", commerce).because(err)
 	}
-	return found("hosted", OK, "A sign-in of %s to Tilopay's hosted server is stored. It was not tried.", "Hay una sesión guardada de %s en el servidor de Tilopay. No se probó.", commerce)
+	return found("hosted", OK, "A sign-in of %s to Tilopay's hosted server is stored. It was not tried.",
+		"Hay una sesión guardada de %s en el servidor de Tilopay. No se probó.", commerce)
 }
 
 // channels checks that codes can reach the owner, whoever asks for them.
@@ -98,25 +113,34 @@ func (d Doctor) channels(ctx context.Context, session *installation.Session) []F
 	findings := []Finding{d.route(ctx, destinations)}
 	findings = append(findings, customerMail(ctx, destinations)...)
 	if destinations.OwnerPhone != "" {
-		findings = append(findings, found("sms", Unchecked, "High-risk codes also go by SMS. No test was sent.", "Los códigos de alto riesgo también van por SMS. No se envió una prueba."))
+		findings = append(findings, found("sms", Unchecked, "High-risk codes also go by SMS. No test was sent.",
+			"Los códigos de alto riesgo también van por SMS. No se envió una prueba."))
 	}
 	var stranded []string
 	for _, operator := range all {
 		switch {
 		case operator.Misses >= confirm.MaxMisses:
-			findings = append(findings, found("operators", Problem, "Codes are locked for %s after too many wrong ones.", "Los códigos de %s están bloqueados por demasiados intentos fallidos.", operator.Name).
-				fix("If you know why, run `tilopay-mcp operators enable %s`.", "Si sabe por qué, ejecute `tilopay-mcp operators enable %s`.", operator.Name))
+			findings = append(findings,
+				found("operators", Problem, "Codes are locked for %s after too many wrong ones.",
+					"Los códigos de %s están bloqueados por demasiados intentos fallidos.", operator.Name).
+					fix("If you know why, run `tilopay-mcp operators enable %s`.",
+						"Si sabe por qué, ejecute `tilopay-mcp operators enable %s`.", operator.Name))
 		case operator.Role == operators.Owner && !operator.Enabled:
-			findings = append(findings, found("operators", Warning, "The owner %s is switched off.", "El dueño %s está desactivado.", operator.Name).
-				fix("Run `tilopay-mcp operators enable %s`.", "Ejecute `tilopay-mcp operators enable %s`.", operator.Name))
+			findings = append(findings, found("operators", Warning, "The owner %s is switched off.",
+				"El dueño %s está desactivado.", operator.Name).
+				fix("Run `tilopay-mcp operators enable %s`.",
+					"Ejecute `tilopay-mcp operators enable %s`.", operator.Name))
 		case operator.Role != operators.Owner && operator.Enabled && destinations.SMTPURL == "" && session.Sandbox == nil &&
 			(operator.Holds(operators.Operate) || operator.Holds(operators.Destructive) || operator.Holds(operators.AsAdmin)):
 			stranded = append(stranded, operator.Name)
 		}
 	}
 	if len(stranded) > 0 {
-		findings = append(findings, found("operators", Warning, "Without mail, nothing that needs a code works for: %s.", "Sin correo, nada que requiera un código funciona para: %s.", strings.Join(stranded, ", ")).
-			fix("Add a mail server with `tilopay-mcp setup`.", "Agregue un servidor de correo con `tilopay-mcp setup`."))
+		findings = append(findings,
+			found("operators", Warning, "Without mail, nothing that needs a code works for: %s.",
+				"Sin correo, nada que requiera un código funciona para: %s.", strings.Join(stranded, ", ")).
+				fix("Add a mail server with `tilopay-mcp setup`.",
+					"Agregue un servidor de correo con `tilopay-mcp setup`."))
 	}
 	return findings
 }
@@ -184,7 +208,8 @@ func openOperations(ctx context.Context, session *installation.Session) Finding 
 	if len(open) == 0 {
 		return found(check, OK, "Every write has a known outcome.", "Se conoce el resultado de todas las operaciones.")
 	}
-	return found(check, Warning, "Writes whose outcome is not known yet: %d. Do not repeat them.", "Operaciones cuyo resultado aún no se conoce: %d. No las repita.", len(open)).
+	return found(check, Warning, "Writes whose outcome is not known yet: %d. Do not repeat them.",
+		"Operaciones cuyo resultado aún no se conoce: %d. No las repita.", len(open)).
 		fix("Run `tilopay-mcp operations resolve`, which says what to look up in Tilopay's panel.",
 			"Ejecute `tilopay-mcp operations resolve`, que le dice qué buscar en el panel de Tilopay.")
 }

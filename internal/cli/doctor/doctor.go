@@ -77,8 +77,10 @@ func (d Doctor) Examine(ctx context.Context, report func(Finding)) {
 	hasKeyring := d.Sandbox != nil || passes(Keyring(ctx, d.Keyring))
 	if passes(d.records(ctx)) && hasKeyring {
 		if session, err := d.Open(ctx); err != nil {
-			report(found("keys", Problem, "The keyring does not hold the keys to these records.", "El llavero no tiene las llaves de estos registros.").
-				fix("Run `tilopay-mcp restore` with any backup of them.", "Ejecute `tilopay-mcp restore` con cualquier respaldo de ellos.").because(err))
+			report(found("keys", Problem, "The keyring does not hold the keys to these records.",
+				"El llavero no tiene las llaves de estos registros.").
+				fix("Run `tilopay-mcp restore` with any backup of them.",
+					"Ejecute `tilopay-mcp restore` con cualquier respaldo de ellos.").because(err))
 		} else {
 			passes(auditLog(ctx, session))
 			passes(commerces(ctx, session)...)
@@ -107,19 +109,23 @@ func Keyring(ctx context.Context, ring secrets.Keyring) Finding {
 		"El llavero del sistema, donde se guardan las contraseñas, está bloqueado o no existe.").because(err)
 	switch runtime.GOOS {
 	case "darwin":
-		return finding.fix("Unlock the login keychain in Keychain Access.", "Desbloquee el llavero de inicio de sesión en Acceso a Llaveros.")
+		return finding.fix("Unlock the login keychain in Keychain Access.",
+			"Desbloquee el llavero de inicio de sesión en Acceso a Llaveros.")
 	case "windows":
 		return finding.fix("Start the Credential Manager service.", "Inicie el servicio Administrador de credenciales.")
 	}
-	return finding.fix("Unlock it, or install gnome-keyring and log in to the desktop again.", "Desbloquéelo, o instale gnome-keyring e inicie sesión de nuevo en el escritorio.")
+	return finding.fix("Unlock it, or install gnome-keyring and log in to the desktop again.",
+		"Desbloquéelo, o instale gnome-keyring e inicie sesión de nuevo en el escritorio.")
 }
 
 func (d Doctor) records(ctx context.Context) Finding {
 	const check = "database"
 	db, err := d.Database(ctx)
 	if db == nil && err == nil {
-		return found(check, Problem, "There are no records in %s: no account is linked.", "No hay registros en %s: no hay una cuenta vinculada.", d.Dir).
-			fix("Run `tilopay-mcp setup`, or `tilopay-mcp restore` if you have a backup.", "Ejecute `tilopay-mcp setup`, o `tilopay-mcp restore` si tiene un respaldo.")
+		return found(check, Problem, "There are no records in %s: no account is linked.",
+			"No hay registros en %s: no hay una cuenta vinculada.", d.Dir).
+			fix("Run `tilopay-mcp setup`, or `tilopay-mcp restore` if you have a backup.",
+				"Ejecute `tilopay-mcp setup`, o `tilopay-mcp restore` si tiene un respaldo.")
 	}
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return d.unwritable(err)
@@ -132,15 +138,19 @@ func (d Doctor) records(ctx context.Context) Finding {
 		err = errors.New(verdict)
 	}
 	if err != nil {
-		return found(check, Problem, "The records in %s cannot be read.", "No se pueden leer los registros en %s.", d.Dir).because(err).
+		return found(check, Problem, "The records in %s cannot be read.",
+			"No se pueden leer los registros en %s.", d.Dir).because(err).
 			fix("If a newer version wrote them, upgrade. If they are damaged, run `tilopay-mcp restore --replace`.",
-				"Si los escribió una versión más nueva, actualice. Si están dañados, ejecute `tilopay-mcp restore --replace`.")
+				"Si los escribió una versión más nueva, actualice. "+
+					"Si están dañados, ejecute `tilopay-mcp restore --replace`.")
 	}
 	if err := d.checkWritable(ctx, db); err != nil {
 		return d.unwritable(err)
 	}
-	if info, err := os.Stat(d.Dir.Database()); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		return found(check, Warning, "The records are sound, but their file is not private.", "Los registros están bien, pero su archivo no es privado.").
+	info, err := os.Stat(d.Dir.Database())
+	if err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+		return found(check, Warning, "The records are sound, but their file is not private.",
+			"Los registros están bien, pero su archivo no es privado.").
 			fix("Run `chmod 600 %s`.", "Ejecute `chmod 600 %s`.", shell.Quote(runtime.GOOS, d.Dir.Database()))
 	}
 	return found(check, OK, "The records in %s are sound.", "Los registros en %s están bien.", d.Dir)
@@ -150,7 +160,8 @@ func (d Doctor) unwritable(err error) Finding {
 	return found("database", Problem, "The records in %s cannot be written, so every call fails.",
 		"No se puede escribir en los registros de %s, así que toda llamada falla.", d.Dir).because(err).
 		fix("Make that folder and its files writable for this user, and check that the disk has room.",
-			"Dé a este usuario permiso de escritura en esa carpeta y sus archivos, y revise que el disco tenga espacio.")
+			"Dé a este usuario permiso de escritura en esa carpeta y sus archivos, "+
+				"y revise que el disco tenga espacio.")
 }
 
 // checkWritable changes no record: it writes a file beside them, and a row that it takes back.
@@ -173,5 +184,6 @@ func (d Doctor) checkWritable(ctx context.Context, db *database.DB) error {
 
 // unreadable is the finding for a check that the records did not let run.
 func unreadable(check string, err error) Finding {
-	return found(check, Problem, "The check of %s could not be made.", "No se pudo hacer la revisión de %s.", check).because(err)
+	return found(check, Problem, "The check of %s could not be made.",
+		"No se pudo hacer la revisión de %s.", check).because(err)
 }

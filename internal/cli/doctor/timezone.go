@@ -20,7 +20,8 @@ const (
 	slack = 20 * time.Minute
 )
 
-// timeZone compares when this program moved money with the time that Tilopay, whose timestamps carry no zone, wrote on it.
+// timeZone compares when this program moved money with the time that Tilopay,
+// whose timestamps carry no zone, wrote on it.
 func timeZone(ctx context.Context, session *installation.Session, commerce operators.Commerce) Finding {
 	const check = "api_timezone"
 	rules, err := settings.Load(ctx, session.DB, commerce.Name)
@@ -42,20 +43,29 @@ func timeZone(ctx context.Context, session *installation.Session, commerce opera
 		}
 		drift := dated.Sub(made)
 		if drift.Abs() <= slack {
-			return found(check, OK, "Tilopay's times for %s agree with api_timezone, %s.", "Las horas de Tilopay para %s coinciden con api_timezone, %s.", commerce.Name, rules.APIZone)
+			return found(check, OK, "Tilopay's times for %s agree with api_timezone, %s.",
+				"Las horas de Tilopay para %s coinciden con api_timezone, %s.", commerce.Name, rules.APIZone)
 		}
-		finding := found(check, Problem, "Tilopay's times for %s are off by %+.1f hours when read as %s, so sales can land on the wrong day.",
-			"Las horas de Tilopay para %s difieren en %+.1f horas al leerlas como %s, así que una venta puede caer en otro día.", commerce.Name, drift.Hours(), rules.APIZone)
+		finding := found(check, Problem, "Tilopay's times for %s are off by %+.1f hours when read as %s, "+
+			"so sales can land on the wrong day.",
+			"Las horas de Tilopay para %s difieren en %+.1f horas al leerlas como %s, "+
+				"así que una venta puede caer en otro día.", commerce.Name, drift.Hours(), rules.APIZone)
 		_, offset := made.In(rules.APIZone).Zone()
 		zone, known := zoneAt(time.Duration(offset)*time.Second + drift)
 		if !known {
-			return finding.fix("No time zone explains that. Check this computer's clock.", "Ninguna zona horaria lo explica. Revise el reloj de esta computadora.")
+			return finding.fix("No time zone explains that. Check this computer's clock.",
+				"Ninguna zona horaria lo explica. Revise el reloj de esta computadora.")
 		}
-		return finding.fix("If this computer's clock is right, run `tilopay-mcp config set --commerce %s api_timezone %s`.",
-			"Si el reloj de esta computadora está bien, ejecute `tilopay-mcp config set --commerce %s api_timezone %s`.", commerce.Name, zone)
+		return finding.fix("If this computer's clock is right, "+
+			"run `tilopay-mcp config set --commerce %s api_timezone %s`.",
+			"Si el reloj de esta computadora está bien, "+
+				"ejecute `tilopay-mcp config set --commerce %s api_timezone %s`.", commerce.Name, zone)
 	}
-	return found(check, Unchecked, "Tilopay's times for %s are assumed to be in %s. That can be checked once it lists a refund or a card charge made from here.",
-		"Se supone que las horas de Tilopay para %s están en %s. Se podrá comprobar cuando liste un reembolso o un cobro a tarjeta hecho desde aquí.", commerce.Name, rules.APIZone).because(err)
+	return found(check, Unchecked, "Tilopay's times for %s are assumed to be in %s. "+
+		"That can be checked once it lists a refund or a card charge made from here.",
+		"Se supone que las horas de Tilopay para %s están en %s. "+
+			"Se podrá comprobar cuando liste un reembolso o un cobro a tarjeta hecho desde aquí.", commerce.Name,
+		rules.APIZone).because(err)
 }
 
 // dateOf returns the date on the movement that a write made, or zero if Tilopay does not list it.

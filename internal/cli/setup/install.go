@@ -82,7 +82,8 @@ func (in *Installer) Install(ctx context.Context, client aiclient.Client) (Insta
 		in.Program.Path = kept
 	}
 	entry := in.Entry.ForClient()
-	if old, _ := client.Entry(done.Entry); old != nil && !slices.Equal(old.Args, entry.Args) { // Has reports a broken file.
+	old, _ := client.Entry(done.Entry) // Has reports a broken file.
+	if old != nil && !slices.Equal(old.Args, entry.Args) {
 		done.replaced = old.Args
 	}
 	if has, err := machine.Has(client, done.Entry, entry); has || err != nil {

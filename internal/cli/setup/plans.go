@@ -37,10 +37,8 @@ func (w *Wizard) plans(ctx context.Context) error {
 		w.Tell("Already known: %s.", "Ya se conocen: %s.", strings.Join(known, ", "))
 	}
 	answer, err := w.Input(ctx, console.Question{
-		Label: lang.T("Plans to add (Enter for none)", "Planes por agregar (Enter si ninguno)"),
-		Valid: func(answer string) bool {
-			return !slices.ContainsFunc(planIDs(answer), func(id string) bool { return subscription.CheckID(id) != nil })
-		},
+		Label:  lang.T("Plans to add (Enter for none)", "Planes por agregar (Enter si ninguno)"),
+		Valid:  arePlanIDs,
 		Advice: lang.T("Type whole numbers, such as 810, 811.", "Escriba números enteros, como 810, 811."),
 	})
 	if err != nil {
@@ -64,6 +62,10 @@ func (w *Wizard) plans(ctx context.Context) error {
 }
 
 func planIDs(answer string) []string { return strings.Fields(strings.ReplaceAll(answer, ",", " ")) }
+
+func arePlanIDs(answer string) bool {
+	return !slices.ContainsFunc(planIDs(answer), func(id string) bool { return subscription.CheckID(id) != nil })
+}
 
 // lookUpPlan shows what an id names, so that a slip is noticed. Only a plan that Tilopay denies having is dropped.
 func (w *Wizard) lookUpPlan(ctx context.Context, api *tilopay.Reader, id string) (keep bool) {

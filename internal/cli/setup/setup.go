@@ -8,6 +8,7 @@ import (
 
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/cli/admin"
+	"tilopay-mcp/internal/cli/aiclient"
 	"tilopay-mcp/internal/cli/console"
 	"tilopay-mcp/internal/gate"
 )
@@ -81,10 +82,13 @@ func (w *Wizard) wantsPractice(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	if w.InWindow {
-		w.Tell("Your assistant opened this window to link your Tilopay account. "+
-			"To try a pretend gym instead, close it and turn on Sandbox in the extension's settings.",
-			"Su asistente abrió esta ventana para vincular su cuenta de Tilopay. Si prefiere probar con un "+
-				"gimnasio de ejemplo, ciérrela y active el Modo de práctica en la configuración de la extensión.")
+		w.Tell("Your assistant opened this window to link your Tilopay account.",
+			"Su asistente abrió esta ventana para vincular su cuenta de Tilopay.")
+		if aiclient.InBundle(w.Entry.Program) {
+			w.Tell("To try a pretend gym instead, close it and turn on Sandbox in the extension's settings.",
+				"Si prefiere probar con un gimnasio de ejemplo, ciérrela y "+
+					"active el Modo de práctica en la configuración de la extensión.")
+		}
 		return false, nil
 	}
 	commerces, err := w.Commerces(ctx)

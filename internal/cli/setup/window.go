@@ -50,7 +50,8 @@ func toldOfWindow(when string) error {
 	return fault.New(fault.NotConfigured, "no Tilopay account is linked yet. A setup window %s on this computer. "+
 		"Tell the person to answer its questions, and call again once they say that it is done; no restart is needed. "+
 		"Credentials go in that window, never in this chat. "+
-		"If they see no window, they can ask again in two minutes, or paste `tilopay-mcp setup` in a terminal", when)
+		"If they see no window, they can ask again in two minutes, "+
+		"or paste `tilopay-mcp setup` in a terminal (PowerShell on Windows)", when)
 }
 
 func isRunning(dir home.Dir) bool {

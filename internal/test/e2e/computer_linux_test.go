@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"tilopay-mcp/internal/cli/aiclient"
 	"tilopay-mcp/internal/test/harness"
 )
 
@@ -23,6 +24,8 @@ func copyProgram(w *harness.World, from, to string) string {
 }
 
 func TestInstallWaitsForClaudeDesktop(t *testing.T) {
+	machine, _ := aiclient.ThisMachine() // The home folder plays no part.
+	harness.Require(t, !machine.MustQuit(aiclient.Client{ID: aiclient.ClaudeDesktop}), "the real Claude Desktop closed")
 	w := harness.New(t, harness.Options{NoLogin: true})
 	config := filepath.Join(filepath.Dir(w.Home), ".config", "Claude", "claude_desktop_config.json")
 	w.Check(os.MkdirAll(filepath.Dir(config), 0o700))
@@ -83,4 +86,12 @@ func TestDoctorOnAReadOnlyHome(t *testing.T) {
 	output, _ := doctor.Output()
 	harness.Equal(t, "the status", doctor.ProcessState.ExitCode(), 1)
 	harness.Parse(t, string(output)).Find("", "check", "database").Is("status", "problem").Has("cannot be written")
+}
+
+func TestCommandsThatNeedNoHome(t *testing.T) {
+	t.Parallel()
+	w := harness.Sandbox(t)
+	w.Env = []string{"LANG=C"}
+	w.Run("completion", "bash").Succeeds()
+	w.Run("sandbox", "reset").Exits(1, "set TILOPAY_MCP_HOME")
 }
