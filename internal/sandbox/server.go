@@ -137,6 +137,10 @@ func oops() reply {
 
 // ServeHTTP implements http.Handler. The API is under any path that ends in /api/v1.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if strings.HasSuffix(r.URL.Path, "/mcp") {
+		s.serveHosted(w, r)
+		return
+	}
 	body, _ := io.ReadAll(r.Body) // A short body fails to parse.
 	s.fromAfar(w, r, false, func(far Far) { s.serveAPI(w, r, body, far) })
 }

@@ -69,11 +69,7 @@ func (s *Server) RoundTrip(r *http.Request) (response *http.Response, err error)
 		served.Body = http.NoBody
 	}
 	recorder := httptest.NewRecorder()
-	if strings.HasSuffix(r.URL.Path, "/mcp") {
-		s.serveHosted(recorder, served)
-	} else {
-		s.ServeHTTP(recorder, served)
-	}
+	s.ServeHTTP(recorder, served)
 	return recorder.Result(), nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/internal/test/harness"
@@ -65,7 +66,7 @@ func download(c *harness.Client, api *tilopay.Reader, start time.Time, days int)
 		group errgroup.Group
 		rows  atomic.Int64
 	)
-	group.SetLimit(tilopay.Parallel)
+	group.SetLimit(parallel.Limit)
 	get := func(first, days int, test bool) {
 		group.Go(func() error {
 			span := clock.Span{Start: start.Add(time.Duration(first) * day), End: start.Add(time.Duration(first+days)*day - time.Second)}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -18,6 +19,12 @@ func FarGym(t *testing.T, far sandbox.Far) *Client {
 func (w *World) SetFar(far sandbox.Far) {
 	w.T.Helper()
 	w.Check(w.Tilopay.SetFar(far))
+}
+
+// ConnectHosted connects the commerce to its Tilopay's hosted server, on loopback.
+func (w *World) ConnectHosted() {
+	w.T.Helper()
+	w.Run("connect-stand-in", strings.TrimSuffix(w.API, "/api/v1")+"/mcp").Succeeds()
 }
 
 // Traffic counts what has reached Tilopay since the last call of Traffic or SetFar.

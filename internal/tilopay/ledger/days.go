@@ -77,5 +77,8 @@ func (b *Book) isUsable(kept entry) bool {
 	case kept.Day >= b.yesterday(), age < 0: // A negative age means that the clock was set back.
 		return false
 	}
+	if b.filling {
+		age += routinePause // The background reads early, so that a person's call does not have to.
+	}
 	return age < recentLife || b.isSettled(kept)
 }

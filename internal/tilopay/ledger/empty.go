@@ -25,9 +25,8 @@ var errNoArray = fault.New(fault.UnexpectedResponse, "Tilopay's answer to consul
 func (l *listing) confirmEmpty(ctx context.Context, window clock.Span) (tilopay.List, error) {
 	b := l.book
 	shape := b.known().Empty
-	hadRows := l.kept > 0 && window == b.spanOf(l.run)
 	reply := tilopay.List{NoArray: true}
-	if shape != emptyWithoutArray || hadRows {
+	if shape != emptyWithoutArray {
 		var err error
 		reply, err = b.config.API.List(ctx, window, l.test, crowd)
 		if err != nil || !reply.NoArray {
@@ -35,7 +34,7 @@ func (l *listing) confirmEmpty(ctx context.Context, window clock.Span) (tilopay.
 		}
 	}
 	switch {
-	case shape == emptyArray || hadRows:
+	case shape == emptyArray:
 		return reply, errNoArray
 	case shape == emptyWithoutArray && l.test: // Most accounts never have a test row.
 		return reply, nil

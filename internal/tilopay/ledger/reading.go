@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -132,16 +133,21 @@ func (r *reading) expected(d entry) float64 {
 	return max(float64(d.Count), float64(sum)/float64(len(last)))
 }
 
-// stretch is a run of days that is stored as a whole. It takes one request, unless it is a single busy day.
+// stretch is a run of days that is stored as a whole.
 type stretch struct {
 	days
-	kept     int
+	// kept is how many rows its days had when they were last read.
+	kept int
+	// expected is how many they should have, and perDay the same for each, oldest first.
 	expected float64
-	windows  int
+	perDay   []float64
+	// windows is how many requests it is divided into.
+	windows int
 }
 
 // plan divides all the days that are due into stretches, newest first.
-func (r *reading) plan() []stretch {
+// Windows that end at midnight are often half empty, so a stretch may have several, which need not.
+func (r *reading) plan(mostWindows float64) []stretch {
 	widest := r.allowed
 	if r.isBlind() {
 		widest = min(widest, aMonth)
@@ -154,16 +160,18 @@ func (r *reading) plan() []stretch {
 	var plan []stretch
 	for _, d := range slices.Backward(r.due) {
 		rows := r.expected(d)
-		if len(plan) > 0 {
-			open := &plan[len(plan)-1]
-			if open.first == d.Day+1 && open.count() < widest && open.expected+rows <= room {
-				open.first = d.Day
-				open.kept += d.Count
-				open.expected += rows
-				continue
-			}
+		last := len(plan) - 1
+		joins := last >= 0 && plan[last].first == d.Day+1 && plan[last].count() < widest &&
+			plan[last].expected+rows <= mostWindows*room
+		if !joins {
+			plan = append(plan, stretch{days: days{d.Day, d.Day}})
 		}
-		plan = append(plan, stretch{days: days{d.Day, d.Day}, kept: d.Count, expected: rows, windows: int(rows/room) + 1})
+		s := &plan[len(plan)-1]
+		s.first = d.Day
+		s.kept += d.Count
+		s.expected += rows
+		s.perDay = slices.Insert(s.perDay, 0, rows)
+		s.windows = max(1, int(math.Ceil(s.expected/room)))
 	}
 	return plan
 }
@@ -173,7 +181,7 @@ func (r *reading) isBlind() bool { return r.part == liveRows && len(r.recent) ==
 
 // cost is how many requests the days that are due should take.
 func (r *reading) cost() (requests int) {
-	for _, s := range r.plan() {
+	for _, s := range r.plan(parallel.Limit) {
 		requests += s.windows
 	}
 	return requests
@@ -181,7 +189,7 @@ func (r *reading) cost() (requests int) {
 
 // round reads as many stretches as go side by side, and learns from them how to plan the rest.
 func (r *reading) round(ctx context.Context) error {
-	plan := r.plan()
+	plan := r.plan(parallel.Limit)
 	taken, windows := 1, plan[0].windows
 	for taken < len(plan) && !r.isBlind() && windows+plan[taken].windows <= parallel.Limit {
 		windows += plan[taken].windows
@@ -245,13 +253,17 @@ func (r *reading) dropReadByOthers(ctx context.Context) error {
 func (r *reading) read(ctx context.Context, s stretch) ([]entry, error) {
 	b := r.book
 	began := clock.At(b.config.Now())
-	cuts, err := r.cuts(ctx, s)
-	if err != nil {
-		return nil, err
+	list, err := r.list(ctx, s)
+	if err == nil && len(list.rows) < s.kept {
+		// Rows do not vanish, so Tilopay may have begun to cut lists shorter. The proof starts over.
+		b.learn(func(a *account) { a.Largest, a.Cut = 0, false })
+		list, err = r.list(ctx, s)
 	}
-	list := &listing{book: b, test: r.part == testRows, run: s.days, kept: s.kept}
-	if err := list.inParts(ctx, b.spanOf(s.days), cuts); err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case len(list.rows) < s.kept && list.metNoArray:
+		return nil, errNoArray
 	}
 	var (
 		blocks []sealed
@@ -286,23 +298,49 @@ func (b *Book) store(ctx context.Context, blocks []sealed) error {
 	return nil
 }
 
-// cuts divides a busy day into windows of about equal rows, by the hours of the busiest day nearby.
+func (r *reading) list(ctx context.Context, s stretch) (*listing, error) {
+	cuts, err := r.cuts(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	list := &listing{book: r.book, test: r.part == testRows, run: s.days}
+	err = list.inParts(ctx, r.book.spanOf(s.days), cuts)
+	list.tidy()
+	return list, err
+}
+
+// cuts divides a stretch into windows of about equal rows. Within a day it goes by the hours of the busiest one nearby.
 func (r *reading) cuts(ctx context.Context, s stretch) ([]time.Time, error) {
 	if s.windows == 1 {
 		return nil, nil
 	}
 	b := r.book
-	span := b.spanOf(s.days)
 	model, _, err := loadIfKept(ctx, b, b.config.DB, r.busiest.block, (*coder).row)
-	if err != nil || len(model) < s.windows {
-		return evenly(span, s.windows), err
+	if err != nil {
+		return nil, err
 	}
-	shift := span.Start.Sub(b.startOf(r.busiest.Day))
 	var cuts []time.Time
 	for n := 1; n < s.windows; n++ {
-		if cut := model[n*len(model)/s.windows].Date.Add(shift); cut.Before(b.config.Now()) {
+		d, share := s.place(s.expected * float64(n) / float64(s.windows))
+		offset := time.Duration(share * float64(dayLength)).Truncate(time.Second)
+		if len(model) > 0 {
+			offset = model[int(share*float64(len(model)-1))].Date.Sub(b.startOf(r.busiest.Day))
+		}
+		if cut := b.startOf(d).Add(offset); cut.Before(b.config.Now()) {
 			cuts = append(cuts, cut)
 		}
 	}
-	return inside(span, cuts...), nil
+	slices.SortFunc(cuts, time.Time.Compare)
+	return inside(b.spanOf(s.days), cuts...), nil
+}
+
+// place says on which day, and after what share of that day's rows, a number of rows should have passed.
+func (s stretch) place(rows float64) (_ day, share float64) {
+	for i, onDay := range s.perDay {
+		if rows < onDay {
+			return s.first + day(i), rows / onDay
+		}
+		rows -= onDay
+	}
+	return s.last, 1
 }

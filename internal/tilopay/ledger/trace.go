@@ -135,7 +135,7 @@ func (s *scanner) stepBack(ctx context.Context, before days) (days, error) {
 		if err != nil {
 			return days{}, err
 		}
-		step = r.plan()[0].days
+		step = r.plan(1)[0].days // Most sequels follow their payment closely.
 		if orders := s.openOrders(func(*story) bool { return true }); len(orders) < r.cost() {
 			if err := s.consult(ctx, orders); err != nil || !s.needsEarlierDays() {
 				return days{first: before.last + 1, last: before.last}, err

@@ -31,7 +31,7 @@ const (
 // window is how many rows to aim at in one request. It leaves room for a busier day than expected.
 func (a *account) window() int {
 	if a.Cut {
-		return max(1, a.Largest*4/5)
+		return max(1, a.Largest*85/100)
 	}
 	return max(usualWindow, a.Largest*3/4)
 }
@@ -52,7 +52,7 @@ func (a *account) observe(rows []tilopay.Row) {
 	a.largestFrom = from
 }
 
-// tooDense means that several days hold more rows than one reply does. They are better planned anew than halved.
+// tooDense means that several days hold far more rows than was guessed. They are better planned anew than halved.
 type tooDense struct{ perDay int }
 
 func (tooDense) Error() string { return "the days hold more rows than one reply" }
@@ -62,12 +62,12 @@ type listing struct {
 	book *Book
 	test bool
 	run  days
-	// kept is how many rows the days had when they were last read.
-	kept int
 
 	mu       sync.Mutex
 	rows     []tilopay.Row
 	unproved []clock.Span
+	// metNoArray means that a reply with no array was taken as empty.
+	metNoArray bool
 }
 
 // inParts reads the windows that cuts, which are in order and inside the span, divide it into.
@@ -87,20 +87,14 @@ func (l *listing) read(ctx context.Context, window clock.Span) error {
 		return err
 	}
 	rows := reply.Rows
-	isFirst := window == l.book.spanOf(l.run)
-	known := l.book.learn(func(a *account) {
-		if isFirst && len(rows) > 0 && len(rows) < l.kept {
-			a.Largest = 0 // Rows do not vanish, so Tilopay may have begun to cut lists shorter.
-		}
-		a.observe(rows)
-	})
+	known := l.book.learn(func(a *account) { a.observe(rows) })
 	if len(rows) == 0 || len(rows) < known.Largest && !reply.Crowded {
 		l.add(rows)
 		return nil
 	}
 	first, last := rows[0].Date, rows[len(rows)-1].Date
 	switch {
-	case known.Cut && l.run.count() > 1:
+	case known.Cut && l.run.count() > 1 && 2*last.Sub(first) < window.End.Sub(window.Start):
 		covered := max(dayLength, last.Sub(first))
 		return tooDense{perDay: int(float64(len(rows)) * float64(dayLength) / float64(covered))}
 	case last.Sub(first) <= burst:
@@ -193,6 +187,9 @@ func (l *listing) ask(ctx context.Context, window clock.Span) (tilopay.List, err
 	reply, err := l.book.config.API.List(ctx, window, l.test, crowd)
 	if err == nil && reply.NoArray {
 		reply, err = l.confirmEmpty(ctx, window)
+		l.mu.Lock()
+		l.metNoArray = l.metNoArray || reply.NoArray
+		l.mu.Unlock()
 	}
 	if err != nil {
 		return reply, err
@@ -214,13 +211,18 @@ func unreadable(row tilopay.Row) bool {
 
 func oldestRow(a, b tilopay.Row) int { return cmp.Or(a.Date.Compare(b.Date), compareIDs(a.ID, b.ID)) }
 
-// byDay sorts the rows into the run's days, each row once. A row from outside them goes with
-// the nearest, since Tilopay may not filter by the date that it shows.
-func (l *listing) byDay() [][]tilopay.Row {
+// tidy sorts the rows, and drops those that two windows shared or that belong to the day after.
+func (l *listing) tidy() {
 	slices.SortFunc(l.rows, oldestRow)
-	rows := slices.CompactFunc(l.rows, func(a, b tilopay.Row) bool { return a.ID == b.ID })
+	l.rows = slices.CompactFunc(l.rows, func(a, b tilopay.Row) bool { return a.ID == b.ID })
 	nextDay := l.book.startOf(l.run.last + 1)
-	rows = slices.DeleteFunc(rows, func(row tilopay.Row) bool { return row.Date.Equal(nextDay) })
+	l.rows = slices.DeleteFunc(l.rows, func(row tilopay.Row) bool { return row.Date.Equal(nextDay) })
+}
+
+// byDay divides the rows among the run's days. A row from outside them goes
+// with the nearest, since Tilopay may not filter by the date that it shows.
+func (l *listing) byDay() [][]tilopay.Row {
+	rows := l.rows
 	all := make([][]tilopay.Row, l.run.count())
 	for i := range len(all) - 1 {
 		end := l.book.startOf(l.run.first + day(i) + 1)

@@ -70,6 +70,12 @@ func main() {
 		}
 		return
 	}
+	if len(os.Args) == 3 && os.Args[1] == "connect-stand-in" {
+		if err := connectStandIn(host, os.Args[2]); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	os.Exit(cli.Run(clock.WithTimer(context.Background(), timer{}), host, os.Args[1:]))
 }
 
