@@ -126,7 +126,7 @@ func TestBackupRefusals(t *testing.T) {
 	restoreFrom(fresh, path, "--operator", "ana").Exits(1, "name their owner")
 	whole, err := os.ReadFile(path)
 	w.Check(err)
-	for reason, content := range map[string][]byte{"cut short": whole[:len(whole)-1], "not made by": []byte("MARKED,csv\n")} {
+	for reason, content := range map[string][]byte{"cut short": whole[:len(whole)-1], "not a backup": []byte("MARKED,csv\n")} {
 		w.Check(os.WriteFile(path, content, 0o600))
 		restoreFrom(fresh, path).Exits(1, reason)
 	}
