@@ -54,7 +54,8 @@ type Summarised interface{ AuditSummary() string }
 // Outward is an effect beyond the database: on Tilopay, a mail server, the keyring or a file.
 type Outward interface {
 	Effect
-	// Send is called once, ever. An error leaves the outcome unknown unless its fault.Fate says otherwise.
+	// Send makes one write. An error leaves the outcome unknown unless its fault.Fate says otherwise.
+	// It is called again only after a rate_limited error, which means that nothing was done.
 	Send(ctx context.Context, wire *Wire) (Receipt, error)
 	// Observe looks at the world. It reads back after a success, and settles an unknown outcome.
 	Observe(ctx context.Context, env *Env, probe Probe) (Observation, error)
@@ -80,6 +81,8 @@ type Receipt struct {
 	Evidence string
 	// Provider is the provider's result code, for the audit log.
 	Provider string
+	// ReadBack is set by a Send that has had to look at the world, which spares a second look.
+	ReadBack *Observation
 }
 
 // Into copies the receipt's result, which may have come back from storage, into a struct.

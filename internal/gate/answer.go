@@ -17,7 +17,7 @@ func (w *write) answerNew(ctx context.Context, id string) (reply, error) {
 		status := string(operations.OutcomeUnknown)
 		return w.answerWith(report{Status: status, OperationID: id, Message: unknownAdvice, fields: shape.Empty().Body})
 	}
-	described, err := describe(w.keys(), operation)
+	described, err := w.describe(ctx, operation)
 	if err != nil {
 		return reply{}, err
 	}
@@ -72,7 +72,7 @@ func (w *write) describeEarlier(ctx context.Context, id, decision string) (repor
 	if err != nil {
 		return report{}, err
 	}
-	described, err := describe(w.keys(), operation)
+	described, err := w.describe(ctx, operation)
 	if err != nil {
 		return report{}, err
 	}
@@ -114,8 +114,7 @@ func (w *write) awaitOutcome(ctx context.Context, id string) (operations.Operati
 	deadline := time.Now().Add(patience)
 	for {
 		operation, err = settler{w.caller}.settle(ctx, operation)
-		underWay := operation.Has(operations.Pending, operations.Sending)
-		if err != nil || !underWay || time.Now().After(deadline) || ctx.Err() != nil {
+		if err != nil || operation.UnderWay() == 0 || time.Now().After(deadline) || ctx.Err() != nil {
 			return operation, err
 		}
 		time.Sleep(20 * time.Millisecond)

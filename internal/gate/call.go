@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"time"
 
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/gate/shape"
@@ -32,7 +31,7 @@ type input struct {
 }
 
 // run decodes a request's arguments and gives them to the tool's handler.
-func (c *call) run(ctx context.Context, request Request, answerBy time.Time) (reply, error) {
+func (c *call) run(ctx context.Context, request Request, tooLate <-chan struct{}) (reply, error) {
 	in, err := c.decode(request.Arguments)
 	if err != nil {
 		return reply{}, err
@@ -49,7 +48,7 @@ func (c *call) run(ctx context.Context, request Request, answerBy time.Time) (re
 		},
 		canElicit: request.CanElicit,
 		answer:    request.Answer,
-		answerBy:  answerBy,
+		tooLate:   tooLate,
 	}
 	return w.run(ctx)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/clock"
@@ -55,7 +54,10 @@ func (w *write) execute(ctx context.Context, d *draft) (reply, error) {
 		defer s.release()
 		s.sendAll(ctx)
 	})
-	w.waitFor(finished)
+	select {
+	case <-finished:
+	case <-w.tooLate:
+	}
 	out, err := w.answerNew(ctx, s.operation.ID)
 	out.png = known.png
 	return out, err
@@ -72,18 +74,6 @@ func (w *write) spendOnRead(ctx context.Context) error {
 	return w.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		return confirm.Spend(ctx, tx, w.approval.ID, "", w.now())
 	})
-}
-
-// waitFor returns when the sending has finished, or the caller must be answered.
-func (w *write) waitFor(finished <-chan struct{}) {
-	var tooLate <-chan time.Time
-	if !w.answerBy.IsZero() {
-		tooLate = time.After(time.Until(w.answerBy))
-	}
-	select {
-	case <-finished:
-	case <-tooLate:
-	}
 }
 
 func (w *write) newSender(d *draft, result *jsontree.Node) (*sender, error) {

@@ -1,18 +1,27 @@
 package gate
 
 import (
+	"context"
+	"fmt"
 	"slices"
+	"time"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/state/secrets"
+	"tilopay-mcp/internal/tilopay/pace"
 )
 
 const (
 	unknownAdvice = "It is not known yet whether this happened. Do not repeat it and do not report it as done or failed. " +
 		"Check with tilopay_get_operation; " +
 		"if it stays unknown, the owner looks in Tilopay's panel and runs `tilopay-mcp operations resolve`."
+	underWayAdvice = "This is approved and still being sent, as fast as Tilopay allows: %d of %d steps have ended. " +
+		"It goes on by itself while this program runs, with no new approval. " +
+		"Do not repeat it and do not report it as done or failed. " +
+		"Call tilopay_get_operation in about %d seconds, until in_progress is gone."
+	unsentAdvice  = " %d steps were not sent at all. The same call with no proof or idempotency_key offers only those."
 	partialAdvice = "Only part of this was done. Tell the person which. " +
 		"The same call with no proof or idempotency_key offers the steps that were not sent, and never one that was done."
 )
@@ -22,9 +31,12 @@ type report struct {
 	// Status is the operation's, or "duplicate".
 	Status      string `json:"status"`
 	OperationID string `json:"operation_id"`
-	Message     string `json:"message,omitempty"`
-	Cause       string `json:"cause,omitempty"`
-	Replayed    bool   `json:"replayed,omitempty"`
+	// InProgress tells a write that is still being sent from one whose answer was lost.
+	InProgress bool   `json:"in_progress,omitempty"`
+	CheckIn    int    `json:"check_again_in_seconds,omitempty"`
+	Message    string `json:"message,omitempty"`
+	Cause      string `json:"cause,omitempty"`
+	Replayed   bool   `json:"replayed,omitempty"`
 	// NotSent lists what a batch asked for beyond the earlier write that it repeats.
 	NotSent []string `json:"not_sent,omitempty"`
 
@@ -45,7 +57,8 @@ type stepReport struct {
 }
 
 // describe reads an operation back as a result.
-func describe(keys *secrets.Keys, operation operations.Operation) (report, error) {
+func (c *caller) describe(ctx context.Context, operation operations.Operation) (report, error) {
+	keys := c.keys()
 	status := operation.Status()
 	r := report{Status: string(status), OperationID: operation.ID, fields: &jsontree.Node{Kind: jsontree.Object}}
 	if status != operations.NoneDone {
@@ -58,7 +71,7 @@ func describe(keys *secrets.Keys, operation operations.Operation) (report, error
 		return report{}, err
 	}
 	if operation.Batch {
-		err = r.addItems(steps)
+		err = r.addItems(steps, operation.UnderWay() > 0)
 	} else {
 		err = r.addSteps(steps)
 	}
@@ -66,6 +79,9 @@ func describe(keys *secrets.Keys, operation operations.Operation) (report, error
 	switch status {
 	case operations.OutcomeUnknown:
 		r.Message = unknownAdvice
+		if unsent := operation.Count(operations.Unsent); operation.Batch && unsent > 0 {
+			r.Message += fmt.Sprintf(unsentAdvice, unsent)
+		}
 	case operations.Partial:
 		r.Message = partialAdvice
 	case operations.NoneDone:
@@ -74,7 +90,19 @@ func describe(keys *secrets.Keys, operation operations.Operation) (report, error
 	if failure != nil && status != operations.Partial {
 		r.Cause = failure.Message
 	}
+	if left := operation.UnderWay(); left > 0 {
+		r.InProgress = true
+		r.CheckIn = pace.Seconds(c.timeFor(ctx, left))
+		r.Message = fmt.Sprintf(underWayAdvice, len(steps)-left, len(steps), r.CheckIn)
+		r.Cause = ""
+	}
 	return r, err
+}
+
+// timeFor is about how long some steps will take: a write and a look each, at the pace of a batch.
+func (c *caller) timeFor(ctx context.Context, steps int) time.Duration {
+	const soonest = 5 * time.Second
+	return max(c.env().Tilopay.Estimate(pace.With(ctx, pace.LookUp), 2*steps), soonest)
 }
 
 func describeSteps(keys *secrets.Keys, operation operations.Operation) ([]stepReport, error) {
@@ -83,6 +111,9 @@ func describeSteps(keys *secrets.Keys, operation operations.Operation) ([]stepRe
 		var outcome operations.Outcome
 		if err := keys.Open(step.Outcome, &outcome); err != nil {
 			return nil, err
+		}
+		if step.State == operations.Pending {
+			outcome.Error = nil // Its sender will try again, so the caller must not be told to.
 		}
 		steps = append(steps, stepReport{
 			N:        step.N + 1,
@@ -124,7 +155,7 @@ func (r *report) addSteps(steps []stepReport) error {
 }
 
 // addItems lists a batch's steps, each with its own result, and counts them by state.
-func (r *report) addItems(steps []stepReport) error {
+func (r *report) addItems(steps []stepReport, underWay bool) error {
 	var done, notDone []*jsontree.Node
 	counts := map[operations.State]int{}
 	for _, step := range steps {
@@ -136,7 +167,8 @@ func (r *report) addItems(steps []stepReport) error {
 		step.result.Remove("status")
 		item.Merge(step.result)
 		item.Set("observed", step.observed)
-		if step.Status == operations.Done {
+		// While states are changing the order is kept, so that pages neither skip nor repeat.
+		if step.Status == operations.Done || underWay {
 			done = append(done, item)
 		} else {
 			notDone = append(notDone, item)

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/shell"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/tools"
@@ -93,6 +95,8 @@ type Request struct {
 	CanElicit bool
 	Answer    *Answer
 	Progress  func(done, total int)
+	// Waited is how long the call has queued behind others, which counts against its time.
+	Waited time.Duration
 }
 
 // Question is put to the person by the client, which then repeats the call with an Answer.
@@ -123,14 +127,26 @@ type Response struct {
 const (
 	workTime   = 38 * time.Second
 	answerTime = 43 * time.Second
+	// leastTime is too little to start a call in.
+	leastTime = 2 * time.Second
 )
+
+var errQueued = &fault.Error{
+	Code:       fault.RateLimited,
+	Message:    "this call's time ran out while it waited behind many others. Try again in 5 seconds, with fewer at once",
+	RetryAfter: 5,
+}
 
 // Call runs a tool. A write that has begun goes on after ctx ends, and after Call returns; Close waits for it.
 func (g *Gate) Call(ctx context.Context, request Request) Response {
-	answerBy := time.Now().Add(answerTime)
-	ctx, cancel := context.WithTimeout(ctx, workTime)
+	answering, stop := clock.WithTimeout(context.WithoutCancel(ctx), answerTime-request.Waited)
+	defer stop()
+	ctx, cancel := clock.WithTimeout(ctx, max(workTime-request.Waited, leastTime))
 	defer cancel()
 	ended := g.serve(ctx, request, func(ctx context.Context, t *trail) (reply, error) {
+		if request.Waited >= workTime-leastTime {
+			return reply{}, errQueued
+		}
 		if err := g.limitRate(ctx, t); err != nil {
 			return reply{}, err
 		}
@@ -138,7 +154,7 @@ func (g *Gate) Call(ctx context.Context, request Request) Response {
 		if err != nil {
 			return reply{}, err
 		}
-		out, err := c.run(ctx, request, answerBy)
+		out, err := c.run(ctx, request, answering.Done())
 		if err != nil {
 			return out, err
 		}

@@ -35,7 +35,7 @@ func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, er
 	if err != nil {
 		return nil, err
 	}
-	described, err := describe(i.keys(), operation)
+	described, err := i.describe(ctx, operation)
 	if err != nil {
 		return nil, err
 	}

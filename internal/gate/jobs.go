@@ -66,7 +66,7 @@ const retryPause = 10 * time.Minute
 // RunDue settles what it can of the unknown outcomes, and runs each job that has fallen due, once.
 func (g *Gate) RunDue(ctx context.Context) (runs []JobRun, err error) {
 	err = g.eachCommerce(ctx, func(s *scheduler) error {
-		settleErr := settler{s.caller}.settleAll(ctx)
+		settleErr := settler{s.caller}.settleDue(ctx)
 		runErr := s.runDue(ctx)
 		runs = append(runs, s.runs...)
 		return errors.Join(settleErr, runErr)

@@ -137,7 +137,7 @@ func (s settler) appendStep(ctx context.Context, tx *database.Tx, step operation
 		entry.Provider += "#" + s.plain(step.Evidence)
 	}
 	if step.Amount > 0 {
-		entry.Amount = step.Money.String()
+		entry.Amount = step.String()
 	}
 	return s.session.Log.Append(ctx, tx, s.now(), s.stamped(entry, s.settings))
 }

@@ -2,34 +2,38 @@ package gate
 
 import (
 	"context"
-	"errors"
-	"slices"
-	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 )
 
 // settler learns what became of steps, and records it, on behalf of whichever caller came across them.
 type settler struct{ *caller }
 
-// observeTime bounds one look at the world, so that a slow read does not hold up a known outcome.
-const observeTime = 5 * time.Second
+// How long one look at the world may take, waiting for its turn included.
+const (
+	// quickLook keeps a slow read from holding up an answer.
+	quickLook = 5 * time.Second
+	// patientLook outlasts a minute's refusal.
+	patientLook = 3 * time.Minute
+)
 
-func (s settler) observe(ctx context.Context, effect tools.Outward, sent *tools.Receipt) (seen tools.Observation, err error) {
-	ctx, cancel := context.WithTimeout(ctx, observeTime)
+func (s settler) observe(
+	ctx context.Context, effect tools.Outward, sent *tools.Receipt, limit time.Duration,
+) (seen tools.Observation, err error) {
+	ctx, cancel := clock.WithTimeout(tilopay.Briefly(ctx), limit)
 	defer cancel()
-	probe := tools.Probe{Sent: sent, Claimed: func(evidence string) bool {
+	isClaimed := func(evidence string) bool {
 		claimed, err := operations.Claimed(ctx, s.session.DB, s.commerce.Name, evidence)
 		return claimed || err != nil
-	}}
+	}
 	err = s.gate.safely(func() (err error) {
-		seen, err = effect.Observe(ctx, s.env(), probe)
+		seen, err = effect.Observe(ctx, s.env(), tools.Probe{Sent: sent, Claimed: isClaimed})
 		return err
 	})
 	return seen, err
@@ -37,28 +41,44 @@ func (s settler) observe(ctx context.Context, effect tools.Outward, sent *tools.
 
 // judge tries to settle a doubt by looking.
 func (s settler) judge(ctx context.Context, effect tools.Outward, doubt *fault.Error) finding {
-	seen, err := s.observe(ctx, effect, nil)
-	learned := finding{state: operations.Unknown, failure: doubt}
+	seen, err := s.observe(ctx, effect, nil, quickLook)
 	if err != nil {
-		return learned
+		return finding{state: operations.Unknown, failure: doubt}
 	}
-	learned.observed, learned.summary = seen.State, seen.Summary
+	return inferred(seen, doubt)
+}
+
+// inferred is what an observation says of a step whose outcome was in doubt.
+func inferred(seen tools.Observation, doubt *fault.Error) finding {
+	learned := finding{observed: seen.State, summary: seen.Summary}
 	switch {
 	case seen.Done != nil:
-		learned.state, learned.receipt, learned.failure, learned.inferred = operations.Done, *seen.Done, nil, true
+		learned.state = operations.Done
+		learned.receipt = *seen.Done
+		learned.inferred = true
 	case seen.Failed != nil:
-		learned.state, learned.receipt.Evidence, learned.failure, learned.inferred = operations.Failed, seen.Evidence, fault.From(seen.Failed), true
+		learned.state = operations.Failed
+		learned.receipt.Evidence = seen.Evidence
+		learned.failure = fault.From(seen.Failed)
+		learned.inferred = true
+	default:
+		learned.state = operations.Unknown
+		learned.failure = doubt
 	}
 	return learned
 }
 
 // unseal reads a stored step back. The effect is nil for a local step.
-func (s settler) unseal(step operations.Step) (effect tools.Effect, outcome operations.Outcome, err error) {
-	keys := s.keys()
-	if outward, unlisted := s.gate.Registry.NewEffect(step.Kind); unlisted == nil {
-		effect, err = outward, keys.Open(step.Effect, outward)
+func (s settler) unseal(step operations.Step) (tools.Effect, operations.Outcome, error) {
+	var outcome operations.Outcome
+	if err := s.keys().Open(step.Outcome, &outcome); err != nil {
+		return nil, outcome, err
 	}
-	return effect, outcome, errors.Join(err, keys.Open(step.Outcome, &outcome))
+	effect, unlisted := s.gate.Registry.NewEffect(step.Kind)
+	if unlisted != nil {
+		return nil, outcome, nil //nolint:nilerr // Only outward effects are listed.
+	}
+	return effect, outcome, s.keys().Open(step.Effect, effect)
 }
 
 // reap finds the steps whose sender has died: one being sent becomes unknown, and those behind it unsent.
@@ -87,52 +107,27 @@ func (s settler) reapOperation(ctx context.Context, id string) error {
 	defer release()
 	return s.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
 		operation, _, err := operations.Get(ctx, tx, id)
-		for i := 0; i < len(operation.Steps) && err == nil; i++ {
-			switch step := &operation.Steps[i]; step.State {
+		if err != nil {
+			return err
+		}
+		for _, step := range operation.Steps {
+			abandoned := finding{reason: "sender_died"}
+			switch step.State {
 			case operations.Sending:
-				err = s.move(ctx, tx, step, nil, finding{
-					state: operations.Unknown, reason: "sender_died", failure: fault.New(fault.Internal, "the program stopped while it was sending this"),
-				})
+				abandoned.state = operations.Unknown
+				abandoned.failure = fault.New(fault.Internal, "the program stopped while it was sending this")
 			case operations.Pending:
-				err = s.move(ctx, tx, step, nil, finding{
-					state: operations.Unsent, reason: "sender_died", failure: fault.New(fault.Internal, "the program stopped before it sent this"),
-				})
+				abandoned.state = operations.Unsent
+				abandoned.failure = fault.New(fault.Internal, "the program stopped before it sent this")
+			default:
+				continue
 			}
-		}
-		return err
-	})
-}
-
-// settleSteps observes the unknown ones among this commerce's steps, and reports whether any was settled.
-func (s settler) settleSteps(ctx context.Context, steps []operations.Step) (bool, error) {
-	var (
-		group   errgroup.Group
-		settled atomic.Bool
-	)
-	group.SetLimit(batchWidth)
-	for i, step := range steps {
-		if step.State != operations.Unknown || step.Commerce != s.commerce.Name || slices.ContainsFunc(steps[:i], step.Is) {
-			continue
-		}
-		group.Go(func() error {
-			effect, _, err := s.unseal(step)
-			if err != nil || effect == nil {
+			if err := s.move(ctx, tx, &step, nil, abandoned); err != nil {
 				return err
 			}
-			learned := s.judge(ctx, effect.(tools.Outward), nil)
-			if learned.state == operations.Unknown {
-				return nil
-			}
-			err = s.conclude(ctx, &step, effect, learned)
-			if errors.Is(err, errMoved) || step.State != operations.Unknown {
-				settled.Store(true)
-				return nil
-			}
-			return err
-		})
-	}
-	err := group.Wait()
-	return settled.Load(), err
+		}
+		return nil
+	})
 }
 
 // settle learns what can be learned about an operation, and returns it as it then stands.
@@ -141,7 +136,8 @@ func (s settler) settle(ctx context.Context, operation operations.Operation) (_ 
 		if err := s.reapOperation(ctx, operation.ID); err != nil {
 			return operation, err
 		}
-		if operation, _, err = operations.Get(ctx, s.session.DB, operation.ID); err != nil {
+		operation, _, err = operations.Get(ctx, s.session.DB, operation.ID)
+		if err != nil {
 			return operation, err
 		}
 	}
@@ -152,15 +148,10 @@ func (s settler) settle(ctx context.Context, operation operations.Operation) (_ 
 	return operation, err
 }
 
-// settleAll learns what it can of every unknown outcome of the commerce.
-func (s settler) settleAll(ctx context.Context) error {
+// allUnknown lists the unknown steps, those of senders that have died included.
+func (s settler) allUnknown(ctx context.Context) ([]operations.Step, error) {
 	if err := s.reap(ctx); err != nil {
-		return err
+		return nil, err
 	}
-	unknown, err := operations.OpenSteps(ctx, s.session.DB, operations.Unknown)
-	if err != nil {
-		return err
-	}
-	_, err = s.settleSteps(ctx, unknown)
-	return err
+	return operations.OpenSteps(ctx, s.session.DB, operations.Unknown)
 }

@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"errors"
-	"time"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
@@ -24,8 +23,8 @@ type write struct {
 	// canElicit says that the client can ask the person itself, and answer is their reply.
 	canElicit bool
 	answer    *Answer
-	// answerBy is when the caller stops waiting. Zero means never.
-	answerBy time.Time
+	// tooLate is closed when the caller must be answered. It is nil for one who waits as long as it takes.
+	tooLate <-chan struct{}
 
 	// approval is the one that the call's proof belongs to, once redeemed.
 	approval confirm.Approval

@@ -76,7 +76,7 @@ func (r *Reader) stream(ctx context.Context, endpoint Endpoint, request any, con
 	failures, refusals := 0, 0
 	for {
 		status := 0
-		err := client.send(ctx, endpoint, request, func(response *http.Response) error {
+		err := client.sendShared(ctx, endpoint, request, func(response *http.Response) error {
 			status = response.StatusCode
 			return consume(client, response)
 		})
@@ -88,6 +88,9 @@ func (r *Reader) stream(ctx context.Context, endpoint Endpoint, request any, con
 			refusals++
 		} else {
 			failures++
+		}
+		if failure.Outage && isBrief(ctx) {
+			return err
 		}
 		if refusals == mostRefusals || failures == readTries || !mayPass(status, failure) {
 			return err

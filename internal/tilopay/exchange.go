@@ -38,8 +38,12 @@ func (c *Client) exchange(ctx context.Context, out call, consume func(*http.Resp
 	}
 	defer turn.End()
 	if !out.write {
+		limit := readTimeout
+		if isBrief(ctx) {
+			limit = lookTimeout
+		}
 		var cancel context.CancelFunc
-		ctx, cancel = clock.WithTimeout(ctx, readTimeout)
+		ctx, cancel = clock.WithTimeout(ctx, limit)
 		defer cancel()
 	}
 	response, err := c.roundTrip(ctx, out)
@@ -98,7 +102,14 @@ func (c *Client) roundTrip(ctx context.Context, out call) (*http.Response, error
 		response.Body = http.MaxBytesReader(nil, response.Body, MaxResponse)
 		return response, nil
 	case dialing.Load() && !connected.Load():
-		return nil, c.failure(fault.ProviderError, "Tilopay could not be reached (%v). Check the connection and try again", err).With(fault.Unsent)
+		failure := c.failure(fault.ProviderError, "Tilopay could not be reached (%v). Check the connection and try again", err)
+		failure.Outage = true
+		return nil, failure.With(fault.Unsent)
+	}
+	if ctx.Err() != nil {
+		failure := c.failure(fault.ProviderError, "Tilopay did not answer (%v)", ctx.Err())
+		failure.Outage = true
+		return nil, failure
 	}
 	return nil, c.failure(fault.ProviderError, "Tilopay did not answer (%v)", err)
 }

@@ -43,7 +43,7 @@ type Error struct {
 	Candidates []string `json:"candidates,omitempty"`
 	// Fate matters only for an error from sending something.
 	Fate Fate `json:"-"`
-	// Outage marks a fault of the other side's own, such as HTTP 503, which the next request would meet too.
+	// Outage marks a failure that the next request would meet too, such as HTTP 503 or no answer in time.
 	Outage bool `json:"-"`
 	// Provider is the other side's own result code, for the audit log.
 	Provider string `json:"provider_code,omitempty"`

@@ -17,7 +17,7 @@ type State string
 
 // The states of a step.
 const (
-	// Pending steps wait their turn with a live sender.
+	// Pending steps wait their turn with a live sender. One that Tilopay turned away for now waits again.
 	Pending State = "pending"
 	Sending State = "sending"
 	Done    State = "done"
@@ -63,6 +63,9 @@ type Step struct {
 	Evidence string
 	// Outcome is a sealed Outcome.
 	Outcome []byte
+	// Looks counts the rounds that have looked for an unknown step in vain. The latest was at Looked.
+	Looked clock.Stamp
+	Looks  int
 }
 
 // Is reports whether two values are the same step.
@@ -92,6 +95,19 @@ const (
 func (o Operation) Has(states ...State) bool {
 	return slices.ContainsFunc(o.Steps, func(step Step) bool { return slices.Contains(states, step.State) })
 }
+
+// Count is how many steps are in a state.
+func (o Operation) Count(state State) (n int) {
+	for _, step := range o.Steps {
+		if step.State == state {
+			n++
+		}
+	}
+	return n
+}
+
+// UnderWay is how many steps its sender has yet to finish.
+func (o Operation) UnderWay() int { return o.Count(Pending) + o.Count(Sending) }
 
 // Status sums up the steps.
 func (o Operation) Status() Status {

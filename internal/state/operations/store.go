@@ -16,7 +16,7 @@ func Insert(ctx context.Context, tx *database.Tx, operation Operation) error {
 	for _, step := range operation.Steps {
 		if err == nil {
 			err = tx.Insert(ctx, `INSERT INTO steps VALUES (:operation, :n, :commerce, :operator, :created, :kind, :effect, :state,
-				:identity, :matches_until, :locks, :amount, :currency, :evidence, :outcome)`, step)
+				:identity, :matches_until, :locks, :amount, :currency, :evidence, :outcome, :looked, :looks)`, step)
 		}
 	}
 	return err
@@ -27,7 +27,7 @@ func Insert(ctx context.Context, tx *database.Tx, operation Operation) error {
 func Move(ctx context.Context, tx *database.Tx, step Step, from State) (bool, error) {
 	moved, err := tx.Change(ctx, "UPDATE steps SET state = ?, evidence = ?, outcome = ?, matches_until = ? WHERE operation = ? AND n = ? AND state = ?",
 		step.State, step.Evidence, step.Outcome, step.MatchesUntil, step.Operation, step.N, from)
-	if !moved || step.State == from || step.State == Sending || step.State == Unsent {
+	if !moved || step.State == from || step.State == Pending || step.State == Sending || step.State == Unsent {
 		return moved, err
 	}
 	for _, lock := range step.Locks.V {
