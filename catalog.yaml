@@ -171,6 +171,7 @@ tools:
     source: rest
     description: One write's result. Settles an unknown outcome by looking at Tilopay.
     basis: It repeats the reads of the write's own tool.
+    paged: true
     params:
       - {name: operation_id, type: id, required: true}
 

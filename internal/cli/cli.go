@@ -9,10 +9,8 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -83,10 +81,10 @@ func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
 // Run runs one command and returns the process's exit status.
 func Run(ctx context.Context, host Host, args []string) int {
-	// Without this, writing to a client that has died would kill the process in the middle of a payment.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilStopped(ctx)
 	defer stop()
+	host.Stdout = stoppable(ctx, host.Stdout)
+	host.Stderr = stoppable(ctx, host.Stderr)
 	return run(ctx, host, args)
 }
 

@@ -145,10 +145,15 @@ func (w *write) weigh(ctx context.Context, d *draft, found conflicts) (verdict, 
 			return isDuplicate, nil
 		}
 	}
-	if len(found.blockers) > 0 {
+	if slices.ContainsFunc(found.blockers, d.waitsFor) {
 		return isBlocked, nil
 	}
 	return isClear, nil
+}
+
+// waitsFor reports whether an open step holds back any of the draft's.
+func (d *draft) waitsFor(open operations.Step) bool {
+	return slices.ContainsFunc(d.rows, func(row operations.Step) bool { return blocks(open, row) })
 }
 
 // does reports whether the draft has the same effect as an earlier step.

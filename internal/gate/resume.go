@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -24,9 +25,17 @@ func (w *write) resume(ctx context.Context, d *draft, found conflicts) error {
 		}
 		return err
 	}
-	newest := found.matched()[0]
+	// A batch's members are independent, so one whose outcome is unknown does not hold up those that were never sent.
+	holdsUp := func(step operations.Step) bool {
+		return step.State.Open() && (!d.Batch || step.State != operations.Unknown)
+	}
+	matched := found.matched()
+	if slices.ContainsFunc(matched, holdsUp) {
+		return nil
+	}
+	newest := slices.MaxFunc(matched, func(a, b operations.Step) int { return cmp.Compare(a.Created, b.Created) })
 	earlier, exists, err := operations.Get(ctx, w.session.DB, newest.Operation)
-	if exists && !newest.State.Open() && earlier.Tool == w.tool.Name {
+	if exists && earlier.Tool == w.tool.Name {
 		d.narrow(earlier.ID, d.leftByMatch(earlier, found))
 	}
 	return err

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
@@ -77,7 +78,7 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 	case verdict == isDuplicate:
 		return w.answerDuplicate(ctx, d, found)
 	case verdict == isBlocked:
-		return reply{}, blocked(found.blockers[0])
+		return reply{}, blocked(found.blockers[slices.IndexFunc(found.blockers, d.waitsFor)])
 	case d.Refusal != nil:
 		return reply{}, d.Refusal
 	}

@@ -36,6 +36,7 @@ func (s Server) request(ctx context.Context, call mcp.CallToolRequest) gate.Requ
 		Tool:      call.Params.Name,
 		Arguments: call.Params.RawArguments,
 		CanElicit: showsForms(capabilities),
+		Waited:    waited(call),
 	}
 	if reply := server.ElicitationResponse(call.Params.InputResponses, approvalInput); reply != nil {
 		request.Answer = &gate.Answer{State: call.Params.RequestState, Accepted: approves(reply)}

@@ -30,7 +30,7 @@ func (s Server) callAndAsk(ctx context.Context, request gate.Request) gate.Respo
 	if !request.CanElicit || mcp.IsModernProtocol(server.RequestProtocolVersion(ctx)) {
 		return s.Gate.Call(ctx, request)
 	}
-	waiting, giveUp := clock.WithTimeout(ctx, formTime)
+	waiting, giveUp := clock.WithTimeout(ctx, formTime-request.Waited)
 	defer giveUp()
 	defer context.AfterFunc(s.listening, giveUp)()
 

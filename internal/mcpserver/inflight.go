@@ -2,7 +2,9 @@ package mcpserver
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"net/http"
 	"sync"
 	"time"
 
@@ -12,14 +14,15 @@ import (
 // inFlight tracks the requests that have been read and not yet answered. The library
 // cancels them all when its input ends, so the end is kept from it until there are none.
 type inFlight struct {
-	mu  sync.Mutex
-	ids map[string]bool
+	mu sync.Mutex
+	// ids holds when each arrived.
+	ids map[string]time.Time
 	// answered has a value after any answer that await has not seen.
 	answered chan struct{}
 }
 
 func newInFlight() *inFlight {
-	return &inFlight{ids: map[string]bool{}, answered: make(chan struct{}, 1)}
+	return &inFlight{ids: map[string]time.Time{}, answered: make(chan struct{}, 1)}
 }
 
 // read notes a message from the client. A subscription is answered only when it is cancelled.
@@ -29,7 +32,24 @@ func (f *inFlight) read(message envelope) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.ids[message.ID.String()] = true
+	f.ids[message.ID.String()] = time.Now()
+}
+
+// waitedHeader carries a call's time in the queue from the hook, which is told its id, to the handler, which is not.
+const waitedHeader = "Waited"
+
+// noteWait runs when a worker takes up a call.
+func (f *inFlight) noteWait(_ context.Context, id any, call *mcp.CallToolRequest) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if arrived, known := f.ids[mcp.NewRequestId(id).String()]; known {
+		call.Header = http.Header{waitedHeader: {time.Since(arrived).String()}}
+	}
+}
+
+func waited(call mcp.CallToolRequest) time.Duration {
+	wait, _ := time.ParseDuration(call.Header.Get(waitedHeader)) // With no header it has not waited.
+	return wait
 }
 
 // written notes a line to the client. The library starts each response with its id.

@@ -41,6 +41,9 @@ type Server struct {
 // workers bounds the calls in progress. Most of their time goes to waiting for Tilopay or a person.
 const workers = 32
 
+// queued is the library's longest queue. Once it is full the library stops reading, and arrivals go unseen.
+const queued = 10_000
+
 // Serve answers requests until ctx is cancelled, or until in has ended and every request has its answer.
 func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	listening, inputEnded := context.WithCancel(ctx)
@@ -54,9 +57,10 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		in: bufio.NewReaderSize(in, 64<<10), out: s.out, inFlight: unanswered, forms: s.forms, ended: inputEnded,
 	}
 
-	stdio := server.NewStdioServer(s.protocol())
+	stdio := server.NewStdioServer(s.protocol(unanswered))
 	stdio.SetErrorLogger(slog.NewLogLogger(s.Gate.Logger.Handler(), slog.LevelWarn))
 	server.WithWorkerPoolSize(workers)(stdio)
+	server.WithQueueSize(queued)(stdio)
 	err := stdio.Listen(ctx, requests, s.out)
 	if errors.Is(err, context.Canceled) {
 		return nil
@@ -64,9 +68,10 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	return err
 }
 
-func (s Server) protocol() *server.MCPServer {
+func (s Server) protocol(unanswered *inFlight) *server.MCPServer {
 	hooks := &server.Hooks{}
 	hooks.AddAfterListTools(s.listTools)
+	hooks.AddBeforeCallTool(unanswered.noteWait)
 	hooks.AddOnError(s.logUnknownTool)
 	protocol := server.NewMCPServer("tilopay-mcp", s.Version,
 		server.WithToolCapabilities(false),

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
@@ -42,9 +41,6 @@ type verdict struct {
 	collection, code string
 }
 
-// verdictTime bounds the look that follows a send.
-const verdictTime = 5 * time.Second
-
 func (affiliateCharge) Kind() string { return "collect.charge" }
 
 func (affiliateCharge) Needs() tools.Needs { return wallet.Charge{}.Needs() }
@@ -59,20 +55,14 @@ func (c affiliateCharge) Send(ctx context.Context, wire *tools.Wire) (tools.Rece
 	if err != nil {
 		return tools.Receipt{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, verdictTime)
-	defer cancel()
-	seen, _ := c.look(ctx, wire.Env, code) // It was accepted, whether or not it can be read yet.
-	return c.receipt(cmp.Or(seen.collection, code)), seen.declined()
+	seen, _ := c.look(tilopay.Briefly(ctx), wire.Env, code) // It was accepted, whether or not it can be read yet.
+	receipt := c.receipt(cmp.Or(seen.collection, code))
+	receipt.ReadBack = &tools.Observation{State: seen, Summary: string(seen.Outcome)}
+	return receipt, seen.declined()
 }
 
-func (c affiliateCharge) Observe(ctx context.Context, env *tools.Env, probe tools.Probe) (tools.Observation, error) {
-	var sent collected
-	if probe.Sent != nil {
-		if err := probe.Sent.Into(&sent); err != nil {
-			return tools.Observation{}, err
-		}
-	}
-	seen, err := c.look(ctx, env, sent.Collection)
+func (c affiliateCharge) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {
+	seen, err := c.look(ctx, env, "")
 	observation := tools.Observation{
 		State:    seen,
 		Summary:  string(seen.Outcome),
@@ -101,6 +91,9 @@ func (c affiliateCharge) look(ctx context.Context, env *tools.Env, code string) 
 		return seen, nil
 	}
 	detail, err := env.Tilopay.Collection(ctx, seen.collection)
+	if fault.Is(err, fault.RateLimited) {
+		return seen, err // It can be read later, and may show a decline.
+	}
 	// The collection has one charge. Any other row is not known to be ours.
 	if err != nil || len(detail.Items) != 1 {
 		return seen, nil // A collection that is listed was accepted, even if its detail cannot be read.

@@ -19,14 +19,31 @@ func listOperations(_ context.Context, env *tools.Env, args listOperationsArgs) 
 	return operationList{env.Gate.Operations(args.OnlyUnknown)}, nil
 }
 
-func getOperation(ctx context.Context, env *tools.Env, args getOperationArgs) (*jsontree.Node, error) {
+// operationResult is a write's own result, with a batch's items as its page.
+type operationResult struct {
+	fields *jsontree.Node
+	Items  tools.List[*jsontree.Node] `json:"items"`
+}
+
+func (r operationResult) MarshalJSON() ([]byte, error) { return r.fields.Bytes(), nil }
+
+func getOperation(ctx context.Context, env *tools.Env, args getOperationArgs) (any, error) {
 	operation, err := env.Gate.Operation(ctx, args.OperationID)
-	if err == nil && operation == nil {
-		err = fault.New(fault.NotFound,
+	if err != nil {
+		return nil, err
+	}
+	if operation == nil {
+		return nil, fault.New(fault.NotFound,
 			"there is no operation %s that this operator may see here; tilopay_list_operations lists them",
 			lang.Quote(args.OperationID))
 	}
-	return operation, err
+	items := operation.Get("items")
+	if items == nil {
+		return operation, nil
+	}
+	page := tools.ListOf(items.Children)
+	operation.Remove("items")
+	return operationResult{operation, page}, nil
 }
 
 type entryList struct {

@@ -114,7 +114,8 @@ func walk(t *testing.T, tool *tools.Tool, turn walkCase) {
 	} else {
 		logged.Is("0.operation", r.Done().Get("operation_id"))
 	}
-	if tool.Paged && (r.Get("total") == "" || r.Get("truncated") == "" || r.Get("next_cursor") == "") {
+	hasList := tool.Paged && tool.Name != "tilopay_get_operation" // That one has a list only for a batch.
+	if hasList && (r.Get("total") == "" || r.Get("truncated") == "" || r.Get("next_cursor") == "") {
 		t.Fatalf("a paged result needs a tools.List: %s", r.Text)
 	}
 	turn.check(owner, r)
