@@ -561,7 +561,7 @@ tools:
     shows: [consultTransactions]
     period: last_30_days
     repeatable: true
-    description: Writes a period's transactions, with their deductions, to one table in a file. Returns its path.
+    description: Writes a period's transactions, with their deductions, to one table in a file. Returns its path. For people use xlsx, since spreadsheets mangle a CSV's order numbers.
     doc: The file is in the exports folder and never replaces another. Unknown deductions are empty cells.
     basis: The requests are documented and the rows are observed. Their time zone is assumed (`api_timezone`).
     params:
@@ -1145,7 +1145,7 @@ tools:
     scope: destructive
     approval: token
     source: local
-    description: Closes a store; its site becomes a "closed" page. Products and links stay.
+    description: Closes a store; every page of its site says so. Products and links stay.
     params:
       - {name: store, required: true}
 
