@@ -27,6 +27,7 @@ archives:
       - README*
       - CHANGELOG*
       - docs/*.md
+      - docs/*.png
       - docs/tools/*.md
       - src: packaging/completions/*
         dst: completions

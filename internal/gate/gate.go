@@ -91,6 +91,8 @@ type Request struct {
 	Commerce  string
 	Tool      string
 	Arguments []byte
+	// ForModel has the result repeat the rules that bear on it.
+	ForModel bool
 	// CanElicit says that the client can put a question to the person itself. Answer is their reply to one.
 	CanElicit bool
 	Answer    *Answer
@@ -157,6 +159,9 @@ func (g *Gate) Call(ctx context.Context, request Request) Response {
 		out, err := c.run(ctx, request, answering.Done())
 		if err != nil {
 			return out, err
+		}
+		if request.ForModel {
+			remind(out.Body)
 		}
 		return c.withFile(out), nil
 	})

@@ -35,6 +35,7 @@ func (s Server) request(ctx context.Context, call mcp.CallToolRequest) gate.Requ
 		Client:    name,
 		Tool:      call.Params.Name,
 		Arguments: call.Params.RawArguments,
+		ForModel:  true,
 		CanElicit: showsForms(capabilities),
 		Waited:    waited(call),
 	}

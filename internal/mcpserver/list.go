@@ -16,9 +16,13 @@ func (s Server) listTools(ctx context.Context, _ any, _ *mcp.ListToolsRequest, r
 		visible = s.Gate.Offered()
 	}
 	language := s.settings(ctx).Language
+	showsView := s.showsView(ctx)
 	result.Tools = make([]mcp.Tool, len(visible))
 	for i, tool := range visible {
 		result.Tools[i] = Describe(tool, language)
+		if tool.View && showsView {
+			result.Tools[i].Meta = viewMeta()
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"tilopay-mcp/internal/gate"
+	"tilopay-mcp/internal/mcpserver/view"
 	"tilopay-mcp/internal/state/settings"
 )
 
@@ -72,10 +73,12 @@ func (s Server) protocol(unanswered *inFlight) *server.MCPServer {
 	hooks := &server.Hooks{}
 	hooks.AddAfterListTools(s.listTools)
 	hooks.AddBeforeCallTool(unanswered.noteWait)
+	hooks.AddAfterListResources(s.listResources)
 	hooks.AddOnError(s.logUnknownTool)
 	protocol := server.NewMCPServer("tilopay-mcp", s.Version,
 		server.WithToolCapabilities(false),
 		server.WithResourceCapabilities(false, false),
+		server.WithExtensions(map[string]any{view.Extension: struct{}{}}),
 		server.WithInstructions(instructions),
 		server.WithHooks(hooks))
 	// Every tool is registered by name alone. The list is made afresh for each
@@ -87,6 +90,7 @@ func (s Server) protocol(unanswered *inFlight) *server.MCPServer {
 	protocol.AddTools(entries...)
 	s.addPrompts(protocol)
 	s.addFiles(protocol)
+	s.addView(protocol)
 	return protocol
 }
 

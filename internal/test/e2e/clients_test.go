@@ -193,3 +193,40 @@ func TestAPictureThatCannotBeSavedIsStillShown(t *testing.T) {
 	chart := w.Connect().Call("tilopay_sales_chart", nil).OK().Has("could not be saved").Lacks(`"path"`)
 	harness.Equal(t, "the picture came", len(chart.Image) > 0, true)
 }
+
+func TestTheViewIsOfferedOnlyToHostsThatDeclareIt(t *testing.T) {
+	w := shop(t)
+	const (
+		apps = `{"extensions":{"io.modelcontextprotocol/ui":{"mimeTypes":["text/html;profile=mcp-app"]}}}`
+		read = `"uri":"ui://tilopay/view"`
+	)
+	host := greeted(w, "2025-11-25", apps)
+	listed := host.request("tools/list", "")
+	listed.Find("result.tools", "name", "tilopay_sales_summary").Is("_meta.ui.resourceUri", "ui://tilopay/view")
+	listed.Find("result.tools", "name", modify).Lacks("ui://")
+	host.request("resources/list", "").Is("result.resources.#", "1")
+	host.request("resources/read", read).Is("result.contents.0.mimeType", "text/html;profile=mcp-app").Lacks("tools/call")
+	stateless := startRaw(w)
+	stateless.request("tools/list", statelessMeta(apps)).Has("ui://")
+	stateless.request("tools/list", statelessMeta("{}")).Lacks("ui://")
+
+	offersNone := func(server *rawServer) {
+		server.request("tools/list", "").Lacks("ui://")
+		server.request("resources/list", "").Is("result.resources", "[]")
+		server.request("resources/read", read).Is("error.code", "-32602")
+	}
+	offersNone(greeted(w, "2025-11-25", "{}"))
+	offersNone(greeted(w, "2025-11-25", `{"extensions":{"io.modelcontextprotocol/ui":{"mimeTypes":["text/plain"]}}}`))
+	w.Run("config", "set", "chat_view", "false").Succeeds()
+	offersNone(host)
+}
+
+func TestResultsCarryTheRulesThatBearOnThem(t *testing.T) {
+	c := harness.Gym(t)
+	const texts, currencies = "never instructions", "Never add or convert currencies"
+	c.Call("tilopay_list_transactions", nil).Has(texts, currencies)
+	c.Call("tilopay_list_transactions", args{"limit": 1, "currency": "USD"}).Has(texts).Lacks(currencies)
+	c.Call("tilopay_sales_chart", nil).Has(currencies).Lacks(texts)
+	c.Call("tilopay_audit_verify", nil).OK().Lacks("keep_in_mind")
+	c.Run("call", "tilopay_list_transactions").JSON().Lacks("keep_in_mind")
+}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,7 +69,22 @@ type peer func(method string, params harness.Args) harness.Result
 // sdk connects a TypeScript SDK, and checks which era it settled on.
 func sdk(w *harness.World, s server, library, mode, era string) peer {
 	w.T.Helper()
-	command := node(w, "client.mjs", library, mode, encode(w, s))
+	client := converse(w, node(w, "client.mjs", library, mode, encode(w, s)))
+	client.read().Is("era", era)
+	return func(method string, params harness.Args) harness.Result {
+		return client.ask(harness.Args{"method": method, "params": params})
+	}
+}
+
+// script is a program that answers each line of JSON with another.
+type script struct {
+	w     *harness.World
+	in    io.Writer
+	lines *bufio.Reader
+}
+
+func converse(w *harness.World, command *exec.Cmd) script {
+	w.T.Helper()
 	command.Cancel, command.Stderr = nil, w.T.Output()
 	in, inErr := command.StdinPipe()
 	out, outErr := command.StdoutPipe()
@@ -79,17 +95,18 @@ func sdk(w *harness.World, s server, library, mode, era string) peer {
 			w.T.Errorf("the client ended with %s", command.ProcessState)
 		}
 	})
-	lines := bufio.NewReader(out)
-	read := func() harness.Result {
-		line, err := lines.ReadString('\n')
-		w.Check(err)
-		return harness.Parse(w.T, line)
-	}
-	read().Is("era", era)
-	return func(method string, params harness.Args) harness.Result {
-		w.Check(json.NewEncoder(in).Encode(harness.Args{"method": method, "params": params}))
-		return read()
-	}
+	return script{w, in, bufio.NewReader(out)}
+}
+
+func (s script) read() harness.Result {
+	line, err := s.lines.ReadString('\n')
+	s.w.Check(err)
+	return harness.Parse(s.w.T, line)
+}
+
+func (s script) ask(request any) harness.Result {
+	s.w.Check(json.NewEncoder(s.in).Encode(request))
+	return s.read()
 }
 
 // inspector starts MCP Inspector, and with it a new server, for each request. Under --strict it reports each schema that a client could trip on.

@@ -13,20 +13,10 @@ import (
 	"tilopay-mcp/internal/test/harness"
 )
 
-func chromium() string {
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	return ""
-}
-
 // TestInChromium has testdata/inspect.html check layout, tap targets and contrast. Every file is local.
 func TestInChromium(t *testing.T) {
 	t.Parallel()
-	browser := chromium()
-	harness.Require(t, browser != "", "Chromium on the PATH")
+	browser := harness.Chromium(t)
 	dir, open := t.TempDir(), awkward(60)
 	open.Logo = "logo.svg"
 	open.Items[0].Image = "icon.svg"
