@@ -117,6 +117,9 @@ func sendByEmail(ctx context.Context, env *tools.Env, args sendPaymentLinkEmailA
 	if to.Email == "" {
 		return nil, lacking("email", to)
 	}
+	if err := link.emailedTo(ctx, env, to.Email); err != nil {
+		return nil, err
+	}
 	email, err := message.ToCustomer(ctx, env, to.Email, "payment link", cmp.Or(link.ID, link.URL), invitation(link, to.Name))
 	if err != nil {
 		return nil, err

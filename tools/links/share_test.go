@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/internal/test/harness"
 )
@@ -45,7 +46,8 @@ func TestOnlyALinkOfOursIsSharedWithoutAsking(t *testing.T) {
 	for tool, more := range map[string]args{qr: {}, whatsApp: {"phone": "88887777"}} {
 		c.Call(tool, more.With("link_url", own)).OK()
 		for _, link := range []string{strangersLink, own + "?to=someone", own + "0"} {
-			preview := c.Call(tool, more.With("link_url", link)).Is("approval", "token").Has("could pay someone else").Lacks("wa.me")
+			c.Advance(confirm.Lifetime)
+			preview := c.Call(tool, more.With("link_url", link)).Is("approval", "code").Has("could pay someone else").Lacks("wa.me")
 			harness.Equal(t, "bytes of image in a preview", len(preview.Image), 0)
 		}
 		c.Do(tool, more.With("link_url", strangersLink)).OK()
@@ -53,7 +55,7 @@ func TestOnlyALinkOfOursIsSharedWithoutAsking(t *testing.T) {
 			c.Call(tool, more.With("link_url", link)).Fails("invalid_arguments")
 		}
 	}
-	c.Run("call", "--commerce", "other", qr, "link_url="+own).JSON().Is("approval", "token")
+	c.Run("call", "--commerce", "other", qr, "link_url="+own).JSON().Is("approval", "code")
 	c.Call(qr, nil).Fails("invalid_arguments", "link_url or catalog_id")
 	c.Call(qr, args{"catalog_id": "404"}).Fails("not_found")
 }
@@ -82,7 +84,7 @@ func TestWhatsApp(t *testing.T) {
 
 func TestEmail(t *testing.T) {
 	c := harness.Empty(t)
-	charge := c.Call(create, membership.With("client", "<b>Ana</b>\r\nBcc: x@example.com", "client_email", "ana@example.com"))
+	charge := c.Call(create, membership.With("client", "<b>Ana</b>\r\nBcc: x", "client_email", "ana@example.com"))
 	link := args{"link_url": charge.Get("url")}
 	approved := c.Prove(c.Call(email, link).Has("ana@example.com", "Mensualidad", charge.Get("url")), link)
 	c.Call(email, approved.With("email", "other@example.com")).Fails("confirmation_invalid")

@@ -17,6 +17,8 @@ type shared struct {
 	paylink.Link
 	// stranger marks a link that is not known to be this commerce's.
 	stranger bool
+	// othersOwn marks a link to one customer's subscription, on its way to someone else.
+	othersOwn bool
 }
 
 // toShare refuses a link that is known to be of no use to a customer.
@@ -26,8 +28,7 @@ func toShare(ctx context.Context, env *tools.Env, url string) (shared, error) {
 	case err != nil:
 		return shared{}, err
 	case !found:
-		vouched, err := paylink.Vouched(ctx, env, url)
-		return shared{paylink.Link{URL: url}, !vouched}, err
+		return unrecorded(ctx, env, url)
 	case link.Deleted != 0:
 		return shared{}, spent(link, paylink.Deleted)
 	}
@@ -36,6 +37,23 @@ func toShare(ctx context.Context, env *tools.Env, url string) (shared, error) {
 		err = spent(link, paylink.Paid)
 	}
 	return shared{Link: link}, err
+}
+
+// unrecorded is a link that was not made here, though Tilopay may have given it for this commerce.
+func unrecorded(ctx context.Context, env *tools.Env, url string) (shared, error) {
+	public, err := paylink.Vouched(ctx, env, url)
+	if err != nil {
+		return shared{}, err
+	}
+	personal, _, err := paylink.VouchedFor(ctx, env, url, "")
+	return shared{Link: paylink.Link{URL: url}, stranger: !public && !personal}, err
+}
+
+// emailedTo notes whether the link opens the subscription of someone other than this reader.
+func (s *shared) emailedTo(ctx context.Context, env *tools.Env, email string) error {
+	personal, theirs, err := paylink.VouchedFor(ctx, env, s.URL, email)
+	s.othersOwn = personal && !theirs
+	return err
 }
 
 func spent(link paylink.Link, how paylink.Status) error {
@@ -53,7 +71,7 @@ func (s *shared) describe(env *tools.Env, price money.Money, description string)
 	return nil
 }
 
-// plan starts a plan that shares the link, asking for a yes if the money could go to someone else.
+// plan starts a plan that shares the link, and asks the owner if it could pay someone else or is not for this reader.
 func (s shared) plan(summary, consequence lang.Text) *tools.Plan {
 	plan := &tools.Plan{
 		Resource: tools.Resource{Kind: "link", ID: cmp.Or(s.ID, s.URL)},
@@ -62,8 +80,13 @@ func (s shared) plan(summary, consequence lang.Text) *tools.Plan {
 	if s.ID != "" {
 		plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Amount", "Monto", s.Money))
 	}
+	if s.othersOwn {
+		plan.Needs.Approval = confirm.Code
+		plan.Preview.Consequence = lang.T("This link opens another customer's subscription. %s",
+			"Este enlace abre la suscripción de otro cliente. %s", consequence)
+	}
 	if s.stranger {
-		plan.Needs.Approval = confirm.Token
+		plan.Needs.Approval = confirm.Code
 		plan.Preview.Summary = lang.T("%s that was not made here", "%s que no se creó aquí", summary)
 		plan.Preview.Consequence = lang.T("This link is not known to be this business's, so it could pay someone else. Open it and check the name and amount first. %s",
 			"No se sabe si este enlace es de este negocio, así que podría pagarle a otra persona. Ábralo y revise antes el nombre y el monto. %s", consequence)

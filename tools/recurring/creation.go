@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 	"tilopay-mcp/tools/merchant/subscription"
 )
 
@@ -48,6 +49,7 @@ func createdID(receipt tools.Receipt) string {
 func (c planCreation) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
 	id, url, err := wire.API.CreatePlan(ctx, c.Terms, c.Tiers)
 	if err == nil {
+		_ = paylink.Vouch(ctx, wire.Env, url) // The plan exists all the same, and reading it vouches again.
 		return createdPlan{id, url}.receipt(), nil
 	}
 	if failure := fault.From(err); failure.Fate == fault.InDoubt {

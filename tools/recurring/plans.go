@@ -9,6 +9,7 @@ import (
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 	"tilopay-mcp/tools/merchant/subscription"
 )
 
@@ -80,6 +81,9 @@ func listPlans(ctx context.Context, env *tools.Env, _ recurringListPlansArgs) (p
 	if !slices.ContainsFunc(coverage.Missed, mayExist) && fault.Is(err, fault.NotFound) {
 		err = nil // Every known plan has been deleted in the panel, as the coverage says.
 	}
+	if err == nil {
+		err = vouch(ctx, env, plans...)
+	}
 	return planList{Coverage: coverage, Plans: tools.Map(tools.ListOf(plans), func(plan *subscription.Plan) listedPlan {
 		listed := listedPlan{planView: viewPlan(plan), Subscribers: count(plan)}
 		if plan.Unreadable != nil {
@@ -87,6 +91,15 @@ func listPlans(ctx context.Context, env *tools.Env, _ recurringListPlansArgs) (p
 		}
 		return listed
 	})}, err
+}
+
+// vouch lets the plans' sign-up pages be shared as the commerce's own links are.
+func vouch(ctx context.Context, env *tools.Env, plans ...*subscription.Plan) error {
+	var urls []string
+	for _, plan := range plans {
+		urls = append(urls, plan.Term(tilopay.TermURL))
+	}
+	return paylink.Vouch(ctx, env, urls...)
 }
 
 func mayExist(missed subscription.Missed) bool { return missed.Error.Code != fault.NotFound }
@@ -101,7 +114,7 @@ func getPlan(ctx context.Context, env *tools.Env, args recurringGetPlanArgs) (pl
 	if err != nil {
 		return planDetail{}, err
 	}
-	return planDetail{viewPlan(plan), redact.Foreign{Node: plan.Raw}}, nil
+	return planDetail{viewPlan(plan), redact.Foreign{Node: plan.Raw}}, vouch(ctx, env, plan)
 }
 
 // plansInScope is subscription.Plans for the tools to which no known plan means "cannot tell".

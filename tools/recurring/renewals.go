@@ -9,6 +9,7 @@ import (
 	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 	"tilopay-mcp/tools/merchant/subscription"
 )
 
@@ -88,6 +89,7 @@ func (b *batch) fetchURLs(ctx context.Context, env *tools.Env) error {
 		return err
 	}
 	b.members = nil
+	emails := map[string]string{}
 	for i, s := range members {
 		if urls[i] == "" {
 			b.skip(s, fault.UnexpectedResponse, "Tilopay gave no renewal URL")
@@ -95,8 +97,9 @@ func (b *batch) fetchURLs(ctx context.Context, env *tools.Env) error {
 		}
 		b.members = append(b.members, s)
 		b.urls = append(b.urls, urls[i])
+		emails[urls[i]] = s.Email
 	}
-	return nil
+	return paylink.VouchFor(ctx, env, emails)
 }
 
 func (b *batch) waitingIDs() (ids []string) {

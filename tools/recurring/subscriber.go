@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/paylink"
 	"tilopay-mcp/tools/merchant/subscription"
 )
 
@@ -117,7 +118,7 @@ func getSignupURL(ctx context.Context, env *tools.Env, args recurringGetSignupUR
 			"renewal",
 			renew,
 			"This email is known to the plan. The link opens their subscription, so give it to no one else.",
-		}, nil
+		}, paylink.VouchFor(ctx, env, map[string]string{renew: args.Email})
 	case subscribed:
 		err = fault.New(fault.UnexpectedResponse,
 			"this email already has a subscription to the plan %s, but Tilopay gave no renewal URL. "+
@@ -129,7 +130,7 @@ func getSignupURL(ctx context.Context, env *tools.Env, args recurringGetSignupUR
 			"signup",
 			register,
 			"This email has no subscription to the plan. Paying on this page starts one.",
-		}, nil
+		}, paylink.Vouch(ctx, env, register)
 	case status != "" && status != tilopay.PlanActive:
 		err = fault.New(fault.InvalidArguments,
 			"the plan %s is %s, so it takes no new subscribers. tilopay_recurring_edit_plan can open it",
