@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/internal/test/harness"
 )
 
@@ -164,6 +165,9 @@ func TestADoubtfulColumnStopsTheImportUntilItIsChosen(t *testing.T) {
 		{"products", "Producto,Cantidad,Valor\nA,2,4000\n", "Valor", "price=Valor", "amount", "4000.00"},
 		{"products", "Producto,Precio,Descuento\nA,4000,10%\n", "Descuento", "price=Precio", "amount", "4000.00"},
 		{"products", "Producto,Precio,Sale price\nA,4000,5000\n", "no reduction", "price=Sale price", "amount", "5000.00"},
+		{"products", "Producto,Precio,Oferta (%)\nA,40,15\n", "Oferta (%)", "price=Precio", "amount", "40.00"},
+		{"products", "Producto,Precio,Oferta\nA,4000,10\n", "taken off", "sale_price=Oferta", "amount", "10.00"},
+		{"products", "Producto,Precio,Activo\nA,4000,\nB,5,Sí\n", "is blank", "status=none", "name", "A"},
 		{"products", "Producto,Cuota\nA,4000\n", "for the price", "price=Cuota", "amount", "4000.00"},
 		{"products", "Producto,Precio,Estado\nA,4000,En revisión\n", "En revisión", "status=none", "name", "A"},
 		{"products", "Producto,Precio,No publicar\nA,4000,no\n", "No publicar", "withdrawn=No publicar", "name", "A"},
@@ -191,6 +195,14 @@ func TestTwoRowsAreOnePersonOnlyIfAPhoneOrAnEmailSaysSo(t *testing.T) {
 	load(w, "contacts", list).Done().Is("unchanged", "4")
 	const want = "Ana||b@example.com\nAna|+50687001101|a@example.com\nLuis|+50687001101|"
 	harness.Equal(t, "contacts", w.SQL(storedContacts), want)
+}
+
+func TestOneRunFinishesUnderARateLimit(t *testing.T) {
+	t.Parallel()
+	w := empty(t)
+	w.SetFar(sandbox.Far{PerMinute: 30, Refusal: sandbox.RefuseHTML})
+	load(w, "products", manyProducts(100)).Done().Is("added", "100")
+	harness.Equal(t, "products, names", w.SQL("SELECT count(*), count(DISTINCT name) FROM products"), "100 100")
 }
 
 func namesakes(count int) string {

@@ -229,7 +229,9 @@ func TestProductImportResumesAfterTilopayFails(t *testing.T) {
 	w := empty(t)
 	w.Tilopay.Inject(sandbox.Fault{Endpoint: "createLinkPayment", Status: 503, Skip: true, Times: -1})
 	w.Run("import", "products", file(w, manyProducts(45))).Exits(1).JSON().Is("status", "failed", "added", "0", "not_imported", "45")
-	harness.Equal(t, "requests before giving up", w.Tilopay.Calls("createLinkPayment"), 20)
+	if sent := w.Tilopay.Calls("createLinkPayment"); sent == 0 || sent >= 20 {
+		t.Errorf("%d requests before giving up, want it to stop within the first part of 20", sent)
+	}
 	w.Tilopay.Heal()
 	w.Tilopay.Inject(sandbox.Fault{Endpoint: "createLinkPayment", Drop: true, Times: 2})
 	load(w, "products", manyProducts(45)).Is("status", "partial", "added", "43", "not_imported", "2").Has("line ")
