@@ -149,3 +149,29 @@ func TestNarrowTablesLoseNoField(t *testing.T) {
 	s.ends(w, "sandbox: true")
 	harness.Equal(t, "the last field is under the row", regexp.MustCompile(`│   .*since: \d{4}`).Match(s.seen), true)
 }
+
+func TestMailForCustomersLeavesCodesOnTheScreen(t *testing.T) {
+	w := shop(t, harness.Options{NoMail: true})
+	w.Hook("desktop", "on")
+	mailbox, err := url.Parse(w.Mail.URL)
+	w.Check(err)
+	w.Login(args{"codes": "email"}).Exits(1, "need owner_email and smtp_url")
+	s := startOnTerminal(w, "setup", "--api-url", w.API)
+	for _, question := range []string{
+		"English", "Use my", "new credentials", "Name", "does", "Country", "zone", "currency", "Plans",
+		"screen (suggested)…[1]", "Test code",
+	} {
+		s.converse(w, question, "")
+	}
+	s.converse(w, "Add a mail account", "2", "keeps a copy…Your email", harness.OwnerEmail, "Another mail server", "",
+		"Server", mailbox.Hostname(), "Port", mailbox.Port(), "User", "", "Mail password", harness.SMTPPassword)
+	s.await("Test code")
+	s.converse(w, "Test code", w.Code(), "No caps", "\x03")
+	s.ends(w, "Setup stopped")
+	c := w.Connect()
+	c.Call("tilopay_account_status", nil).Is("channels.codes", "desktop", "channels.mail", "true")
+
+	// A script can turn to email, also from PowerShell, whose pipes add a byte order mark.
+	w.RunWith("\uFEFF"+`{"codes": "email"}`, "login", "--stdin").Succeeds()
+	c.Call(modify, refund).Is("channel", "email")
+}

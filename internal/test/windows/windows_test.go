@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"tilopay-mcp/internal/test/harness"
 )
@@ -78,4 +79,17 @@ func TestSandboxResetIsAllOrNothing(t *testing.T) {
 	}
 	w.Run("--sandbox", "config", "get", "business_name").Succeeds(want)
 	w.Run("--sandbox", "call", "tilopay_whoami").Succeeds()
+}
+
+func TestFirstCallOpensAConsole(t *testing.T) {
+	w := harness.UnderWine(t)
+	w.Connect().Call("tilopay_whoami", nil).Fails("not_configured").Has("has just opened")
+	// Setup takes this lock only once it has found that it has a terminal.
+	for range 300 {
+		if _, err := os.Stat(filepath.Join(w.Home, "locks", "setup-running")); err == nil {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	t.Error("no setup started in a console")
 }
