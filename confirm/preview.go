@@ -1,6 +1,8 @@
 package confirm
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"tilopay-mcp/internal/base/lang"
@@ -22,6 +24,8 @@ type Detail struct {
 	Value lang.Text `json:"value"`
 	// Foreign marks text that the agent or a customer wrote.
 	Foreign bool `json:"foreign,omitempty"`
+	// ForOwner, if set, replaces Value where only the owner reads it.
+	ForOwner lang.Text `json:"for_owner,omitzero"`
 }
 
 // Fact is a line that the server vouches for. The value may be a lang.Text.
@@ -59,6 +63,15 @@ func (p Preview) In(language lang.Language) Shown {
 	return Shown{lang.OneLine(p.Summary.In(language)), append(facts, quoted...), p.Consequence.In(language), p.Reversible}
 }
 
+// ForOwner is In with nothing held back. It must never reach the agent.
+func (p Preview) ForOwner(language lang.Language) Shown {
+	p.Details = slices.Clone(p.Details)
+	for i, detail := range p.Details {
+		p.Details[i].Value = cmp.Or(detail.ForOwner, detail.Value)
+	}
+	return p.In(language)
+}
+
 func (s Shown) String() string {
 	return strings.TrimSpace(s.Summary + "\n\n" + strings.Join(s.Details, "\n") + "\n\n" + s.Consequence)
 }
@@ -83,7 +96,7 @@ func (n Notice) warning() lang.Text {
 // Body is the whole message. The code comes first, where no one else's text can stand.
 func (n Notice) Body() string {
 	return lang.T("Confirmation code: %s\n%s\n\n%s\n", "Código de confirmación: %s\n%s\n\n%s\n",
-		n.Code, n.warning(), n.Preview.In(n.Language)).In(n.Language)
+		n.Code, n.warning(), n.Preview.ForOwner(n.Language)).In(n.Language)
 }
 
 // Brief fits a text message.

@@ -148,8 +148,8 @@ func invalid(dead Approval, kind Kind, advice string) error {
 
 // Spend uses an approval up for an operation. Of two processes that try at once, one succeeds.
 func Spend(ctx context.Context, tx *database.Tx, id, operation string, now time.Time) error {
-	var approval Approval
-	if _, err := tx.Get(ctx, &approval, "SELECT * FROM approvals WHERE id = ?", id); err != nil {
+	approval, _, err := Get(ctx, tx, id)
+	if err != nil {
 		return err
 	}
 	if !approval.Live(now) {
@@ -171,6 +171,12 @@ func CancelAll(ctx context.Context, tx *database.Tx) error {
 // Reroute records that an approval's code waits on another channel.
 func Reroute(ctx context.Context, tx *database.Tx, id string, channel Channel) error {
 	return tx.Exec(ctx, "UPDATE approvals SET channel = ? WHERE id = ?", channel, id)
+}
+
+// Get returns an approval by its id.
+func Get(ctx context.Context, db database.Reader, id string) (approval Approval, found bool, err error) {
+	found, err = db.Get(ctx, &approval, "SELECT * FROM approvals WHERE id = ?", id)
+	return approval, found, err
 }
 
 // Pending lists the live approvals, newest first.

@@ -31,6 +31,9 @@ type Needs struct {
 // AllNeeds lists what a plan and each of its effects require.
 func (p *Plan) AllNeeds() []Needs {
 	all := []Needs{p.Needs}
+	if p.overwrites {
+		all = append(all, overwriting)
+	}
 	for _, step := range p.Steps {
 		all = append(all, step.Effect.Needs())
 	}

@@ -147,6 +147,9 @@ func (t *Tool) AllParams() []Param {
 	if t.Period != "" && t.Source != FromLocal {
 		add(Param{Name: "refresh", Type: Bool})
 	}
+	if t.commerces != nil {
+		add(Param{Name: commerceParam, Enum: t.commerces})
+	}
 	if t.Paged {
 		add(Param{Name: "limit", Type: Int, Min: 1, Max: MaxLimit})
 		add(Param{Name: "cursor"})

@@ -36,6 +36,12 @@ type Plan struct {
 	// Refusal says why the write cannot go ahead, when the reason may be that it
 	// already has: the gate looks for a duplicate of the steps before it refuses.
 	Refusal error
+	// Completes is money that an earlier write of this operator counted, and that leaves only with this one.
+	Completes *Counted
+
+	// overwrites and previous are set by Edit.
+	overwrites bool
+	previous   map[string]string
 }
 
 // Answer returns Result, or what Fetch gives.
@@ -44,6 +50,12 @@ func (p *Plan) Answer(ctx context.Context) (any, error) {
 		return p.Fetch(ctx)
 	}
 	return p.Result, nil
+}
+
+// Counted is money that has been counted against an operator's caps.
+type Counted struct {
+	money.Money
+	At time.Time
 }
 
 // Money is what the plan moves, per currency.

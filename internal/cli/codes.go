@@ -98,7 +98,7 @@ func openApprovals(ctx context.Context, session *installation.Session) ([]openAp
 			Kind:      approval.Kind,
 			Channel:   approval.Channel,
 			ExpiresIn: int(approval.Expires().Sub(session.Now()).Seconds()),
-			Shown:     preview.In(rules.Language),
+			Shown:     preview.ForOwner(rules.Language),
 		}
 		if approval.Kind == confirm.Code && approval.Channel != confirm.Email && !destinations.MailsEveryCode() {
 			row.Code = approval.Proof(session.Vault.Keys)

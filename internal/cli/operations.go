@@ -12,7 +12,7 @@ import (
 
 func (a *app) operationsCommand() *cobra.Command {
 	return group("operations", "See writes, and settle those whose outcome is unknown", a.operationsListCommand(),
-		a.resolveCommand())
+		a.operationsShowCommand(), a.resolveCommand())
 }
 
 func (a *app) operationsListCommand() *cobra.Command {
@@ -48,6 +48,26 @@ func (a *app) operationsListCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&filter.OnlyUnknown, "unknown", false, "only unknown outcomes")
 	cmd.Flags().IntVar(&limit, "limit", 20, "how many of each commerce")
 	return cmd
+}
+
+func (a *app) operationsShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show ID",
+		Short:   "Show what was approved for a write, with the whole of any value that it overwrote",
+		Example: "  tilopay-mcp operations show op_7K2M4XQ9TBRWCD",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			g, _, err := a.Session(cmd.Context())
+			if err != nil {
+				return err
+			}
+			shown, err := g.Approved(cmd.Context(), a.Operator, args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(shown)
+		},
+	}
 }
 
 func (a *app) resolveCommand() *cobra.Command {

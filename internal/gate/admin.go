@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/confirm"
@@ -95,7 +96,14 @@ func administrator(ctx context.Context, db database.Reader, change Change) (oper
 	case err != nil:
 		return actor, err
 	}
-	return actor, actor.Require(change.Needs)
+	if err := actor.Require(change.Needs); err != nil {
+		return actor, err
+	}
+	known, err := operators.Commerces(ctx, db)
+	if err == nil && slices.Contains(operators.Names(known), change.Commerce) { // A login may add a new one.
+		_, err = actor.Choose(ctx, db, change.Commerce)
+	}
+	return actor, err
 }
 
 // Acknowledge lets writes resume after a break in the audit log, and voids the open approvals.
@@ -124,16 +132,10 @@ func (g *Gate) Resolve(ctx context.Context, operator, id string, step int, happe
 		learned.failure = fault.New(fault.ProviderError, "the owner checked, and it did not happen")
 	}
 	err = g.administer(ctx, change, func(t *trail, owner operators.Operator) error {
-		operation, found, err := operations.Get(ctx, t.session.DB, id)
+		operation, err := t.findOperation(ctx, id)
 		if err != nil {
 			return err
 		}
-		if !found {
-			return fault.New(fault.NotFound,
-				"there is no operation %s; `tilopay-mcp operations list` shows them", lang.Quote(id))
-		}
-		t.entry.Operation = id
-		t.entry.Commerce = operation.Commerce
 		commerce, err := owner.Choose(ctx, t.session.DB, operation.Commerce)
 		if err != nil {
 			return err
@@ -147,6 +149,48 @@ func (g *Gate) Resolve(ctx context.Context, operator, id string, step int, happe
 		return err
 	})
 	return resolved, err
+}
+
+// Approved returns the preview that an operation was approved on, with what the agent was not shown.
+func (g *Gate) Approved(ctx context.Context, operator, id string) (shown confirm.Shown, err error) {
+	change := Change{
+		Operator: operator,
+		Action:   "operations show",
+		Needs:    operators.AsOwner,
+		Resource: tools.Resource{Kind: "operation", ID: id},
+	}
+	err = g.administer(ctx, change, func(t *trail, _ operators.Operator) error {
+		operation, err := t.findOperation(ctx, id)
+		if err != nil {
+			return err
+		}
+		approval, found, err := confirm.Get(ctx, t.session.DB, operation.Approval)
+		if err != nil {
+			return err
+		}
+		if !found {
+			return fault.New(fault.NotFound, "%s needed no token or code, so no preview of it is kept", id)
+		}
+		preview, err := approval.Unseal(t.keys())
+		shown = preview.ForOwner(t.rules.Language)
+		return err
+	})
+	return shown, err
+}
+
+// findOperation returns the operation that a command is about.
+func (t *trail) findOperation(ctx context.Context, id string) (operations.Operation, error) {
+	operation, found, err := operations.Get(ctx, t.session.DB, id)
+	if err != nil {
+		return operation, err
+	}
+	if !found {
+		return operation, fault.New(fault.NotFound,
+			"there is no operation %s; `tilopay-mcp operations list` shows them", lang.Quote(id))
+	}
+	t.entry.Operation = id
+	t.entry.Commerce = operation.Commerce
+	return operation, nil
 }
 
 // resolve gives unknown steps the owner's finding, after one more look at Tilopay, whose word comes first.

@@ -121,5 +121,5 @@ func (g *Gate) admit(ctx context.Context, request Request, t *trail) (*call, err
 	if progress == nil {
 		progress = func(int, int) {}
 	}
-	return &call{caller: admitted, tool: tool, trail: t, progress: progress}, nil
+	return &call{caller: admitted, tool: tool, trail: t, progress: progress, namesCommerce: named != ""}, nil
 }

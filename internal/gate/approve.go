@@ -67,11 +67,11 @@ func (w *write) redeem(ctx context.Context) error {
 
 // needed is the strictest of what the tool, the plan and each effect ask for.
 func (w *write) needed(d *draft) confirm.Kind {
-	kind := confirm.Strictest(w.tool.Approval, d.Needs.Approval)
-	for _, step := range d.Steps {
-		kind = confirm.Strictest(kind, step.Effect.Needs().Approval)
+	kind := w.tool.Approval
+	for _, needs := range d.AllNeeds() {
+		kind = confirm.Strictest(kind, needs.Approval)
 	}
-	if kind == confirm.Token && w.settings.StrictApproval {
+	if kind.IsAgentsWord() && w.settings.StrictApproval {
 		return confirm.Code
 	}
 	return kind

@@ -17,6 +17,8 @@ type call struct {
 	tool     *tools.Tool
 	trail    *trail
 	progress func(done, total int)
+	// namesCommerce says that the request chose the commerce itself.
+	namesCommerce bool
 }
 
 // input is what a call asks for.
@@ -38,6 +40,9 @@ func (c *call) run(ctx context.Context, request Request, tooLate <-chan struct{}
 	}
 	handler := c.gate.Registry.Handler(c.tool)
 	if handler.Plan == nil {
+		if c.trail.unwritable != nil {
+			return reply{}, c.trail.unwritable
+		}
 		return c.read(ctx, handler, in)
 	}
 	w := &write{

@@ -46,7 +46,7 @@ func (w *write) keepSwitch(plan *tools.Plan) {
 // a write that has one may go on. A switch is not enough: all of a client's conversations share one process.
 func (w *write) checkCommerceIsKnown(ctx context.Context, d *draft) error {
 	onlyLooks := w.tool.Scope == operators.Read // Such as an export.
-	if w.preapproved || onlyLooks || len(d.Steps) == 0 || w.needed(d) != confirm.None {
+	if w.namesCommerce || w.preapproved || onlyLooks || len(d.Steps) == 0 || w.needed(d) != confirm.None {
 		return nil
 	}
 	usable, err := w.operator.Usable(ctx, w.session.DB)

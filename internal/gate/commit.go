@@ -31,6 +31,13 @@ func (w *write) execute(ctx context.Context, d *draft) (reply, error) {
 	if w.tool.Access == tools.ReadOnly {
 		return known, w.spendOnRead(ctx)
 	}
+	if len(d.Previous()) > 0 && known.Body.Get("previous") == nil {
+		previous, err := jsontree.From(d.Previous())
+		if err != nil {
+			return reply{}, err
+		}
+		known.Body.Set("previous", previous)
+	}
 	if d.resumes != "" {
 		known.Body.Set("finishes", jsontree.NewString(d.resumes))
 		known.Body.Set("message", jsontree.NewString(resumedNote))
@@ -153,15 +160,16 @@ func (s *sender) recheck(ctx context.Context, tx *database.Tx) error {
 	if err := s.checkLocks(ctx, tx); err != nil {
 		return err
 	}
-	return s.checkCaps(ctx, tx, operator, s.draft.Money())
+	return s.checkCaps(ctx, tx, operator, s.draft.Plan)
 }
 
 // checkNotOvertaken finds a write that took this one's proof, key or place since they were last looked at.
 func (s *sender) checkNotOvertaken(ctx context.Context, tx *database.Tx) error {
-	var spent bool
-	if _, err := tx.Get(ctx, &spent, "SELECT state = 'spent' FROM approvals WHERE id = ?", s.approval.ID); err != nil {
+	approval, _, err := confirm.Get(ctx, tx, s.approval.ID)
+	if err != nil {
 		return err
 	}
+	spent := approval.State == confirm.Spent
 	_, keyTaken, err := s.byKey(ctx, tx)
 	if err != nil {
 		return err

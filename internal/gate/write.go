@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
@@ -68,6 +70,9 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if err := w.checkCommerceIsKnown(ctx, d); err != nil {
+		return reply{}, err
+	}
 	found, err := w.currentConflicts(ctx, d)
 	if err != nil {
 		return reply{}, err
@@ -84,7 +89,7 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 	}
 
 	w.trail.entry.Amount = d.Money().String()
-	if err := w.checkCaps(ctx, w.session.DB, w.operator, d.Money()); err != nil {
+	if err := w.checkCaps(ctx, w.session.DB, w.operator, d.Plan); err != nil {
 		return reply{}, err
 	}
 	kind := w.needed(d)
@@ -97,10 +102,14 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 	}
 	w.gate.Reach(Planned)
 	out, err := w.execute(ctx, d)
-	if err == nil {
-		w.keepSwitch(d.Plan)
+	if err != nil {
+		return out, err
 	}
-	return out, err
+	w.keepSwitch(d.Plan)
+	if w.mustTellOwner(d) {
+		out.Body.Set("owner_notice", jsontree.NewString(w.tellOwner(ctx, d)))
+	}
+	return out, nil
 }
 
 // findReplay returns the operation that has used this call's idempotency key or spent its proof.
@@ -138,13 +147,25 @@ func (w *write) byKey(ctx context.Context, db database.Reader) (operations.Opera
 	return earlier, found, err
 }
 
-func (w *write) checkCaps(ctx context.Context, db database.Reader, who operators.Operator, sums money.Totals) error {
-	if !who.Capped() || len(sums) == 0 {
+func (w *write) checkCaps(ctx context.Context, db database.Reader, who operators.Operator, plan *tools.Plan) error {
+	if !who.Capped() {
 		return nil
 	}
 	used, err := w.usedToday(ctx, db)
 	if err != nil {
 		return err
 	}
-	return who.CheckCaps(sums, used)
+	if err := who.CheckCaps(plan.Money(), used); err != nil {
+		return err
+	}
+	counted := plan.Completes
+	if counted == nil {
+		return nil
+	}
+	// The caps may have been lowered since this money was counted. It must fit them, but not count twice.
+	others := money.Totals{}
+	if !counted.At.Before(clock.StartOfDay(w.now(), w.settings.Zone)) {
+		others[counted.Currency] = max(0, used[counted.Currency]-counted.Amount)
+	}
+	return who.CheckCaps(money.Totals{counted.Currency: counted.Amount}, others)
 }
