@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/base/redact"
@@ -22,6 +20,7 @@ import (
 
 // BenchmarkSummary sets a summary, over MCP and loopback HTTP, against only downloading
 // and decoding the period's rows with the same decoder and as many requests at once.
+// The days are kept already, but for those that every call reads. x-download-first is of the call that reads them all.
 // The two take turns, so their ratio holds on a busy machine. CPU time includes the stand-in Tilopay's.
 //
 //	go test ./tools/reports -run '^$' -bench Summary -benchtime 10x
@@ -33,15 +32,15 @@ func BenchmarkSummary(b *testing.B) {
 	}{{"last_30_days", at("02-16 00:00"), 30}, {"last_month", at("02-01 00:00"), 28}} {
 		for _, rows := range []int{100_000, 1_000_000} {
 			b.Run(fmt.Sprintf("%s/%d", period.name, rows), func(b *testing.B) {
-				const rowsPerHundredOrders = 112
 				w := harness.New(b, harness.Options{Tilopay: sandbox.Options{SalesPerDay: rows * 100 / rowsPerHundredOrders / period.days, ListFees: true}})
 				c := w.Connect()
 				client := tilopay.New(tilopay.Credentials{User: harness.APIUser, Password: harness.APIPassword, Key: harness.APIKey, URL: w.API}, nil, &redact.Secrets{}, w.Now)
 				api := tilopay.NewReader(func(context.Context) (*tilopay.Client, error) { return client, nil }, costaRica)
 				var (
-					baseline, summary cost
-					listed, reply     int
+					baseline, first, summary cost
+					listed, reply            int
 				)
+				first.add(c, func() { c.Call("tilopay_sales_summary", args{"period": period.name}).OK() })
 				for b.Loop() {
 					baseline.add(c, func() { listed = download(c, api, period.start, period.days) })
 					summary.add(c, func() {
@@ -51,7 +50,7 @@ func BenchmarkSummary(b *testing.B) {
 				b.ReportMetric(float64(summary.wall)/float64(b.N), "ns/op")
 				b.ReportMetric(float64(summary.wall)/float64(baseline.wall), "x-download")
 				b.ReportMetric(float64(summary.ticks)/float64(baseline.ticks), "x-download-cpu")
-				b.ReportMetric(float64(ticksOf(c, c.Process.Process.Pid))*msPerTick/float64(b.N), "own-cpu-ms")
+				b.ReportMetric(float64(first.wall)*float64(b.N)/float64(baseline.wall), "x-download-first")
 				b.ReportMetric(float64(listed), "rows")
 				b.ReportMetric(float64(reply), "reply-bytes")
 				b.ReportMetric(float64(procNumber(c, c.Process.Process.Pid, "status", "VmHWM:", 0))*1024/1e6, "peak-MB")
@@ -60,26 +59,46 @@ func BenchmarkSummary(b *testing.B) {
 	}
 }
 
+// BenchmarkWorkbook writes the reconciliation of a million rows, which the same call reads from Tilopay.
+//
+//	go test ./tools/reports -run '^$' -bench Workbook -benchtime 1x
+func BenchmarkWorkbook(b *testing.B) {
+	const days = 28
+	options := sandbox.Options{SalesPerDay: 1_000_000 * 100 / rowsPerHundredOrders / days, ListFees: true}
+	c := harness.New(b, harness.Options{Tilopay: options}).Connect()
+	var made harness.Result
+	for b.Loop() {
+		made = c.Call("tilopay_export_reconciliation", lastMonth).Done()
+	}
+	for _, field := range []string{"rows", "bytes"} {
+		n, err := strconv.Atoi(made.Get(field))
+		c.Check(err)
+		b.ReportMetric(float64(n), field)
+	}
+	pid := c.Process.Process.Pid
+	b.ReportMetric(float64(ticksOf(c, pid))/100, "own-cpu-s")
+	b.ReportMetric(float64(procNumber(c, pid, "status", "VmHWM:", 0))*1024/1e6, "peak-MB")
+}
+
+const rowsPerHundredOrders = 112
+
 // download lists the live rows a day at a time, and the few test rows in one request.
 func download(c *harness.Client, api *tilopay.Reader, start time.Time, days int) int {
-	var (
-		group errgroup.Group
-		rows  atomic.Int64
-	)
-	group.SetLimit(parallel.Limit)
-	get := func(first, days int, test bool) {
-		group.Go(func() error {
-			span := clock.Span{Start: start.Add(time.Duration(first) * day), End: start.Add(time.Duration(first+days)*day - time.Second)}
-			listed, err := api.Transactions(c.T.Context(), span, test)
-			rows.Add(int64(len(listed)))
-			return err
-		})
+	type request struct {
+		first, days int
+		test        bool
 	}
-	get(0, days, true)
+	requests := []request{{0, days, true}}
 	for n := range days {
-		get(n, 1, false)
+		requests = append(requests, request{n, 1, false})
 	}
-	c.Check(group.Wait())
+	var rows atomic.Int64
+	c.Check(parallel.Each(c.T.Context(), requests, func(ctx context.Context, r request) error {
+		from := start.AddDate(0, 0, r.first)
+		listed, err := api.Transactions(ctx, clock.Span{Start: from, End: from.AddDate(0, 0, r.days).Add(-time.Second)}, r.test)
+		rows.Add(int64(len(listed)))
+		return err
+	}))
 	return int(rows.Load())
 }
 
@@ -95,8 +114,6 @@ func (total *cost) add(c *harness.Client, work func()) {
 	work()
 	total.wall, total.ticks = total.wall+time.Since(started), total.ticks+ticks()-before
 }
-
-const msPerTick = 10
 
 func ticksOf(c *harness.Client, pid int) int {
 	const user, system = 11, 12

@@ -18,9 +18,27 @@ type column[T any] struct {
 	cell  func(T) any
 }
 
-func table[T any](name lang.Text, in lang.Language, columns []column[T], rows []T) sheet.Table {
-	t := sheet.Table{Name: name.In(in), Len: len(rows), Cell: func(row, col int) any {
-		cell := columns[col].cell(rows[row])
+// records are a table's rows. A *ledger.Pile is one.
+type records[T any] interface {
+	Len() int
+	At(n int) T
+}
+
+// listed makes records of a slice.
+type listed[T any] []T
+
+func (l listed[T]) Len() int   { return len(l) }
+func (l listed[T]) At(n int) T { return l[n] }
+
+func table[T any](name lang.Text, in lang.Language, columns []column[T], rows records[T]) sheet.Table {
+	// Cells are asked for row by row, and a row is costly to fetch.
+	var record T
+	current := -1
+	t := sheet.Table{Name: name.In(in), Len: rows.Len(), Cell: func(row, col int) any {
+		if row != current {
+			record, current = rows.At(row), row
+		}
+		cell := columns[col].cell(record)
 		if text, ok := cell.(lang.Text); ok {
 			return text.In(in)
 		}

@@ -102,22 +102,12 @@ type ranking struct {
 
 func topCustomers(ctx context.Context, env *tools.Env, args topCustomersArgs) (ranking, error) {
 	currencies := perCurrency[clientele]{}
-	var held pile // A capture or a return with no email waits here, with the holds that may name its customer.
 	testRows, err := env.Scan(ctx, env.Period.Span, func(m ledger.Movement) {
-		switch {
-		case cmp.Or(args.Currency, m.Currency) != m.Currency:
-		case m.Kind == ledger.Hold, m.Email == "" && (m.Kind == ledger.Capture || m.Kind.IsReturn()):
-			held.add(m)
-		case m.Kind.IsRevenue(), m.Kind.IsReturn():
+		inCurrency := args.Currency == "" || args.Currency == m.Currency
+		if inCurrency && (m.Kind.IsRevenue() || m.Kind.IsReturn()) {
 			currencies.of(m.Currency).add(&m)
 		}
 	})
-	named, err := held.sorted(err)
-	for _, m := range named {
-		if m.Kind != ledger.Hold {
-			currencies.of(m.Currency).add(m)
-		}
-	}
 	var all []*customer
 	wholes := convert(currencies, func(c *clientele) concentration {
 		ranked, whole := c.rank(args.Sort == "payments")

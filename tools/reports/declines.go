@@ -3,6 +3,7 @@ package reports
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -33,9 +34,9 @@ type purchase struct {
 }
 
 // purchases groups the span's failed attempts, by order or by buyer. The movements are oldest first.
-func purchases(movements []*ledger.Movement, span clock.Span) (all []*purchase) {
+func purchases(movements iter.Seq[*ledger.Movement], span clock.Span) (all []*purchase) {
 	byOrder, byBuyer, paidOrders := map[string]*purchase{}, map[buyer]*purchase{}, map[string]bool{}
-	for _, m := range movements {
+	for m := range movements {
 		found := byOrder[m.Filed]
 		if recent := byBuyer[buyerOf(m)]; found == nil && recent != nil && !recent.paid && m.Date.Sub(recent.last.Date) <= recoveryTime {
 			found = recent
@@ -98,7 +99,7 @@ type declineAnswer struct {
 }
 
 func declineReport(ctx context.Context, env *tools.Env, _ declineReportArgs) (declineAnswer, error) {
-	var rows pile
+	var rows collector
 	tallies := perCurrency[tally]{}
 	seen, err := scanAround(ctx, env, clock.Span{Start: env.Period.Start, End: env.Period.End.Add(recoveryTime)}, func(m ledger.Movement) {
 		if env.Period.Contains(m.Date) {
@@ -114,7 +115,7 @@ func declineReport(ctx context.Context, env *tools.Env, _ declineReportArgs) (de
 	}
 	currencies := perCurrency[currencyDeclines](convert(tallies, func(t *tally) *currencyDeclines { return declinesOf(env, t) }))
 	var unpaid []*purchase
-	for _, p := range purchases(movements, env.Period.Span) {
+	for _, p := range purchases(movements.All(), env.Period.Span) {
 		if totals := currencies.of(p.last.Currency); p.paid {
 			totals.Recovered.add(p.last.Amount)
 		} else {

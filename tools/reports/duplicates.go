@@ -2,6 +2,7 @@ package reports
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -36,7 +37,7 @@ func (r *repeat) extra() (total money.Amount) {
 }
 
 // repeats finds them among movements that are oldest first. Two buyers' charges must be at most gap apart.
-func repeats(movements []*ledger.Movement, gap time.Duration) (found []*repeat) {
+func repeats(movements iter.Seq[*ledger.Movement], gap time.Duration) (found []*repeat) {
 	type orderAmount struct {
 		filed string
 		money.Money
@@ -51,7 +52,7 @@ func repeats(movements []*ledger.Movement, gap time.Duration) (found []*repeat) 
 		}
 		return r
 	}
-	for _, m := range movements {
+	for m := range movements {
 		switch {
 		case m.Kind == ledger.Refund:
 			key := orderAmount{m.Filed, m.Money()}
@@ -110,7 +111,7 @@ type duplicateAnswer struct {
 
 func detectDuplicates(ctx context.Context, env *tools.Env, args detectDuplicatesArgs) (duplicateAnswer, error) {
 	gap := time.Duration(args.Minutes) * time.Minute
-	var rows pile
+	var rows collector
 	// The first of a pair can fall just before the period.
 	seen, err := scanAround(ctx, env, clock.Span{Start: env.Period.Start.Add(-max(gap, 24*time.Hour)), End: env.Period.End}, func(m ledger.Movement) {
 		if m.Kind.IsPayment() || m.Kind == ledger.Capture || m.Kind == ledger.Refund {
@@ -118,7 +119,10 @@ func detectDuplicates(ctx context.Context, env *tools.Env, args detectDuplicates
 		}
 	})
 	movements, err := rows.sorted(err)
-	found := slices.DeleteFunc(repeats(movements, gap), func(r *repeat) bool { return !env.Period.Contains(r.last().Date) })
+	if err != nil {
+		return duplicateAnswer{}, err
+	}
+	found := slices.DeleteFunc(repeats(movements.All(), gap), func(r *repeat) bool { return !env.Period.Contains(r.last().Date) })
 	slices.Reverse(found)
 	currencies := perCurrency[duplicateTotals]{}
 	for _, r := range found {
@@ -136,7 +140,7 @@ func detectDuplicates(ctx context.Context, env *tools.Env, args detectDuplicates
 				return r.describe(ctx, env)
 			})
 		}),
-	}, err
+	}, nil
 }
 
 // mostShown bounds the movements listed, and the orders looked up, for one repeat.

@@ -38,8 +38,8 @@ func exportTransactions(ctx context.Context, env *tools.Env, args exportTransact
 	} else {
 		data, err = sheet.CSV(rows, variant == "semicolon")
 	}
-	sums := convert(tallyOf(movements, env.Settings.Zone), (*tally).totals)
-	result := exported{Rows: len(movements), report: report[totals]{sums, seen}}
+	sums := convert(tallyOf(movements.All(), env.Settings.Zone), (*tally).totals)
+	result := exported{Rows: movements.Len(), report: report[totals]{sums, seen}}
 	if extension == "csv" {
 		result.CSVNote = csvNote
 	}

@@ -44,19 +44,19 @@ func customerHistory(ctx context.Context, env *tools.Env, args customerHistoryAr
 	if err != nil {
 		return history{}, err
 	}
-	var rows pile
+	var rows collector
 	testRows, err := env.Scan(ctx, env.Period.Span, func(m ledger.Movement) {
 		if m.Email == who.Email || m.Email == "" && m.Modifies != "" {
 			rows.add(m)
 		}
 	})
-	movements, err := rows.sorted(err)
+	pile, err := rows.sorted(err)
 	if err != nil {
 		return history{}, err
 	}
-	movements = slices.DeleteFunc(movements, func(m *ledger.Movement) bool { return m.Email != who.Email })
+	movements := slices.DeleteFunc(slices.Collect(pile.All()), func(m *ledger.Movement) bool { return m.Email != who.Email })
 	slices.Reverse(movements)
-	totals := convert(tallyOf(movements, env.Settings.Zone), func(t *tally) customerTotals {
+	totals := convert(tallyOf(slices.Values(movements), env.Settings.Zone), func(t *tally) customerTotals {
 		return customerTotals{t.sales, t.returns, t.declines, t.abandoned}
 	})
 	owed, err := openCharges(ctx, env, who)

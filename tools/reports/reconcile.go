@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/reports/settlement"
@@ -17,7 +17,7 @@ import (
 
 // reconciliation is a period's movements and settlements, checked against each other.
 type reconciliation struct {
-	movements []*ledger.Movement
+	movements *ledger.Pile
 	tallies   perCurrency[tally]
 	seen      scanned
 	findings  []finding
@@ -27,7 +27,8 @@ type reconciliation struct {
 	// deposits is nil if the settlements could not be read.
 	deposits    perCurrency[deposits]
 	settlements []settlement.Settlement
-	settledIn   map[*ledger.Movement]*settlement.Settlement
+	// settledIn is by the movement's id.
+	settledIn map[string]*settlement.Settlement
 }
 
 // finding is something that does not add up.
@@ -56,32 +57,40 @@ func (r *reconciliation) find(f finding, difference money.Amount) {
 // differs allows for the cent that Tilopay may round.
 func differs(a, b money.Amount) bool { return max(a-b, b-a) > 1 }
 
+// The time that a caller needs for each row once it is read: to check it, or also to put it in a workbook.
+const (
+	rowTime         = 12 * time.Microsecond
+	workbookRowTime = 40 * time.Microsecond
+)
+
 func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) (*reconciliation, error) {
 	var (
 		r      reconciliation
 		found  settlement.Found
 		unread error
 	)
-	group, ctx := errgroup.WithContext(ctx)
 	// A slow hosted server must not cost the rest of the report, nor the time that its rows need.
 	const patience = 30 * time.Second
-	settling, stopSettling := context.WithTimeout(ctx, patience)
+	settling, stopSettling := clock.WithTimeout(ctx, patience)
 	defer stopSettling()
-	group.Go(func() (err error) {
+	collect := func(ctx context.Context) (err error) {
 		r.movements, r.seen, err = collectWithFees(ctx, env)
-		if deadline, bounded := settling.Deadline(); bounded {
-			time.AfterFunc(time.Until(deadline)-time.Duration(len(r.movements))*perRow, stopSettling)
+		if err != nil {
+			stopSettling()
+			return err
 		}
-		return err
-	})
-	group.Go(func() error {
+		deadline, _ := settling.Deadline()
+		time.AfterFunc(time.Until(deadline)-time.Duration(r.movements.Len())*perRow, stopSettling)
+		return nil
+	}
+	readSettlements := func(context.Context) error {
 		found, unread = settlement.In(settling, env, env.Period.Span)
 		return nil
-	})
-	if err := group.Wait(); err != nil {
+	}
+	if err := parallel.Do(ctx, collect, readSettlements); err != nil {
 		return nil, err
 	}
-	r.tallies = tallyOf(r.movements, env.Settings.Zone)
+	r.tallies = tallyOf(r.movements.All(), env.Settings.Zone)
 	if env.Ledger.Doubt() != "" {
 		r.gaps = append(r.gaps, lang.T("Tilopay's list could not be proved whole, so rows may be missing.",
 			"No se pudo comprobar que la lista de Tilopay esté completa, así que pueden faltar filas."))
@@ -108,47 +117,73 @@ func (r *reconciliation) checkRows() {
 	if n := r.seen.Fees.Unavailable; n > 0 {
 		r.gaps = append(r.gaps, lang.T("Movements for which Tilopay gives no deductions: %d.", "Movimientos de los que Tilopay no informa las deducciones: %d.", n))
 	}
-	six, left, withoutNet := deductions(), map[string]money.Money{}, 0
-	for _, m := range r.movements {
-		balance, sold := left[m.Filed]
-		switch {
-		case m.Kind == ledger.Pending:
-			r.find(about(m, "outcome_unknown", lang.T("A refund, reversal or capture of %s has a code that is neither a known yes nor a known no. It is in no total.",
-				"Un reembolso, reversión o captura de %s tiene un código que no indica aprobación ni rechazo. No está en ningún total.", m.Amount)), 0)
-		case m.Kind == ledger.Other:
-			r.find(about(m, "unknown_type", lang.T("An approved row of %s has the type %s, which is not known. It is in no total.",
-				"Una fila aprobada de %s tiene el tipo %s, que no se conoce. No está en ningún total.", m.Amount, lang.Quote(m.Type))), 0)
-		case m.Kind.IsRevenue():
-			left[m.Filed] = money.Money{Amount: balance.Amount + m.Amount, Currency: m.Currency}
-			// The hosted server lists no net. Its deductions are checked against the settlements.
-			if net := m.Amount - m.Fees.Total(); m.HasFees && !m.HasNet && m.Extra == nil {
-				withoutNet++
-			} else if m.HasFees && m.HasNet && differs(m.Net, net) {
-				r.find(about(m, "net_differs", lang.T("Tilopay's net is %s, but the amount less its six deductions is %s.",
-					"El neto de Tilopay es %s, pero el monto menos sus seis deducciones da %s.", m.Net, net)), m.Net-net)
-			}
-			if m.HasFees && slices.ContainsFunc(six, func(d deduction) bool { return d.of(m.Fees) < 0 }) {
-				r.find(about(m, "negative_deduction", lang.T("One of this sale's deductions is negative.", "Una de las deducciones de esta venta es negativa.")), 0)
-			}
-		case !m.Kind.IsReturn() || !sold:
-		case m.Currency != balance.Currency:
-			r.find(about(m, "currency_differs", lang.T("The refund is not in the currency of its sale.", "El reembolso no está en la moneda de su venta.")), 0)
-		default:
-			if m.Amount > balance.Amount {
-				r.find(about(m, "refund_exceeds_sale", lang.T("%s was returned when only %s of the sale remained.",
-					"Se devolvió %s cuando solo quedaba %s de la venta.", m.Amount, balance.Amount)), m.Amount-balance.Amount)
-			}
-			left[m.Filed] = money.Money{Amount: max(0, balance.Amount-m.Amount), Currency: m.Currency}
+	withoutNet := 0
+	for m := range r.movements.Only(ledger.Sale, ledger.Capture, ledger.Pending, ledger.Other).All() {
+		r.checkRow(m)
+		// The hosted server lists no net. Its deductions are checked against the settlements.
+		if m.Kind.IsRevenue() && m.HasFees && !m.HasNet && m.Extra == nil {
+			withoutNet++
 		}
 	}
 	if withoutNet > 0 {
 		r.gaps = append(r.gaps, lang.T("Sales for which Tilopay gives no net to check the deductions against: %d.",
 			"Ventas de las que Tilopay no informa un neto con el cual comprobar las deducciones: %d.", withoutNet))
 	}
+	r.checkOrders(sharingAnOrder(r.movements))
+}
+
+// checkRow finds what is wrong with a movement by itself.
+func (r *reconciliation) checkRow(m *ledger.Movement) {
+	switch {
+	case m.Kind == ledger.Pending:
+		r.find(about(m, "outcome_unknown", lang.T(
+			"A refund, reversal or capture of %s has a code that is neither a known yes nor a known no. It is in no total.",
+			"Un reembolso, reversión o captura de %s tiene un código que no indica aprobación ni rechazo. "+
+				"No está en ningún total.", m.Amount)), 0)
+	case m.Kind == ledger.Other:
+		r.find(about(m, "unknown_type", lang.T(
+			"An approved row of %s has the type %s, which is not known. It is in no total.",
+			"Una fila aprobada de %s tiene el tipo %s, que no se conoce. No está en ningún total.",
+			m.Amount, lang.Quote(m.Type))), 0)
+	case m.HasFees:
+		f := m.Fees
+		if net := m.Amount - f.Total(); m.HasNet && differs(m.Net, net) {
+			r.find(about(m, "net_differs", lang.T("Tilopay's net is %s, but the amount less its six deductions is %s.",
+				"El neto de Tilopay es %s, pero el monto menos sus seis deducciones da %s.", m.Net, net)), m.Net-net)
+		}
+		if min(f.Commission, f.CommissionVAT, f.Cost, f.CostVAT, f.WithheldVAT, f.WithheldRent) < 0 {
+			r.find(about(m, "negative_deduction", lang.T("One of this sale's deductions is negative.",
+				"Una de las deducciones de esta venta es negativa.")), 0)
+		}
+	}
+}
+
+// checkOrders sets the sales and returns of each order against each other. They are given oldest first.
+func (r *reconciliation) checkOrders(movements []*ledger.Movement) {
+	left := map[string]money.Money{}
+	for _, m := range movements {
+		balance, sold := left[m.Filed]
+		switch {
+		case m.Kind.IsRevenue():
+			left[m.Filed] = money.Money{Amount: balance.Amount + m.Amount, Currency: m.Currency}
+		case !sold:
+		case m.Currency != balance.Currency:
+			r.find(about(m, "currency_differs", lang.T("The refund is not in the currency of its sale.",
+				"El reembolso no está en la moneda de su venta.")), 0)
+		default:
+			if m.Amount > balance.Amount {
+				text := lang.T("%s was returned when only %s of the sale remained.",
+					"Se devolvió %s cuando solo quedaba %s de la venta.", m.Amount, balance.Amount)
+				r.find(about(m, "refund_exceeds_sale", text), m.Amount-balance.Amount)
+			}
+			left[m.Filed] = money.Money{Amount: max(0, balance.Amount-m.Amount), Currency: m.Currency}
+		}
+	}
 	const sameOrderOnly = -1
-	for _, twice := range repeats(r.movements, sameOrderOnly) {
+	for _, twice := range repeats(slices.Values(movements), sameOrderOnly) {
 		if twice.kind == orderPaidTwice {
-			r.find(about(twice.last(), orderPaidTwice, lang.T("This order was paid %d times.", "Esta orden se pagó %d veces.", len(twice.movements))), twice.extra())
+			text := lang.T("This order was paid %d times.", "Esta orden se pagó %d veces.", len(twice.movements))
+			r.find(about(twice.last(), orderPaidTwice, text), twice.extra())
 		}
 	}
 }
@@ -171,7 +206,7 @@ type verdict struct {
 }
 
 func (r *reconciliation) verdict() verdict {
-	v := verdict{Reconciled: len(r.gaps)+len(r.findings) == 0, Complete: len(r.gaps) == 0, NotChecked: []string{}, Found: map[string]int{}, Rows: len(r.movements)}
+	v := verdict{Reconciled: len(r.gaps)+len(r.findings) == 0, Complete: len(r.gaps) == 0, NotChecked: []string{}, Found: map[string]int{}, Rows: r.movements.Len()}
 	v.report = report[reconciledCurrency]{map[string]reconciledCurrency{}, r.seen}
 	for currency, t := range r.tallies {
 		v.Currencies[currency] = reconciledCurrency{t.totals(), r.deposits[currency]}

@@ -27,8 +27,8 @@ type deposits struct {
 const cutOffSlack = 48 * time.Hour
 
 func (r *reconciliation) checkSettlements(found settlement.Found, span clock.Span) {
-	r.settlements, r.deposits, r.settledIn = found.Settlements, perCurrency[deposits]{}, map[*ledger.Movement]*settlement.Settlement{}
-	index, undetailed, unchecked := indexMovements(r.movements), 0, 0
+	r.settlements, r.deposits, r.settledIn = found.Settlements, perCurrency[deposits]{}, map[string]*settlement.Settlement{}
+	index, undetailed, unchecked := indexMovements(r.movements, r.settlements), 0, 0
 	for i := range r.settlements {
 		s := &r.settlements[i]
 		switch verdict, difference := s.Check(); verdict {
@@ -88,17 +88,25 @@ func (r *reconciliation) checkSubtotal(s *settlement.Settlement) {
 	}
 }
 
-// movementIndex holds the period's real movements by the merchant's order number, and by id.
+// movementIndex holds the period's real movements that a settlement may name, by order number and by id.
 type movementIndex struct {
 	byOrder map[string][]*ledger.Movement
 	byID    map[string]*ledger.Movement
 }
 
-func indexMovements(movements []*ledger.Movement) movementIndex {
+func indexMovements(movements *ledger.Pile, settlements []settlement.Settlement) movementIndex {
 	index := movementIndex{map[string][]*ledger.Movement{}, map[string]*ledger.Movement{}}
-	for _, m := range movements {
-		if !m.Test && (m.Kind.IsRevenue() || m.Kind.IsReturn() || m.Kind == ledger.Release) {
-			index.byOrder[m.Order], index.byID[m.ID] = append(index.byOrder[m.Order], m), m
+	orders, ids := map[string]bool{}, map[string]bool{}
+	for _, s := range settlements {
+		for _, t := range s.Transactions {
+			orders[t.Order] = true
+			ids[t.ID] = true
+		}
+	}
+	for m := range movements.Only(ledger.Sale, ledger.Capture, ledger.Refund, ledger.Reversal, ledger.Release).All() {
+		if !m.Test && (orders[m.Order] || ids[m.ID]) {
+			index.byOrder[m.Order] = append(index.byOrder[m.Order], m)
+			index.byID[m.ID] = m
 		}
 	}
 	return index
@@ -119,7 +127,7 @@ func (r *reconciliation) counterpart(t *ledger.Movement, index movementIndex, sp
 		if m.Kind.IsRevenue() == t.Kind.IsReturn() {
 			continue
 		}
-		if m.Amount == t.Amount && r.settledIn[m] == nil {
+		if m.Amount == t.Amount && r.settledIn[m.ID] == nil {
 			return m
 		}
 		if m.Kind.IsRevenue() {
@@ -141,8 +149,8 @@ func (r *reconciliation) match(s *settlement.Settlement, t *ledger.Movement, ind
 	m := r.counterpart(t, index, span)
 	switch {
 	case t.Kind == ledger.Hold: // It stands for its capture, which may be listed too, and for less.
-		if m != nil && r.settledIn[m] == nil && !slices.ContainsFunc(s.Transactions, func(other ledger.Movement) bool { return other.Kind == ledger.Capture && other.Order == t.Order }) {
-			r.settledIn[m] = s
+		if m != nil && r.settledIn[m.ID] == nil && !slices.ContainsFunc(s.Transactions, func(other ledger.Movement) bool { return other.Kind == ledger.Capture && other.Order == t.Order }) {
+			r.settledIn[m.ID] = s
 		}
 		return
 	case m == nil:
@@ -151,8 +159,8 @@ func (r *reconciliation) match(s *settlement.Settlement, t *ledger.Movement, ind
 				"La liquidación tiene un movimiento de %s que no está entre las transacciones del período.", t.Amount), t.Amount)
 		}
 		return
-	case r.settledIn[m] != nil:
-		report("settled_twice", lang.T("It was already in the settlement %s.", "Ya estaba en la liquidación %s.", lang.Quote(r.settledIn[m].ID)), m.Amount)
+	case r.settledIn[m.ID] != nil:
+		report("settled_twice", lang.T("It was already in the settlement %s.", "Ya estaba en la liquidación %s.", lang.Quote(r.settledIn[m.ID].ID)), m.Amount)
 		return
 	case t.HasAmount && t.Amount != m.Amount && m.Kind != ledger.Reversal && m.Kind != ledger.Release:
 		report("settled_amount_differs", lang.T("It was settled for %s, but the transaction is for %s.", "Se liquidó por %s, pero la transacción es por %s.", t.Amount, m.Amount), t.Amount-m.Amount)
@@ -160,17 +168,19 @@ func (r *reconciliation) match(s *settlement.Settlement, t *ledger.Movement, ind
 		report("settled_deductions_differ", lang.T("The settlement deducts %s, and the transaction %s.", "La liquidación deduce %s y la transacción, %s.",
 			t.Fees.Total(), m.Fees.Total()), t.Fees.Total()-m.Fees.Total())
 	}
-	r.settledIn[m] = s
+	r.settledIn[m.ID] = s
 }
 
 // countSettled also finds the sales that were passed over, if every settlement is known.
 func (r *reconciliation) countSettled(allKnown bool) {
-	for _, m := range slices.Backward(r.movements) {
-		if !m.Kind.IsRevenue() || m.Test {
+	sales := r.movements.Only(ledger.Sale, ledger.Capture)
+	for n := sales.Len() - 1; n >= 0; n-- {
+		m := sales.At(n)
+		if m.Test {
 			continue
 		}
 		d := r.deposits.of(m.Currency)
-		if r.settledIn[m] != nil {
+		if r.settledIn[m.ID] != nil {
 			if d.Settled.add(m.Amount); d.newest.IsZero() {
 				d.newest = m.Date
 			}

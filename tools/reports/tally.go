@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -113,9 +114,9 @@ func reasonOf(m *ledger.Movement) tilopay.Decline {
 	return cmp.Or(family, decline.Unlisted)
 }
 
-func tallyOf(movements []*ledger.Movement, zone *time.Location) perCurrency[tally] {
+func tallyOf(movements iter.Seq[*ledger.Movement], zone *time.Location) perCurrency[tally] {
 	tallies := perCurrency[tally]{}
-	for _, m := range movements {
+	for m := range movements {
 		tallies.of(m.Currency).add(m, zone)
 	}
 	return tallies

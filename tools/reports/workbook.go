@@ -27,7 +27,7 @@ func exportReconciliation(ctx context.Context, env *tools.Env, args exportReconc
 	}
 	in := language(env, args.Language)
 	list := func(name lang.Text, columns []movementColumn, kinds ...ledger.Kind) sheet.Table {
-		rows := slices.DeleteFunc(slices.Clone(r.movements), func(m *ledger.Movement) bool { return !slices.Contains(kinds, m.Kind) })
+		rows := r.movements.Only(kinds...)
 		return table(name, in, slices.Concat(leadingColumns(env.Settings.Zone), columns, modeColumns(env.Period.IncludeTest)), rows)
 	}
 	settled := slices.Concat(feeColumns(), r.settledColumns())
@@ -36,11 +36,11 @@ func exportReconciliation(ctx context.Context, env *tools.Env, args exportReconc
 		refunds:     list(lang.T("Refunds", "Reembolsos"), settled, ledger.Refund, ledger.Reversal),
 		declines:    list(lang.T("Declines", "Rechazos"), outcomeColumns(), ledger.Decline, ledger.Abandoned),
 		holds:       list(lang.T("Holds", "Preautorizaciones"), []movementColumn{authColumn()}, ledger.Hold, ledger.Release),
-		settlements: table(lang.T("Settlements", "Liquidaciones"), in, depositColumns(env.Period.Span), r.settlements),
+		settlements: table(lang.T("Settlements", "Liquidaciones"), in, depositColumns(env.Period.Span), listed[settlement.Settlement](r.settlements)),
 	}
 	tables := []sheet.Table{summarySheet(env, in, r, s), s.sales, s.refunds, s.declines, s.holds, s.settlements}
 	for _, extra := range []sheet.Table{
-		table(lang.T("Findings", "Diferencias"), in, findingColumns(), r.findings),
+		table(lang.T("Findings", "Diferencias"), in, findingColumns(), listed[finding](r.findings)),
 		list(lang.T("Other", "Otros"), outcomeColumns(), ledger.Rejected, ledger.Pending, ledger.Split, ledger.Other, ledger.LateCapture),
 	} {
 		if extra.Len > 0 {
@@ -54,7 +54,7 @@ func exportReconciliation(ctx context.Context, env *tools.Env, args exportReconc
 func (r *reconciliation) settledColumns() []movementColumn {
 	of := func(cell func(*settlement.Settlement) any) func(*ledger.Movement) any {
 		return func(m *ledger.Movement) any {
-			if s := r.settledIn[m]; s != nil {
+			if s := r.settledIn[m.ID]; s != nil {
 				return cell(s)
 			}
 			return nil

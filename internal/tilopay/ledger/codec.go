@@ -7,20 +7,24 @@ import (
 
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/hosted"
 )
 
 // format is sealed with each block. Change it with any field below, and the ledger is read anew.
-const format = 1
+const format = 2
 
 // coder writes fields or reads them back, so that a record's layout is given once.
 // A number is a varint, and a text is its length and then its bytes.
 type coder struct {
 	writing bool
-	// data is what has been written, or what is being read.
+	// data is what has been written.
 	data []byte
-	// text is data as a string. The texts that are read share it, which spares an allocation for each.
+	// text is what is being read. The texts that are read share it, which spares an allocation for each.
 	text string
 	at   int
+	// words are the texts that are written in full only once, and wordAt finds them when writing.
+	words  []string
+	wordAt map[string]int64
 	// short is set by a read past the end.
 	short bool
 	zone  *time.Location
@@ -31,7 +35,7 @@ func (c *coder) number(n *int64) {
 		c.data = binary.AppendVarint(c.data, *n)
 		return
 	}
-	value, size := binary.Varint(c.data[c.at:])
+	value, size := binary.Varint([]byte(c.text[c.at:min(c.at+binary.MaxVarintLen64, len(c.text))]))
 	if size <= 0 {
 		c.short = true
 		return
@@ -54,6 +58,38 @@ func (c *coder) texts(texts ...*string) {
 			c.at += int(length)
 		}
 	}
+}
+
+// common is texts for those that many records share. Each is a number: its place among
+// the words counting from one, or else zero, followed by a text that becomes the next word.
+func (c *coder) common(texts ...*string) {
+	for _, text := range texts {
+		var at int64
+		if c.writing {
+			at = c.wordAt[*text]
+		}
+		c.number(&at)
+		switch {
+		case at < 0 || at > int64(len(c.words)):
+			c.short = true
+		case at > 0:
+			*text = c.words[at-1]
+		default:
+			c.texts(text)
+			c.addWord(*text)
+		}
+	}
+}
+
+func (c *coder) addWord(word string) {
+	c.words = append(c.words, word)
+	if !c.writing {
+		return
+	}
+	if c.wordAt == nil {
+		c.wordAt = map[string]int64{}
+	}
+	c.wordAt[word] = int64(len(c.words))
 }
 
 func (c *coder) amounts(amounts ...*money.Amount) {
@@ -88,16 +124,37 @@ func (c *coder) fees(f *tilopay.Fees) {
 }
 
 func (c *coder) row(r *tilopay.Row) {
-	c.texts(&r.ID, &r.OrderNumber, &r.Currency, &r.Code, &r.Text, &r.Auth, &r.Email, &r.Last, &r.Type)
+	c.texts(&r.ID, &r.OrderNumber, &r.Auth, &r.Email, &r.Last)
+	c.common(&r.Currency, &r.Code, &r.Text, &r.Type)
 	c.flags(&r.Held, &r.Test, &r.HasFees, &r.HasNet, &r.HasAmount)
 	c.date(&r.Date)
 	c.amounts(&r.Amount, &r.Net)
 	c.fees(&r.Fees)
 }
 
+func (c *coder) extra(e *hosted.Extra) {
+	c.texts(&e.Cardholder)
+	c.common(&e.Platform)
+	c.flags(&e.Settled, &e.Disputed)
+}
+
+// movement leaves out what Classify finds again, and the kind.
+func (c *coder) movement(m *Movement) {
+	c.row(&m.Row)
+	hasExtra := m.Extra != nil
+	c.flags(&hasExtra)
+	if hasExtra && !c.writing {
+		m.Extra = &hosted.Extra{}
+	}
+	if hasExtra {
+		c.extra(m.Extra)
+	}
+}
+
 func (c *coder) detail(d *detail) {
-	c.texts(&d.id, &d.extra.Cardholder, &d.extra.Platform)
-	c.flags(&d.hasFees, &d.hasNet, &d.hasExtra, &d.extra.Settled, &d.extra.Disputed)
+	c.texts(&d.id)
+	c.flags(&d.hasFees, &d.hasNet, &d.hasExtra)
+	c.extra(&d.extra)
 	c.number((*int64)(&d.asked))
 	c.number(&d.failures)
 	c.amounts(&d.amount, &d.net)
@@ -118,7 +175,7 @@ func encode[T any](records []T, layout func(*coder, *T)) []byte {
 var errDamaged = errors.New("a block of the kept ledger cannot be read")
 
 func decode[T any](data []byte, zone *time.Location, layout func(*coder, *T)) ([]T, error) {
-	c := &coder{data: data, text: string(data), zone: zone}
+	c := &coder{text: string(data), zone: zone}
 	var count int64
 	c.number(&count)
 	if count < 0 || count > int64(len(data)) {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -119,14 +120,20 @@ func (f File) Observe(_ context.Context, env *tools.Env, probe tools.Probe) (too
 }
 
 func (f File) observe(path string) (tools.Observation, error) {
-	data, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return tools.Observation{}, err
 	}
-	sum := digest(data)
-	seen := tools.Observation{State: onDisk{sum == f.SHA256, sum}, Summary: fmt.Sprintf("bytes=%d intact=%t", len(data), sum == f.SHA256)}
+	defer file.Close()
+	hash := sha256.New()
+	size, err := io.Copy(hash, file)
+	if err != nil {
+		return tools.Observation{}, err
+	}
+	sum := fmt.Sprintf("%x", hash.Sum(nil))
+	seen := tools.Observation{State: onDisk{sum == f.SHA256, sum}, Summary: fmt.Sprintf("bytes=%d intact=%t", size, sum == f.SHA256)}
 	if sum == f.SHA256 {
-		seen.Done = &tools.Receipt{Result: Written{path, len(data)}}
+		seen.Done = &tools.Receipt{Result: Written{path, int(size)}}
 	}
 	return seen, nil
 }

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"archive/zip"
+	"bytes"
 	"compress/flate"
 	"context"
 	"errors"
@@ -77,12 +78,18 @@ func quickZip(out io.Writer) excelize.ZipWriter {
 
 // Workbook writes each table on a sheet of its own, with real numbers and dates in its cells.
 func Workbook(ctx context.Context, tables ...Table) ([]byte, error) {
+	cells := 0
 	for _, table := range tables {
+		cells += table.Len * len(table.Columns)
 		if table.Len >= excelize.TotalRows {
 			return nil, fault.New(fault.InvalidArguments, "%d rows are more than a worksheet holds; ask for a shorter period, or for a CSV file", table.Len)
 		}
 	}
-	b := &book{File: excelize.NewFile().SetZipWriter(quickZip), styles: map[style]int{}}
+	// The library's own buffer would double as it grew, so the archive goes to one that has room from the start.
+	const bytesPerCell = 7
+	data := bytes.NewBuffer(make([]byte, 0, cells*bytesPerCell))
+	toData := func(io.Writer) excelize.ZipWriter { return quickZip(data) }
+	b := &book{File: excelize.NewFile().SetZipWriter(toData), styles: map[style]int{}}
 	defer b.Close()
 	if err := b.SetSheetName(b.GetSheetName(0), tables[0].Name); err != nil {
 		return nil, err
@@ -92,8 +99,7 @@ func Workbook(ctx context.Context, tables ...Table) ([]byte, error) {
 			return nil, err
 		}
 	}
-	data, err := b.WriteToBuffer()
-	if err != nil {
+	if _, err := b.WriteToBuffer(); err != nil {
 		return nil, err
 	}
 	return data.Bytes(), b.err
