@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"time"
+
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 )
@@ -21,6 +23,9 @@ type Gift struct {
 	// Cut is set for a lower price.
 	Cut PriceCut
 }
+
+// CutSpan is how long the cuts of one price add up.
+const CutSpan = 30 * 24 * time.Hour
 
 // PriceCut is one price, before and after.
 type PriceCut struct {

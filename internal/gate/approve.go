@@ -9,6 +9,7 @@ import (
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/tools"
 )
@@ -65,13 +66,16 @@ func (w *write) redeem(ctx context.Context) error {
 	return errors.Join(err, refusal)
 }
 
-// needed is the strictest of what the tool, the plan and each effect ask for.
+// needed is the strictest of what the tool, the plan, each effect and the allowance ask for.
 func (w *write) needed(d *draft) confirm.Kind {
 	kind := w.tool.Approval
 	for _, needs := range d.AllNeeds() {
 		kind = confirm.Strictest(kind, needs.Approval)
 	}
-	if kind.IsAgentsWord() && w.settings.StrictApproval {
+	if kind == confirm.None && len(d.gifts()) > 0 {
+		kind = confirm.Token
+	}
+	if d.whyCode != (lang.Text{}) || kind.IsAgentsWord() && w.settings.StrictApproval {
 		return confirm.Code
 	}
 	return kind

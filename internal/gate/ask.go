@@ -64,6 +64,8 @@ func (w *write) ask(ctx context.Context, d *draft, kind confirm.Kind) (reply, er
 	if err != nil {
 		return reply{}, err
 	}
+	// The reason is no part of the facts: it can lapse while the owner reads their code.
+	preview.Details = append(preview.Details, confirm.Fact("Needs a code because", "Requiere código porque", d.whyCode))
 	a := &asking{write: w, preview: preview, facts: facts, result: w.newConfirmation(d, kind, preview)}
 	w.trail.entry.Decision = awaitingApproval
 	switch kind {
@@ -97,7 +99,7 @@ func (w *write) newConfirmation(d *draft, kind confirm.Kind, preview confirm.Pre
 		Shown:                preview.In(w.settings.Language),
 	}
 	many := d.Batch && len(d.Steps) > 1
-	if many || len(d.repeats) > 0 || w.settings.IsHighRisk(d.Money()) {
+	if many || len(d.repeats) > 0 || w.settings.IsHighRisk(d.cost()) || d.givesWithoutBound() {
 		result.Risk = highRisk
 	}
 	if d.resumes != "" {

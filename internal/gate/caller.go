@@ -97,9 +97,18 @@ func (c *caller) tx(tx *database.Tx) *tools.Tx {
 
 func (c *caller) localTime(at clock.Stamp) string { return c.forHandler().LocalTime(at.Time()) }
 
-// usedToday is the money that counts against the operator's daily caps.
+// usedToday is the money, moved or given away, that counts against the operator's daily caps.
 func (c *caller) usedToday(ctx context.Context, db database.Reader) (money.Totals, error) {
-	return operations.Used(ctx, db, c.operator.Name, clock.StartOfDay(c.now(), c.settings.Zone))
+	midnight := clock.StartOfDay(c.now(), c.settings.Zone)
+	used, err := operations.Used(ctx, db, c.operator.Name, midnight)
+	if err != nil {
+		return nil, err
+	}
+	given, err := operations.Given(ctx, db, c.operator.Name, midnight)
+	for _, sum := range given.Sorted() {
+		used.Add(sum)
+	}
+	return used, err
 }
 
 func (c *caller) ownerIsCalling() bool {

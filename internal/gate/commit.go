@@ -24,6 +24,9 @@ func (w *write) execute(ctx context.Context, d *draft) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if warning := w.unusual(ctx, d); warning != "" {
+		known.Body.Set("unusual_amount", jsontree.NewString(warning))
+	}
 	// A call that was cancelled while it waited must not spend its approval.
 	if err := ctx.Err(); err != nil {
 		return reply{}, err
@@ -137,6 +140,9 @@ func (s *sender) commit(ctx context.Context, tx *database.Tx) error {
 	if err := operations.Insert(ctx, tx, s.operation); err != nil {
 		return err
 	}
+	if err := s.recordOutlays(ctx, tx); err != nil {
+		return err
+	}
 	s.trail.entry.Operation = s.operation.ID
 	if err := s.trail.append(ctx, tx, allowed); err != nil {
 		return err
@@ -160,7 +166,10 @@ func (s *sender) recheck(ctx context.Context, tx *database.Tx) error {
 	if err := s.checkLocks(ctx, tx); err != nil {
 		return err
 	}
-	return s.checkCaps(ctx, tx, operator, s.draft.Plan)
+	if err := s.checkCaps(ctx, tx, operator, s.draft); err != nil {
+		return err
+	}
+	return s.recheckAllowance(ctx, tx)
 }
 
 // checkNotOvertaken finds a write that took this one's proof, key or place since they were last looked at.

@@ -6,6 +6,7 @@ import (
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
 )
@@ -23,6 +24,8 @@ type draft struct {
 	repeats []operations.Step
 	// resumes is the unfinished operation whose remaining steps these are.
 	resumes string
+	// whyCode says why its gifts or emails need a code. It is zero if the agent's word can approve them.
+	whyCode lang.Text
 }
 
 // newDraft has the handler plan, and checks that the operator may do what it plans.

@@ -6,13 +6,10 @@ import (
 	"slices"
 
 	"tilopay-mcp/confirm"
-	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
-	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -88,8 +85,15 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 		return reply{}, d.Refusal
 	}
 
-	w.trail.entry.Amount = d.Money().String()
-	if err := w.checkCaps(ctx, w.session.DB, w.operator, d.Plan); err != nil {
+	w.trail.entry.Amount = d.cost().String()
+	if err := w.checkOutgoing(ctx, d); err != nil {
+		return reply{}, err
+	}
+	if err := w.checkCaps(ctx, w.session.DB, w.operator, d); err != nil {
+		return reply{}, err
+	}
+	d.whyCode, err = w.beyondWord(ctx, w.session.DB, d)
+	if err != nil {
 		return reply{}, err
 	}
 	kind := w.needed(d)
@@ -145,27 +149,4 @@ func (w *write) byKey(ctx context.Context, db database.Reader) (operations.Opera
 			earlier.ID)
 	}
 	return earlier, found, err
-}
-
-func (w *write) checkCaps(ctx context.Context, db database.Reader, who operators.Operator, plan *tools.Plan) error {
-	if !who.Capped() {
-		return nil
-	}
-	used, err := w.usedToday(ctx, db)
-	if err != nil {
-		return err
-	}
-	if err := who.CheckCaps(plan.Money(), used); err != nil {
-		return err
-	}
-	counted := plan.Completes
-	if counted == nil {
-		return nil
-	}
-	// The caps may have been lowered since this money was counted. It must fit them, but not count twice.
-	others := money.Totals{}
-	if !counted.At.Before(clock.StartOfDay(w.now(), w.settings.Zone)) {
-		others[counted.Currency] = max(0, used[counted.Currency]-counted.Amount)
-	}
-	return who.CheckCaps(money.Totals{counted.Currency: counted.Amount}, others)
 }

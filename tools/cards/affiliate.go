@@ -61,6 +61,9 @@ func editAffiliate(ctx context.Context, env *tools.Env, args savedCardsEditAffil
 	}
 	reprices := asked.BaseAmount != nil && *asked.BaseAmount != value(affiliate.BaseAmount)
 	edit := affiliateEdit{ID: affiliate.ID, Profile: merged, Reprices: reprices}
+	if reprices {
+		edit.gifts = affiliateCut(affiliate, *asked.BaseAmount)
+	}
 	plan := &tools.Plan{
 		Preview: confirm.Preview{
 			Summary: lang.T("Edit the affiliate %s", "Editar el afiliado %s", lang.Quote(affiliate.ID)),
@@ -139,6 +142,8 @@ type affiliateEdit struct {
 	ID       string          `json:"affiliate_id"`
 	Profile  tilopay.Profile `json:"profile"`
 	Reprices bool            `json:"reprices"`
+
+	gifts []tools.Gift
 }
 
 func (affiliateEdit) Kind() string { return "collect.edit_affiliate" }

@@ -135,7 +135,11 @@ func planGroupEdit(ctx context.Context, env *tools.Env, args savedCardsSaveGroup
 		return nil, fault.New(fault.UnexpectedResponse,
 			"Tilopay does not say the group's name or amount, and an edit replaces both; give both")
 	}
-	edit := groupEdit{after, after.Amount != before.Amount}
+	edit := groupEdit{Group: after, Reprices: after.Amount != before.Amount}
+	edit.gifts, err = groupCut(ctx, env, group, after.Amount)
+	if err != nil {
+		return nil, err
+	}
 	plan := &tools.Plan{
 		Preview: confirm.Preview{
 			Summary: lang.T("Edit the group %s", "Editar el grupo %s", lang.Quote(group.ID)),
@@ -183,6 +187,8 @@ func editNeeds(reprices bool) tools.Needs {
 type groupEdit struct {
 	Group    savedGroup `json:"group"`
 	Reprices bool       `json:"reprices"`
+
+	gifts []tools.Gift
 }
 
 func (groupEdit) Kind() string { return "collect.edit_group" }

@@ -21,6 +21,10 @@ func createItem(ctx context.Context, env *tools.Env, args catalogCreateItemArgs)
 		Name: args.Name, Money: money.Money{Amount: args.Amount, Currency: args.Currency},
 		Description: args.Description, Category: args.Category, Brand: args.Brand, Image: args.ImageURL,
 	}
+	was, err := product.DeletedPrice(ctx, env, p.Name)
+	if err != nil {
+		return nil, err
+	}
 	return &tools.Plan{
 		Preview: confirm.Preview{
 			Summary:     lang.T("Create a product at %s", "Crear un producto a %s", p.Money),
@@ -29,7 +33,7 @@ func createItem(ctx context.Context, env *tools.Env, args catalogCreateItemArgs)
 			Reversible:  true,
 		},
 		Resource: tools.Resource{Kind: "product", ID: p.Name, Personal: true},
-		Steps:    []tools.Step{product.OfferStep(env, p)},
+		Steps:    []tools.Step{product.OfferStep(env, p, was)},
 		Refusal:  checkName(ctx, env, p),
 	}, nil
 }
@@ -128,7 +132,7 @@ func updateItem(ctx context.Context, env *tools.Env, args catalogUpdateItemArgs)
 	plan.Preview.Consequence = lang.T("Its link and its price stay the same.", "Su enlace y su precio siguen iguales.")
 	plan.Steps = []tools.Step{{Effect: edit{after}, Locks: after.Locks(), Line: lang.T("Save the product", "Guardar el producto")}}
 	if relink {
-		plan.Steps[0] = product.OfferStep(env, after)
+		plan.Steps[0] = product.OfferStep(env, after, before.Money)
 		plan.Preview.Summary = lang.T("Change a product's price from %s to %s", "Cambiar el precio de un producto de %s a %s", before.Money, after.Money)
 		plan.Preview.Consequence = lang.T("The product gets a new link.", "El producto tendrá un enlace nuevo.")
 	} else if len(links) > 0 {

@@ -29,12 +29,8 @@ const retryWindow = 10 * time.Minute
 
 // OfferStep is the step that gives a product a link at its price. It leaves any older link as it is.
 // A product with no ID is new: the caller first makes sure with Lookup that its name is free.
-func OfferStep(env *tools.Env, p Product) tools.Step {
-	return offerStep(env, p, money.Money{}, retryWindow)
-}
-
-// RepriceStep is OfferStep for a product that had a price.
-func RepriceStep(env *tools.Env, p Product, was money.Money) tools.Step {
+// Any price that it had before is given as was.
+func OfferStep(env *tools.Env, p Product, was money.Money) tools.Step {
 	return offerStep(env, p, was, retryWindow)
 }
 

@@ -1,0 +1,185 @@
+package gate
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/tools"
+)
+
+const (
+	// allowanceSpan slides, so that neither midnight nor a change of time zone gives a second allowance.
+	allowanceSpan = 24 * time.Hour
+	// emailAllowance is how many emails an operator can send to customers in that span on the agent's word.
+	emailAllowance = 20
+)
+
+func (d *draft) gifts() (gifts []tools.Gift) {
+	for _, step := range d.Steps {
+		gifts = append(gifts, step.Gifts()...)
+	}
+	return gifts
+}
+
+// given is the value of the gifts that have one.
+func (d *draft) given() money.Totals {
+	sums := money.Totals{}
+	for _, gift := range d.gifts() {
+		if gift.Value.Amount > 0 {
+			sums.Add(gift.Value)
+		}
+	}
+	return sums
+}
+
+// cost is the money that the draft moves or gives away.
+func (d *draft) cost() money.Totals {
+	sums := d.Money()
+	for _, sum := range d.given().Sorted() {
+		sums.Add(sum)
+	}
+	return sums
+}
+
+func (d *draft) givesWithoutBound() bool {
+	return slices.ContainsFunc(d.gifts(), func(gift tools.Gift) bool { return gift.Unbounded })
+}
+
+func (d *draft) emails() (count int) {
+	for _, step := range d.Steps {
+		if step.Message().Emailed {
+			count++
+		}
+	}
+	return count
+}
+
+// beyondWord says why the agent's word is not enough for a draft's gifts and emails. It is zero if it is.
+func (w *write) beyondWord(ctx context.Context, db database.Reader, d *draft) (lang.Text, error) {
+	if d.givesWithoutBound() {
+		return lang.T("what it gives away has no known limit", "lo que se regala no tiene un límite conocido"), nil
+	}
+	for _, gift := range d.gifts() {
+		why, err := w.steepCut(ctx, db, gift)
+		if err != nil || why != (lang.Text{}) {
+			return why, err
+		}
+	}
+	return w.pastAllowance(ctx, db, d)
+}
+
+// steepCut describes a cut of more than half, counting the recent cuts of the same price.
+func (w *write) steepCut(ctx context.Context, db database.Reader, gift tools.Gift) (lang.Text, error) {
+	cut := gift.Cut
+	if cut.To*2 < cut.From {
+		return lang.T("it cuts a price by more than half", "rebaja un precio en más de la mitad"), nil
+	}
+	if cut.Of == "" {
+		return lang.Text{}, nil
+	}
+	highest, err := operations.PriceBeforeCuts(ctx, db, w.priced(gift), w.now().Add(-tools.CutSpan))
+	if err != nil || cut.To*2 >= highest {
+		return lang.Text{}, err
+	}
+	return lang.T("with earlier cuts, the price falls by more than half from %s",
+		"con las rebajas anteriores, el precio baja más de la mitad desde %s",
+		money.Money{Amount: highest, Currency: gift.Value.Currency}), nil
+}
+
+// priced is the stored name of the thing whose price a gift cuts, or empty.
+func (w *write) priced(gift tools.Gift) string {
+	if gift.Cut.Of == "" {
+		return ""
+	}
+	return w.keys().Digest("priced", w.commerce.Name, gift.Cut.Of, gift.Value.Currency)
+}
+
+// pastAllowance describes the allowance that a draft would pass.
+func (w *write) pastAllowance(ctx context.Context, db database.Reader, d *draft) (lang.Text, error) {
+	given := d.given()
+	emails := d.emails()
+	if len(given) == 0 && emails == 0 {
+		return lang.Text{}, nil
+	}
+	spent, err := operations.SpentOnWord(ctx, db, w.operator.Name, w.now().Add(-allowanceSpan))
+	if err != nil {
+		return lang.Text{}, err
+	}
+	for _, sum := range given.Sorted() {
+		allowance := money.Money{Amount: w.settings.HighRisk[sum.Currency], Currency: sum.Currency}
+		sum.Amount += spent.Gifts[sum.Currency]
+		if sum.Amount > allowance.Amount {
+			return lang.T("%s would have given away %s in 24 hours, and the most without a code is %s",
+				"%s habría regalado %s en 24 horas, y el máximo sin código es %s", w.operator.Name, sum, allowance), nil
+		}
+	}
+	if emails > 0 && spent.Emails+emails > emailAllowance {
+		return lang.T("%s would have sent %d emails in 24 hours, and the most without a code is %d",
+			"%s habría enviado %d correos en 24 horas, y el máximo sin código es %d",
+			w.operator.Name, spent.Emails+emails, emailAllowance), nil
+	}
+	return lang.Text{}, nil
+}
+
+// giftDetails are the preview's lines on what is given away. A batch has each gift on its step's line.
+func (d *draft) giftDetails() (details []confirm.Detail) {
+	if d.Batch {
+		return []confirm.Detail{confirm.Fact("Given away in all", "Total regalado", d.given().String())}
+	}
+	for _, gift := range d.gifts() {
+		details = append(details, confirm.Fact("Given away", "Se regala", describeGift(gift)))
+	}
+	return details
+}
+
+func describeGift(gift tools.Gift) lang.Text {
+	if gift.Unbounded {
+		return lang.T("an amount with no known limit, %s", "un monto sin límite conocido, %s", gift.What)
+	}
+	return lang.T("%s, %s", "%s, %s", gift.Value, gift.What)
+}
+
+// onWord reports whether nothing but the agent's word approved the write.
+func (w *write) onWord() bool { return !w.preapproved && w.approval.Kind != confirm.Code }
+
+// recheckAllowance finds that another write has used up the allowance since this one was weighed.
+func (s *sender) recheckAllowance(ctx context.Context, tx *database.Tx) error {
+	if !s.onWord() {
+		return nil
+	}
+	why, err := s.beyondWord(ctx, tx, s.draft)
+	if err == nil && why != (lang.Text{}) {
+		return errOvertaken
+	}
+	return err
+}
+
+// recordOutlays reserves the draft's share of the caps and the allowance.
+func (s *sender) recordOutlays(ctx context.Context, tx *database.Tx) error {
+	for n, step := range s.draft.Steps {
+		var outlays []operations.Outlay
+		if step.Message().Emailed {
+			outlays = append(outlays, operations.Outlay{Emails: 1})
+		}
+		for _, gift := range step.Gifts() {
+			outlays = append(outlays, operations.Outlay{Money: gift.Value, Priced: s.priced(gift), Was: gift.Cut.From})
+		}
+		for _, outlay := range outlays {
+			outlay.Operation = s.operation.ID
+			outlay.N = n
+			outlay.Operator = s.operation.Operator
+			outlay.Created = s.operation.Created
+			outlay.OnWord = s.onWord()
+			if err := operations.InsertOutlay(ctx, tx, outlay); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
