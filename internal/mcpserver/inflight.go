@@ -9,11 +9,15 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"tilopay-mcp/internal/base/clock"
 )
 
 // inFlight tracks the requests that have been read and not yet answered. The library
 // cancels them all when its input ends, so the end is kept from it until there are none.
 type inFlight struct {
+	now clock.Clock
+
 	mu sync.Mutex
 	// ids holds when each arrived.
 	ids map[string]time.Time
@@ -21,8 +25,8 @@ type inFlight struct {
 	answered chan struct{}
 }
 
-func newInFlight() *inFlight {
-	return &inFlight{ids: map[string]time.Time{}, answered: make(chan struct{}, 1)}
+func newInFlight(now clock.Clock) *inFlight {
+	return &inFlight{now: now, ids: map[string]time.Time{}, answered: make(chan struct{}, 1)}
 }
 
 // read notes a message from the client. A subscription is answered only when it is cancelled.
@@ -32,7 +36,7 @@ func (f *inFlight) read(message envelope) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.ids[message.ID.String()] = time.Now()
+	f.ids[message.ID.String()] = f.now()
 }
 
 // waitedHeader carries a call's time in the queue from the hook, which is told its id, to the handler, which is not.
@@ -43,7 +47,7 @@ func (f *inFlight) noteWait(_ context.Context, id any, call *mcp.CallToolRequest
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if arrived, known := f.ids[mcp.NewRequestId(id).String()]; known {
-		call.Header = http.Header{waitedHeader: {time.Since(arrived).String()}}
+		call.Header = http.Header{waitedHeader: {max(f.now().Sub(arrived), 0).String()}}
 	}
 }
 

@@ -49,7 +49,7 @@ const queued = 10_000
 func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	listening, inputEnded := context.WithCancel(ctx)
 	defer inputEnded()
-	unanswered := newInFlight()
+	unanswered := newInFlight(s.Gate.Installation.Now)
 	s.serving, s.listening = ctx, listening
 	s.out = &lineWriter{w: out, inFlight: unanswered}
 	s.files = &linkedFiles{}

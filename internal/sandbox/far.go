@@ -89,6 +89,15 @@ func (s *Server) SetFar(far Far) error {
 	return s.withConditions(true, func(c *conditions) { *c = conditions{Far: far} })
 }
 
+// Exhaust uses up the allowance for the next while, as the shop's other software might.
+func (s *Server) Exhaust(while time.Duration) error {
+	began := []time.Time{s.Now().Add(while - time.Minute)}
+	return s.withConditions(false, func(c *conditions) {
+		c.API = slices.Repeat(began, c.Far.PerMinute)
+		c.Hosted = slices.Repeat(began, c.Far.HostedPerMinute)
+	})
+}
+
 // Traffic returns the counts since the last call of SetFar or Traffic.
 func (s *Server) Traffic() (traffic Traffic, err error) {
 	err = s.withConditions(false, func(c *conditions) {

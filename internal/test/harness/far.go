@@ -37,3 +37,6 @@ func (w *World) Traffic() sandbox.Traffic {
 
 // Waited is how far waiting has moved the World's clock.
 func (w *World) Waited() time.Duration { return w.timer.elapsed() }
+
+// Spend lets time pass as if something had waited for Tilopay. Unlike Advance, it uses up the time of calls under way.
+func (w *World) Spend(d time.Duration) { w.Check(w.timer.Sleep(w.T.Context(), d)) }

@@ -93,6 +93,14 @@ func newWorld(t testing.TB, binary string) *World {
 	return w
 }
 
+func newHookedWorld(t testing.TB) *World {
+	w := newWorld(t, must(t, hooked))
+	w.Env = append(w.Env, "HOOKS="+w.hooks, "CATALOG="+filepath.Join(Root(), "catalog.yaml"))
+	w.Env = append(w.Env, "TIMER="+w.serve(w.timer))
+	w.SetClock(Start)
+	return w
+}
+
 // New returns an installation that is logged in to the sandbox's business over
 // loopback HTTP, with mail, no rate limit to speak of, and a clock that stands at Start.
 func New(t testing.TB, options ...Options) *World {
@@ -105,10 +113,7 @@ func New(t testing.TB, options ...Options) *World {
 		w = newWorld(t, Binary(t))
 		w.Env = append(w.Env, "DBUS_SESSION_BUS_ADDRESS="+bus)
 	} else {
-		w = newWorld(t, must(t, hooked))
-		w.Env = append(w.Env, "HOOKS="+w.hooks, "CATALOG="+filepath.Join(Root(), "catalog.yaml"))
-		w.Env = append(w.Env, "TIMER="+w.serve(w.timer))
-		w.SetClock(Start)
+		w = newHookedWorld(t)
 	}
 	o.Tilopay.Now, o.Tilopay.User, o.Tilopay.Password, o.Tilopay.Key = w.Now, APIUser, APIPassword, APIKey
 	w.Tilopay, w.Mail = sandbox.New(o.Tilopay), newMailbox(t)
@@ -138,9 +143,19 @@ func Sandbox(t testing.TB, like ...*World) *World {
 	for _, original := range like {
 		w.Check(os.CopyFS(w.Home, os.DirFS(original.Home)))
 	}
+	return w.inSandbox()
+}
+
+// HookedSandbox is Sandbox on the World's clock, which lets it be far without taking minutes.
+func HookedSandbox(t testing.TB) *World {
+	t.Helper()
+	return newHookedWorld(t).inSandbox()
+}
+
+func (w *World) inSandbox() *World {
 	w.flags = []string{"--sandbox"}
 	w.Run("operators", "set", "owner", "--rate", "1000000").Succeeds()
-	w.Tilopay = (&sandbox.World{Dir: w.Dir(), Now: time.Now}).Account(sandbox.MainAccount)
+	w.Tilopay = (&sandbox.World{Dir: w.Dir(), Now: w.Now}).Account(sandbox.MainAccount)
 	return w
 }
 
@@ -201,7 +216,7 @@ func (w *World) AddCommerce(name string) *sandbox.Server {
 	w.T.Helper()
 	if len(w.flags) > 0 {
 		w.Run("login", "--commerce", name).Succeeds()
-		return (&sandbox.World{Dir: w.Dir(), Now: time.Now}).Account(name)
+		return (&sandbox.World{Dir: w.Dir(), Now: w.Now}).Account(name)
 	}
 	account := sandbox.New(sandbox.Options{Now: w.Now, Empty: true, User: APIUser, Password: APIPassword, Key: APIKey})
 	login := w.Credentials()

@@ -30,7 +30,10 @@ type run struct {
 	dir      home.Dir
 	db       *sql.DB
 	tilopay  *sandbox.Server
-	now      time.Time
+	// far is how Tilopay behaves, on every other seed.
+	far sandbox.Far
+	// skew is how far the machine's clock is from the bubble's.
+	skew time.Duration
 
 	entries       sync.Map
 	keyringLocked bool
@@ -50,6 +53,8 @@ func (r *run) must(err error) {
 	}
 }
 
+func (r *run) now() time.Time { return time.Now().Add(r.skew) }
+
 func (r *run) chance(percent int) bool { return r.random.IntN(100) < percent }
 
 // process is one running copy of the program. Once dead it can reach nothing, which is all that a crash amounts to.
@@ -68,7 +73,7 @@ func (r *run) start() *process {
 			return nil
 		},
 		Installation: &installation.Installation{
-			Dir: r.dir, Keyring: p, Transport: p, Now: func() time.Time { return r.now },
+			Dir: r.dir, Keyring: p, Transport: p, Now: r.now,
 			Sandbox: &installation.Sandbox{Prepare: func(context.Context, *installation.Session) error { return nil }},
 		},
 	})
@@ -125,12 +130,12 @@ func (p *process) meanwhile() {
 
 func (r *run) jumpClock() {
 	jumps := []time.Duration{-26 * time.Hour, -time.Hour, -30 * time.Second, 11 * time.Minute, 5 * time.Hour, 25 * time.Hour}
-	r.setClock(r.now.Add(jumps[r.random.IntN(len(jumps))]))
+	r.setClock(r.now().Add(jumps[r.random.IntN(len(jumps))]))
 	r.count("clock jumps")
 }
 
 func (r *run) setClock(now time.Time) {
-	r.now = now
+	r.skew = time.Until(now)
 	for _, call := range r.active {
 		call.saw(now)
 	}
@@ -187,9 +192,17 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 		p.count("lost requests")
 		return nil, io.ErrUnexpectedEOF
 	}
+	if roll > 80 && !p.calm {
+		p.must(p.tilopay.Exhaust(time.Duration(1+p.random.IntN(60)) * time.Second))
+	}
 	p.meanwhile() // The request is on its way.
-	response, err := p.tilopay.RoundTrip(request)
+	// Once it has left, a request takes effect whether or not its sender waits.
+	response, err := p.tilopay.RoundTrip(request.WithContext(context.WithoutCancel(request.Context())))
 	p.must(err)
+	if response.StatusCode == http.StatusTooManyRequests || response.StatusCode == http.StatusServiceUnavailable {
+		p.turnedAway(sent)
+		return response, nil
+	}
 	reply, _ := io.ReadAll(response.Body)
 	p.applied(sent, reply)
 	if roll < 26 {

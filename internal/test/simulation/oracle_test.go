@@ -68,6 +68,7 @@ func day(t time.Time) string { return t.In(time.FixedZone("", -6*60*60)).Format(
 
 // witness checks a request as it leaves the machine.
 func (r *run) witness(call *attempt, endpoint string, fields *jsontree.Node) *sending {
+	call.saw(r.now())
 	s := &sending{by: call}
 	s.amount, _ = money.Read(fields.Get("amount").Scalar())
 	if endpoint == "processModification" {
@@ -138,6 +139,12 @@ func (r *run) refundable(order string) (left money.Amount) {
 		}
 	}
 	return left
+}
+
+// turnedAway forgets a request that met Tilopay's limit, so that its approval may send it again.
+func (r *run) turnedAway(s *sending) {
+	r.sent = slices.DeleteFunc(r.sent, func(other *sending) bool { return other == s })
+	r.count("writes over the limit")
 }
 
 // applied notes Tilopay's true reply, before the network can spoil it.

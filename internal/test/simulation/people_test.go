@@ -103,7 +103,7 @@ func (r *run) call(a *attempt) *jsontree.Node {
 		at = (at + 1) % len(r.processes)
 	}
 	p := r.processes[at]
-	a.saw(r.now)
+	a.saw(r.now())
 	a.wasSwitchedOff, a.entriesBefore = r.switchedOff[a.operator], r.entryCount()
 	p.busy, r.active, r.past = true, append(r.active, a), append(r.past, a)
 	started := time.Now()
@@ -112,6 +112,7 @@ func (r *run) call(a *attempt) *jsontree.Node {
 		r.violated(fmt.Sprint("a call took ", took), a)
 	}
 	p.gate.Wait()
+	a.saw(r.now())
 	if p.dead {
 		_ = p.gate.Close(context.Background()) // It can write nothing.
 		r.processes[at] = r.start()
@@ -162,7 +163,7 @@ func recent(r *run, calls []*attempt) *attempt {
 
 // act is one thing that someone does.
 func (r *run) act() {
-	r.setClock(r.now.Add(time.Duration(r.random.IntN(400)) * time.Second))
+	r.setClock(r.now().Add(time.Duration(r.random.IntN(400)) * time.Second))
 	if r.chance(25) {
 		r.readsFail = false
 	}
@@ -265,7 +266,7 @@ func (r *run) ownerTidiesUp() {
 		}
 	}
 	r.must(r.asOwner(func(ctx context.Context, g *gate.Gate) error {
-		if err := g.Settle(ctx); err != nil {
+		if err := r.settleAtLeisure(ctx, g); err != nil {
 			return err
 		}
 		for _, id := range r.column("SELECT DISTINCT operation FROM steps WHERE state = 'unknown'") {
@@ -276,4 +277,17 @@ func (r *run) ownerTidiesUp() {
 		}
 		return nil
 	}))
+}
+
+// settleAtLeisure has every unknown step looked for, at a quiet hour and in as many rounds as that takes.
+func (r *run) settleAtLeisure(ctx context.Context, g *gate.Gate) error {
+	r.must(r.tilopay.SetFar(sandbox.Far{}))
+	defer func() { r.must(r.tilopay.SetFar(r.far)) }()
+	for range r.column("SELECT n FROM steps WHERE state IN ('sending', 'unknown')") {
+		time.Sleep(62 * time.Second)
+		if err := g.Settle(ctx); err != nil {
+			return err
+		}
+	}
+	return g.Settle(ctx)
 }

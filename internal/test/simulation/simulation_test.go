@@ -69,10 +69,10 @@ func TestSimulation(t *testing.T) {
 func simulate(t *testing.T, registry *tools.Registry, seed uint64) map[string]int {
 	r := &run{
 		T: t, random: rand.New(rand.NewPCG(seed, 0)), registry: registry, dir: home.Dir(t.TempDir()),
-		now:    time.Date(2027, time.March, 17, 21, 0, 0, 0, time.UTC),
 		people: people{switchedOff: map[string]bool{}}, oracle: oracle{counts: map[string]int{}},
 	}
-	r.tilopay = sandbox.New(sandbox.Options{Now: func() time.Time { return r.now }, Empty: true})
+	r.setClock(time.Date(2027, time.March, 17, 21, 0, 0, 0, time.UTC))
+	r.tilopay = sandbox.New(sandbox.Options{Now: r.now, Empty: true})
 	for i := range r.processes {
 		r.processes[i] = r.start()
 	}
@@ -83,6 +83,9 @@ func simulate(t *testing.T, registry *tools.Registry, seed uint64) map[string]in
 		r.db.Close()
 	}()
 	r.openShop()
+	if seed%2 == 1 {
+		r.moveTilopayAway()
+	}
 	for i := 0; i < actsPerRun && !t.Failed(); i++ {
 		r.act()
 	}
@@ -92,10 +95,11 @@ func simulate(t *testing.T, registry *tools.Registry, seed uint64) map[string]in
 
 	// Whatever happened, the owner can get everything going again.
 	r.calm = true
+	r.far = sandbox.Far{}
 	r.ownerTidiesUp()
 	r.must(r.change("owner", false, func(*operators.Access) {}))
 	for n := range orders + 3 {
-		r.setClock(r.now.Add(30 * 24 * time.Hour))
+		r.setClock(r.now().Add(30 * 24 * time.Hour))
 		last := &attempt{operator: "owner", items: []item{{order: fmt.Sprint("INV-", n), amount: 1}}}
 		if n >= orders {
 			last.items = []item{{email: sandbox.Customers()[n-orders].Email, amount: 1}}
@@ -107,6 +111,21 @@ func simulate(t *testing.T, registry *tools.Registry, seed uint64) map[string]in
 	r.checkRecords()
 	r.counts["operations"], r.counts["calls"] = len(r.column("SELECT id FROM operations")), len(r.past)
 	return r.counts
+}
+
+// moveTilopayAway sets a limit so low that one person meets it.
+func (r *run) moveTilopayAway() {
+	refusals := []sandbox.Refusal{sandbox.RefuseJSON, sandbox.RefuseHTML, sandbox.RefuseUnavailable}
+	r.far = sandbox.Far{
+		Latency:      300 * time.Millisecond,
+		Jitter:       500 * time.Millisecond,
+		PerMinute:    4 + r.random.IntN(4),
+		Sliding:      r.chance(50),
+		Refusal:      refusals[r.random.IntN(len(refusals))],
+		NoRetryAfter: r.chance(50),
+		Lag:          5 * time.Minute,
+	}
+	r.must(r.tilopay.SetFar(r.far))
 }
 
 func (r *run) session() *installation.Session {
