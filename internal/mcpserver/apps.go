@@ -29,9 +29,9 @@ func (s Server) addView(protocol *server.MCPServer) {
 	protocol.AddResource(mcp.NewResource(view.URI, "view", mcp.WithMIMEType(view.MediaType)), s.readView)
 }
 
-func (s Server) listResources(ctx context.Context, _ any, _ *mcp.ListResourcesRequest, result *mcp.ListResourcesResult) {
+func (s Server) listResources(ctx context.Context, _ any, _ *mcp.ListResourcesRequest, out *mcp.ListResourcesResult) {
 	if !s.showsView(ctx) {
-		result.Resources = []mcp.Resource{}
+		out.Resources = []mcp.Resource{}
 	}
 }
 

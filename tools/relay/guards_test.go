@@ -1,8 +1,6 @@
 package relay_test
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -115,6 +113,10 @@ func TestCodesAndAccountsStayOutOfResults(t *testing.T) {
 	r.AssertNowhere(bankCode)
 }
 
+const listWithViews = `{"jsonrpc":"2.0","id":1,"method":"tools/list","params":{"_meta":{` +
+	`"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":` +
+	`{"extensions":{"io.modelcontextprotocol/ui":{"mimeTypes":["text/html;profile=mcp-app"]}}}}}}`
+
 func TestNoSchemaMakesTheToolListTooLong(t *testing.T) {
 	t.Parallel()
 	hosted := harness.Sandbox(t).Run("connect", "--yes", "--json").JSON().Each("tools")
@@ -133,15 +135,12 @@ func TestNoSchemaMakesTheToolListTooLong(t *testing.T) {
 		}
 		r.connect(0, "--yes")
 		r.Run("config", "set", "language", "es").Succeeds() // Its titles are the longer.
-		c := r.Dial(harness.Dial{Options: harness.ShowsViews()})
-		listed, err := c.ListTools(context.Background(), nil)
-		r.Check(err)
-		text, err := json.Marshal(listed)
-		r.Check(err)
+		text := r.RunWith(listWithViews, "serve").Succeeds("ui://", "Resumen de ventas").Stdout
 		t.Logf("%s: %d bytes", name, len(text))
 		if len(hosted) != 17 || len(text) > 80_000 {
 			t.Errorf("with %d tools full of %s, the list takes %d bytes", len(hosted), name, len(text))
 		}
-		c.Call(send, args{"to_iban": iban, "monto": "5", "moneda": "USD"}).Has("Transfer USD 5.00")
+		r.Run("config", "set", "language", "en").Succeeds()
+		r.Connect().Call(send, args{"to_iban": iban, "monto": "5", "moneda": "USD"}).Has("Transfer USD 5.00")
 	}
 }

@@ -48,7 +48,7 @@ function cautions(result) {
     result.status === "duplicate" && t("This was made earlier, not again.", "Esto ya existía; no se repitió."),
     result.rows_may_be_missing && t("Some sales may be missing.", "Puede que falten algunas ventas."),
     (result.warning || result.warnings?.length) &&
-      t("This result has a warning. Ask about it in the chat.", "Este resultado trae un aviso. Consúltelo en el chat."),
+      t("This result has a warning. Ask about it in the chat.", "Este resultado trae un aviso. Véalo en el chat."),
   ].filter(Boolean);
 }
 

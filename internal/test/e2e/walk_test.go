@@ -2,6 +2,8 @@
 package e2e
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -110,6 +112,11 @@ func walk(t *testing.T, tool *tools.Tool, turn walkCase) {
 	r.OK().Is("sandbox", "true")
 	logged := w.Run("audit", "show", "--tool", tool.Name, "--decision", "allowed").Succeeds().JSON().Is("0.operator", "owner")
 	if tool.Access == tools.ReadOnly {
+		if r.Image != nil { // A picture's own file is all that a read may leave behind.
+			saved, err := os.ReadFile(r.Get("path"))
+			w.Check(errors.Join(err, os.Remove(r.Get("path"))))
+			harness.Equal(t, "the file is the picture", bytes.Equal(saved, r.Image), true)
+		}
 		unchanged("a read")
 	} else {
 		logged.Is("0.operation", r.Done().Get("operation_id"))

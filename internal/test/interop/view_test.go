@@ -65,7 +65,8 @@ func TestTheViewDrawsRealResults(t *testing.T) {
 	c := &chat{Client: w.Dial(harness.Dial{Options: harness.ShowsViews()}), browser: browser.ask}
 
 	const markup = `<img src=x onerror="alert(1)"></script><b>Ana</b>`
-	charge := c.result("create_charge", args{"amount": "25000.50", "client": markup, "description": strings.Repeat("W", 90)})
+	unbroken := strings.Repeat("W", 90)
+	charge := c.result("create_charge", args{"amount": "25000.50", "client": markup, "description": unbroken})
 	link := textOf(c, charge).Get("url")
 	c.Call("tilopay_recurring_get_plan", args{"plan_id": "801"}).OK()
 	whatsApp := c.result("send_payment_link_whatsapp", args{"link_url": link, "phone": "8888 7777"})
@@ -84,7 +85,8 @@ func TestTheViewDrawsRealResults(t *testing.T) {
 			harness.Contains(t, digits(seen.Get("text")), digits(amount))
 		}
 		c.show("summary-wide", summary, "width", 720, "theme", "light")
-		c.show("chart", c.result("sales_chart", args{"period": "last_week", "currency": "CRC"}), "theme", "dark").Is("bars", "7")
+		week := c.result("sales_chart", args{"period": "last_week", "currency": "CRC"})
+		c.show("chart", week, "theme", "dark").Is("bars", "7")
 		c.show("chart-long", c.result("sales_chart", args{"period": "last_30_days"})).Is("bars", "60")
 		c.show("qr", c.result("payment_link_qr", args{"link_url": link})).Is("pictures", "1").Has(link, ".png")
 		c.show("briefing", c.result("account_status", nil)).Has(in.attention)

@@ -145,18 +145,20 @@ func (l *Link) refusal(status int, body *jsontree.Node) string {
 // awaitBrowser returns the query of the first callback that carries this sign-in's state.
 func awaitBrowser(ctx context.Context, listener net.Listener, state string, begin func()) (url.Values, error) {
 	answers := make(chan url.Values, 1)
-	server := &http.Server{ReadHeaderTimeout: tokenTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	callback := func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/callback" || r.URL.Query().Get("state") != state {
 			http.NotFound(w, r)
 			return
 		}
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		fmt.Fprintln(w, "You can close this page and go back to the terminal.\nPuede cerrar esta página y volver a la terminal.")
+		fmt.Fprintln(w, "You can close this page and go back to the terminal.")
+		fmt.Fprintln(w, "Puede cerrar esta página y volver a la terminal.")
 		select {
 		case answers <- r.URL.Query():
 		default:
 		}
-	})}
+	}
+	server := &http.Server{ReadHeaderTimeout: tokenTimeout, Handler: http.HandlerFunc(callback)}
 	go server.Serve(listener) //nolint:errcheck // It ends when it is shut down.
 	defer func() {
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
