@@ -3,6 +3,7 @@ package windows
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -83,7 +84,17 @@ func TestSandboxResetIsAllOrNothing(t *testing.T) {
 
 func TestFirstCallOpensAConsole(t *testing.T) {
 	w := harness.UnderWine(t)
-	w.Connect().Call("tilopay_whoami", nil).Fails("not_configured").Has("has just opened")
+	// Under Wine the console inherits the server's output, so a pipe would stay open until the prefix is closed.
+	answers, err := os.Create(filepath.Join(t.TempDir(), "answers"))
+	w.Check(err)
+	defer answers.Close()
+	server := w.Command("serve")
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"tilopay_whoami"}}`
+	server.Stdin = strings.NewReader(call + "\n")
+	server.Stdout = answers
+	w.Check(server.Run())
+	harness.Parse(t, read(w, harness.WindowsPath(answers.Name()))).Has("has just opened")
+
 	// Setup takes this lock only once it has found that it has a terminal.
 	for range 300 {
 		if _, err := os.Stat(filepath.Join(w.Home, "locks", "setup-running")); err == nil {
