@@ -28,7 +28,7 @@ function draw(result, image) {
 }
 
 function drawBody(result, image) {
-  const rows = result.customers ?? result.charges ?? result.links ?? result.items;
+  const rows = [result.customers, result.charges, result.links, result.items].find(Array.isArray);
   if (result.currencies) return sales(result.currencies);
   if (result.needs_attention) return briefing(result.needs_attention);
   if (image) return qrCode(result, image);
