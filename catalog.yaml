@@ -235,13 +235,21 @@ tools:
     period: last_30_days
     paged: true
     description: Lists sales, holds, refunds and declines in a period, row by row. For totals, use tilopay_sales_summary.
-    doc: "`date` is UTC and `local_date` is the merchant's time. The six deductions appear only where Tilopay's list has them. `captured` and `refunded` cover every matching row, not only the page, and never count a test card. `declined` leaves out abandoned attempts and failed refunds."
+    doc: >-
+      `date` is UTC and `local_date` is the merchant's time. The six deductions appear only where Tilopay's list has
+      them. `captured` and `refunded` cover every matching row, not only the page, and never count a test card.
+      `declined` leaves out abandoned attempts and failed refunds. `name` and `description` come from this program's
+      records, where it has any, and `search` matches parts of them, of the email and of the order number.
+      `description_guessed` marks a plan's title that rests only on a subscriber having paid its price.
     basis: The request is documented. The rows are as other integrations report them, and their time zone is assumed (`api_timezone`).
     params:
       - {name: status, enum: [all, approved, declined], default: all}
       - {name: sort, enum: [newest, oldest], default: newest}
       - {name: currency, type: currency}
       - {name: email, type: email}
+      - {name: search, description: "Name, email or what was sold"}
+      - {name: min_amount, type: money}
+      - {name: max_amount, type: money}
 
   - name: tilopay_get_transaction
     title: {en: One transaction, es: Ver transacción}
@@ -262,13 +270,15 @@ tools:
     source: rest
     shows: [consult, consultTransactions]
     paged: true
-    description: Answers "did they pay?", by reference, name, email or amount. Lists every match; paid is null when it cannot tell.
+    description: Answers "did they pay?", by reference, name, email or amount, and says what they still owe. paid is null when it cannot tell.
     doc: >-
-      Tilopay's rows carry no name, so a name is turned into addresses and links through contacts, subscribers of known plans,
-      charges and pages. A match's `status` is `paid`, `partly_refunded`, `refunded`, `held`, `hold_ended`, `test_card`,
-      `declined`, `abandoned` or `cannot_tell`; only the first two make `paid` true. `paid` is null, with `notes`, if a source could not be read
-      or if the payment found could be a namesake's. Someone who paid under another address is found by `amount`.
-      When over 10,000 attempts fit, only the newest are kept, and `searched_since` says how far back they reach.
+      Tilopay's rows carry no name, so a name is turned into addresses and links through contacts, subscribers of known
+      plans, charges, pages and saved cards. A match's `status` is `paid`, `partly_refunded`, `paid_elsewhere`,
+      `paid_for_another`, `refunded`, `held`, `hold_ended`, `test_card`, `declined`, `abandoned` or `cannot_tell`; only
+      the first three make `paid` true. `paid` says that a payment was found, and `owes` and `debts` say what the
+      customer still owes. `paid` is null, with `notes`, if a source could not be read, if the payment found could be a
+      namesake's, or if it paid someone else's charge. Someone who paid under another address is found by `amount`. When
+      over 10,000 attempts fit, only the newest are kept, and `searched_since` says how far back they reach.
     basis: As for tilopay_list_transactions. That a link's payments share their ids with the list's rows is observed by one integration.
     params:
       - {name: reference, type: id, description: "An order number, or a charge's orderNumber or reference", doc: Found at any date}
@@ -291,6 +301,9 @@ tools:
     basis: Refund rows are observed. The prefix of a reversal is documented, and the code of a pending refund is unknown.
     params:
       - {name: pending, type: bool, description: Only those with an unsettled outcome}
+      - {name: search, description: "Name, email or what was sold"}
+      - {name: min_amount, type: money}
+      - {name: max_amount, type: money}
 
   - name: tilopay_list_receipts
     title: {en: Receipts, es: Comprobantes}
@@ -302,11 +315,14 @@ tools:
     paged: true
     description: Lists paid charges as receipts, each with the order_number that tilopay_send_receipt takes.
     doc: >-
-      A charge's `order_number` is the `orderNumber` that tilopay_create_charge returned, and `filed_as` is Tilopay's; the newest 100 open charges are checked for this.
+      A charge's `order_number` is the `orderNumber` that tilopay_create_charge returned, and `filed_as` is Tilopay's; up to 100 links that could have been paid are checked for this.
       A captured hold is one receipt, dated at its capture. `totals` is before refunds. A receipt is not a tax invoice.
     basis: Built from the transaction list, since Tilopay has no known endpoint for receipts.
     params:
       - {name: email, type: email}
+      - {name: search, description: "Name, email or what was sold"}
+      - {name: min_amount, type: money}
+      - {name: max_amount, type: money}
 
   - name: tilopay_explain_decline
     title: {en: Explain a decline, es: Explicar rechazo}
@@ -408,16 +424,20 @@ tools:
     escalates: token
     source: rest
     repeatable: true
-    description: Emails the receipt of a paid order, to the payer by default, or returns it as a WhatsApp link.
+    description: Sends a paid order's receipt, by email or as a WhatsApp link. With paid_by, first records a debt as paid outside Tilopay.
     doc: >-
-      Email needs a token, which covers the recipient and the text. A WhatsApp link needs none, since nothing is sent.
-      A hold, a test payment and a fully refunded order have no receipt; a partial refund is shown on it.
+      Email needs a token, which covers the recipient and the text. A WhatsApp link needs none, since nothing is sent. A
+      hold, a test payment and a fully refunded order have no receipt; a partial refund is shown on it. `paid_by` needs
+      a token, and takes the `orderNumber` of a charge, or of any debt that tilopay_list_unpaid_charges lists by
+      customer. The debt is cleared and its reminders stop. It is never among Tilopay's sales, and the cash close shows
+      it apart. Its receipt goes by email if that can be done, and otherwise as a WhatsApp link if a phone is known.
     basis: The receipt is this program's own, from the order's movements. It is not a tax invoice.
     params:
       - {name: orderNumber, type: id, required: true, doc: "An order's, or the one that tilopay_create_charge returned"}
-      - {name: channel, enum: [email, whatsapp], doc: "`whatsapp` if `phone` is given, and otherwise `email`"}
+      - {name: channel, enum: [email, whatsapp, none], doc: "`whatsapp` if `phone` is given, and otherwise `email`. `none` goes with `paid_by`"}
       - {name: email, type: email}
       - {name: phone, type: phone}
+      - {name: paid_by, enum: [cash, sinpe, transfer, none], description: none undoes it}
 
   - name: tilopay_modify_transaction
     title: {en: "Refund, capture or reverse", es: "Reembolsar, capturar o reversar"}
@@ -576,8 +596,10 @@ tools:
     shows: [consultTransactions]
     period: last_30_days
     paged: true
-    description: One customer's payments, refunds and open charges. Give email or name; 30 days unless a period is given.
-    doc: Tilopay's rows carry no name, so a name is looked up among the contacts and then the charges made here. Open charges are of any date.
+    description: One customer's payments, refunds and what they owe. Give email or name; 30 days unless a period is given.
+    doc: >-
+      A name is looked up as for tilopay_find_payment. `owes` adds up `debts`, which are of any date: unpaid charges,
+      overdue subscriptions and failed group charges.
     basis: The rows and a link's payments are observed. Their time zone is assumed (`api_timezone`).
     params:
       - {name: email, type: email}
@@ -1606,14 +1628,15 @@ tools:
     repeatable: true
     description: Charges many Collect affiliates (users) or whole groups. An amount is per person, by default the usual one.
     doc: >-
-      The preview names each active member of a group, and only those are charged.
-      Each member is charged the group's amount, unless an entry in `users` replaces it. The preview marks a member whose own
-      usual amount differs, or whose status is not recognised, and `observed.warning` says if Tilopay shows another amount.
-      A charge with a `date`, a year away at most, counts as a duplicate until a day after that date has ended.
-      There are 500 charges at most. Each is sent and settled on its own, with a reference added to `reason` by which a
-      lost reply is found again. An item that is `done` was accepted by Tilopay; its `observed.outcome` says whether
-      the bank has approved it yet. A long batch carries on after the call has been answered, and
-      `tilopay_get_operation` follows it. Affiliates who share an email and an amount need `allow_duplicate`.
+      The preview names each active member of a group, and only those are charged. Each member is charged the group's
+      amount, unless an entry in `users` replaces it. The preview marks a member whose own usual amount differs, or
+      whose status is not recognised, and `observed.warning` says if Tilopay shows another amount. A charge with a
+      `date`, a year away at most, counts as a duplicate until a day after that date has ended. There are 500 charges at
+      most. Each is sent and settled on its own, with a reference added to `reason` by which a lost reply is found
+      again. An item that is `done` was accepted by Tilopay; its `observed.outcome` says whether the bank has approved
+      it yet. A long batch carries on after the call has been answered, and `tilopay_get_operation` follows it.
+      Affiliates who share an email and an amount need `allow_duplicate`. A group's member whose subscription the owner
+      has paused is left out, and named under `skipped`.
     basis: >-
       The request is documented by example only. The responses are assumed, as is that `date` schedules a charge and
       that `capture` 0 only holds. No way to cancel a collection is known.

@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/subscription"
 	"tilopay-mcp/tools/merchant/wallet"
 )
 
@@ -24,6 +25,8 @@ type batch struct {
 	dues    []due
 	details []confirm.Detail
 	skipped []skipped
+	// paused holds the emails of the subscribers whom the owner has paused.
+	paused map[string]bool
 }
 
 type skipped struct {
@@ -51,7 +54,7 @@ func createPayments(ctx context.Context, env *tools.Env, args savedCardsCreatePa
 	switch {
 	case len(b.dues) == 0:
 		return nil, fault.New(fault.InvalidArguments,
-			"there is nobody to charge: the groups have no active member who is not excluded")
+			"there is nobody to charge: the groups have no active member who is not excluded or paused")
 	case len(b.dues) > maxBatch:
 		return nil, fault.New(fault.InvalidArguments,
 			"that makes %d charges, and the limit is %d; split it over several calls", len(b.dues), maxBatch)
@@ -64,6 +67,10 @@ func (b *batch) addGroups(ctx context.Context) error {
 		return nil
 	}
 	groups, err := complete(b.env.Tilopay.Groups(ctx))
+	if err != nil {
+		return err
+	}
+	b.paused, err = subscription.PausedEmails(ctx, b.env)
 	if err != nil {
 		return err
 	}
@@ -134,6 +141,8 @@ func (b *batch) reasonToSkip(d due) (why lang.Text, skip bool) {
 		return lang.T("excluded", "excluido"), true
 	case d.affiliate.Inactive():
 		return lang.T("inactive", "inactivo"), true
+	case d.byGroup && b.paused[d.affiliate.Email]:
+		return lang.T("subscription paused", "suscripción en pausa"), true
 	}
 	return why, false
 }

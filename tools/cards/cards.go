@@ -25,7 +25,7 @@ func Toolset() tools.Toolset {
 		},
 		Effects: []tools.Outward{
 			wallet.Charge{}, removal{}, cardPage{}, signupPage{}, groupCreation{}, groupEdit{}, affiliateEdit{},
-			affiliateCharge{},
+			wallet.AffiliateCharge{},
 		},
 	}
 }

@@ -72,6 +72,13 @@ func (d due) step(env *tools.Env, action wallet.Action, reason string) tools.Ste
 		// The money may move as late as the end of that day, and a repeat counts from then.
 		step.Match.Window += clock.AddDays(d.day, 1).Sub(env.Now)
 	}
-	step.Effect = affiliateCharge{Charge: charge, Action: action, Reason: reason, Reference: tools.NewID("R")}
+	step.Effect = wallet.AffiliateCharge{
+		Charge:    charge,
+		Action:    action,
+		Reason:    reason,
+		Reference: tools.NewID("R"),
+		Name:      fullName(a),
+		Email:     a.Email,
+	}
 	return step
 }

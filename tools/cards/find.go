@@ -121,7 +121,11 @@ func priced(asked money.Money, usual *money.Amount, usualCurrency, whose string)
 
 // nameOf is others' text that says who an affiliate is.
 func nameOf(a tilopay.Affiliate) string {
-	return lang.OneLine(value(a.Name) + " " + value(a.LastName) + " " + a.Email)
+	return lang.OneLine(fullName(a) + " " + a.Email)
+}
+
+func fullName(a tilopay.Affiliate) string {
+	return lang.OneLine(value(a.Name) + " " + value(a.LastName))
 }
 
 func value[T any](pointer *T) (zero T) {

@@ -54,10 +54,12 @@ func chargeSavedCard(ctx context.Context, env *tools.Env, args chargeSavedCardAr
 		return nil, err
 	}
 	action := actionOf(args.Capture)
-	step, err := wallet.Step(ctx, env, card, action, money.Money{Amount: args.Amount, Currency: args.Currency})
+	charge, err := wallet.NewCharge(ctx, env, card, action, money.Money{Amount: args.Amount, Currency: args.Currency})
 	if err != nil {
 		return nil, err
 	}
+	charge.Description = args.Description
+	step := charge.Step()
 	preview := confirm.Preview{
 		Summary: step.Line,
 		Details: []confirm.Detail{

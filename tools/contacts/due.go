@@ -34,8 +34,10 @@ func (r reminding) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) er
 
 func (r reminder) compose(ctx context.Context, env *tools.Env, charge paylink.Link) (message.Email, error) {
 	letter := charge.Letter(lang.T("Reminder: payment of %s", "Recordatorio: pago de %s", charge.Money), r.Name,
-		lang.T("This is a friendly reminder that the payment below is still pending.", "Le recordamos amablemente que el siguiente pago sigue pendiente."), lang.Plain(r.Note))
-	letter.Note = lang.T("If you have already paid some other way, please disregard this message.", "Si ya pagó por otro medio, puede ignorar este mensaje.")
+		lang.T("This is a friendly reminder that the payment below is still pending.",
+			"Le recordamos amablemente que el siguiente pago sigue pendiente."), lang.Plain(r.Note))
+	letter.Note = lang.T("If you have already paid some other way, please disregard this message.",
+		"Si ya pagó por otro medio, puede ignorar este mensaje.")
 	email, err := message.ToCustomer(ctx, env, r.Email, "reminder", r.ID, letter)
 	email.Language = r.Language
 	return email, err
@@ -43,7 +45,9 @@ func (r reminder) compose(ctx context.Context, env *tools.Env, charge paylink.Li
 
 func dueReminders(ctx context.Context, env *tools.Env) ([]tools.Job, error) {
 	var due []reminder
-	if err := env.DB.Select(ctx, &due, selectReminders+"state = ?1 AND due <= ?2 ORDER BY due, id", scheduled, clock.At(env.Now)); err != nil || len(due) == 0 {
+	err := env.DB.Select(ctx, &due, selectReminders+"state = ?1 AND due <= ?2 ORDER BY due, id",
+		scheduled, clock.At(env.Now))
+	if err != nil || len(due) == 0 {
 		return nil, err
 	}
 	tries, err := troubles(ctx, env, due...)
@@ -86,7 +90,8 @@ func planReminding(ctx context.Context, env *tools.Env, id string, tries []messa
 	if err != nil {
 		return nil, err
 	}
-	superseded, err := env.DB.Get(ctx, new(reminder), selectReminders+"link = ?1 AND email = ?2 AND due > ?3 AND due <= ?4 AND state IN (?5, ?6)",
+	superseded, err := env.DB.Get(ctx, new(reminder),
+		selectReminders+"link = ?1 AND email = ?2 AND due > ?3 AND due <= ?4 AND state IN (?5, ?6)",
 		r.Link, r.Email, r.Due, clock.At(env.Now), scheduled, sent)
 	switch {
 	case err != nil:
@@ -104,14 +109,17 @@ func planReminding(ctx context.Context, env *tools.Env, id string, tries []messa
 	}
 	charge, err := paylink.Read(ctx, env, link)
 	switch {
-	case charge.Status == paylink.Paid || charge.Status == paylink.Deleted:
-		return r.end(skipped, "the charge was "+string(charge.Status)), nil
+	case charge.Status.Closed():
+		return r.end(skipped, "the charge was "+charge.Status.Words()), nil
 	case env.Now.After(r.Due.Time().AddDate(0, 0, lateDays)):
-		return r.end(failed, fmt.Sprintf("it could not go out within %d days: nothing was running, or the charge or the mail server could not be checked", lateDays)), nil
+		return r.end(failed, fmt.Sprintf(
+			"it could not go out within %d days: "+
+				"nothing was running, or the charge or the mail server could not be checked", lateDays)), nil
 	case err != nil:
 		return nil, err
 	case charge.Status == paylink.CannotTell:
-		return nil, fault.New(fault.ProviderError, "the reminder waits, because the charge may be paid: %s", charge.Doubt)
+		return nil, fault.New(fault.ProviderError, "the reminder waits, because the charge may be paid: %s",
+			charge.Doubt)
 	}
 	email, err := r.compose(ctx, env, charge.Link)
 	step := email.Step()

@@ -61,8 +61,15 @@ func createReminder(ctx context.Context, env *tools.Env, args createReminderArgs
 		return nil, err
 	}
 	r := reminder{
-		ID: tools.NewID("rm_"), State: scheduled, Link: charge.ID, Email: cmp.Or(args.Email, customer.Email), Name: customer.Name, Note: args.Note,
-		Language: cmp.Or(lang.Language(args.Language), env.Settings.CustomerLanguage), Due: clock.At(due), Operator: env.Operator.Name,
+		ID:       tools.NewID("rm_"),
+		State:    scheduled,
+		Link:     charge.ID,
+		Email:    cmp.Or(args.Email, customer.Email),
+		Name:     customer.Name,
+		Note:     args.Note,
+		Language: cmp.Or(lang.Language(args.Language), env.Settings.CustomerLanguage),
+		Due:      clock.At(due),
+		Operator: env.Operator.Name,
 	}
 	email, err := r.compose(ctx, env, charge)
 	if err != nil {
@@ -72,12 +79,19 @@ func createReminder(ctx context.Context, env *tools.Env, args createReminderArgs
 	match.Window += due.Sub(env.Now) // The same reminder is a duplicate for as long as it waits.
 	return &tools.Plan{
 		Resource: r.resource(), Steps: []tools.Step{{Effect: scheduling{r, email}, Match: match}},
-		Result: newReminder{r.shown(env, nil), "It goes out only while this server is in use or a scheduler runs `tilopay-mcp run-due`. Tell the person so."},
+		Result: newReminder{
+			r.shown(env, nil),
+			"It goes out only while this server is in use or a scheduler runs `tilopay-mcp run-due`. " +
+				"Tell the person so.",
+		},
 		Preview: confirm.Preview{
-			Summary: lang.T("Remind a customer of %s on %s (%s)", "Recordarle a un cliente el pago de %s el %s (%s)", charge.Money, env.LocalTime(due), env.Settings.Zone),
+			Summary: lang.T("Remind a customer of %s on %s (%s)", "Recordarle a un cliente el pago de %s el %s (%s)",
+				charge.Money, env.LocalTime(due), env.Settings.Zone),
 			Details: append(email.Details(), confirm.Fact("Charge", "Cobro", charge.ID)),
-			Consequence: lang.T("This email goes out once at that time, unless the charge is paid or the reminder is cancelled first.",
-				"Este correo se envía una vez a esa hora, salvo que antes se pague el cobro o se cancele el recordatorio."),
+			Consequence: lang.T(
+				"This email goes out once at that time, unless the charge is paid or the reminder is cancelled first.",
+				"Este correo se envía una vez a esa hora, "+
+					"salvo que antes se pague el cobro o se cancele el recordatorio."),
 			Reversible: true,
 		},
 	}, nil
@@ -89,11 +103,14 @@ func openCharge(ctx context.Context, env *tools.Env, name string) (paylink.Link,
 		return link, err
 	}
 	if link.Reusable {
-		return link, fault.New(fault.InvalidArguments, "the link %s is reusable, so it cannot tell whether one customer has paid. Make them a charge with tilopay_create_charge", link.ID)
+		return link, fault.New(fault.InvalidArguments,
+			"the link %s is reusable, so it cannot tell whether one customer has paid. "+
+				"Make them a charge with tilopay_create_charge", link.ID)
 	}
 	state, err := paylink.Read(ctx, env, link)
-	if state.Status == paylink.Paid || state.Status == paylink.Deleted {
-		err = fault.New(fault.InvalidArguments, "the charge %s has been %s, so there is nothing to remind anyone of", link.ID, state.Status)
+	if state.Status.Closed() {
+		err = fault.New(fault.InvalidArguments, "the charge %s has been %s, so there is nothing to remind anyone of",
+			link.ID, state.Status.Words())
 	}
 	return state.Link, err
 }
@@ -120,7 +137,8 @@ func parseSendAt(text string, now time.Time, zone *time.Location) (time.Time, er
 	}
 	switch {
 	case due.Before(now.Add(-grace)):
-		return invalid("has passed: it is %s in %s. tilopay_send_payment_link_email sends the link now", now.In(zone).Format(time.DateTime), zone)
+		return invalid("has passed: it is %s in %s. tilopay_send_payment_link_email sends the link now",
+			now.In(zone).Format(time.DateTime), zone)
 	case due.After(now.AddDate(1, 0, 0)):
 		return invalid("is more than a year away; it is %s now", now.In(zone).Format(time.DateTime))
 	}

@@ -72,7 +72,8 @@ func invitation(link shared, name string) message.Letter {
 	if link.Amount > 0 {
 		subject = lang.T("%s for %s", "%s por %s", subject, link.Money)
 	}
-	return link.Letter(subject, name, lang.T("Here is the link to make your payment.", "Le compartimos el enlace para realizar su pago."))
+	return link.Letter(subject, name,
+		lang.T("Here is the link to make your payment.", "Le compartimos el enlace para realizar su pago."))
 }
 
 type chatLink struct {
@@ -84,7 +85,13 @@ type chatLink struct {
 }
 
 func sendByWhatsApp(ctx context.Context, env *tools.Env, args sendPaymentLinkWhatsappArgs) (*tools.Plan, error) {
-	asked := sending{args.LinkURL, args.Description, money.Money{Amount: args.Amount, Currency: args.Currency}, addressbook.Contact{Name: args.ContactName, Phone: args.Phone}, args.SaveContact}
+	asked := sending{
+		args.LinkURL,
+		args.Description,
+		money.Money{Amount: args.Amount, Currency: args.Currency},
+		addressbook.Contact{Name: args.ContactName, Phone: args.Phone},
+		args.SaveContact,
+	}
 	link, to, err := asked.prepare(ctx, env)
 	if err != nil {
 		return nil, err
@@ -94,11 +101,20 @@ func sendByWhatsApp(ctx context.Context, env *tools.Env, args sendPaymentLinkWha
 	}
 	chat := message.NewChat(env, to.Phone, "payment link", cmp.Or(link.ID, link.URL), invitation(link, to.Name))
 	chat.Language = cmp.Or(lang.Language(args.Language), chat.Language)
-	plan := link.plan(lang.T("Prepare a WhatsApp message with a payment link", "Preparar un mensaje de WhatsApp con un enlace de pago"),
-		lang.T("Nothing is sent until you open the message and send it yourself.", "No se envía nada hasta que usted abra el mensaje y lo envíe."))
+	plan := link.plan(lang.T("Prepare a WhatsApp message with a payment link",
+		"Preparar un mensaje de WhatsApp con un enlace de pago"),
+		lang.T("Nothing is sent until you open the message and send it yourself.",
+			"No se envía nada hasta que usted abra el mensaje y lo envíe."))
 	plan.Preview.Reversible = true
-	plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Phone", "Teléfono", to.Phone), confirm.Quoted("Text", "Texto", chat.Text()))
-	plan.Result = chatLink{chat.URL(), to.Phone, to.Name, chat.Text(), "Nothing has been sent. Give whatsapp_url to the merchant, who opens it and taps send."}
+	plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Phone", "Teléfono", to.Phone),
+		confirm.Quoted("Text", "Texto", chat.Text()))
+	plan.Result = chatLink{
+		chat.URL(),
+		to.Phone,
+		to.Name,
+		chat.Text(),
+		"Nothing has been sent. Give whatsapp_url to the merchant, who opens it and taps send.",
+	}
 	step := chat.Step()
 	saving, err := asked.saving(ctx, env, to)
 	if saving != nil {
@@ -109,7 +125,13 @@ func sendByWhatsApp(ctx context.Context, env *tools.Env, args sendPaymentLinkWha
 }
 
 func sendByEmail(ctx context.Context, env *tools.Env, args sendPaymentLinkEmailArgs) (*tools.Plan, error) {
-	asked := sending{args.LinkURL, args.Description, money.Money{Amount: args.Amount, Currency: args.Currency}, addressbook.Contact{Name: args.ContactName, Email: args.Email}, args.SaveContact}
+	asked := sending{
+		args.LinkURL,
+		args.Description,
+		money.Money{Amount: args.Amount, Currency: args.Currency},
+		addressbook.Contact{Name: args.ContactName, Email: args.Email},
+		args.SaveContact,
+	}
 	link, to, err := asked.prepare(ctx, env)
 	if err != nil {
 		return nil, err
@@ -120,13 +142,15 @@ func sendByEmail(ctx context.Context, env *tools.Env, args sendPaymentLinkEmailA
 	if err := link.emailedTo(ctx, env, to.Email); err != nil {
 		return nil, err
 	}
-	email, err := message.ToCustomer(ctx, env, to.Email, "payment link", cmp.Or(link.ID, link.URL), invitation(link, to.Name))
+	email, err := message.ToCustomer(ctx, env, to.Email, "payment link",
+		cmp.Or(link.ID, link.URL), invitation(link, to.Name))
 	if err != nil {
 		return nil, err
 	}
 	email.Language = cmp.Or(lang.Language(args.Language), email.Language)
 	plan := link.plan(lang.T("Email a customer a payment link", "Enviar por correo a un cliente un enlace de pago"),
-		lang.T("The email goes out in the business's name, and cannot be taken back.", "El correo sale a nombre del negocio y no se puede retirar."))
+		lang.T("The email goes out in the business's name, and cannot be taken back.",
+			"El correo sale a nombre del negocio y no se puede retirar."))
 	plan.Preview.Details = append(plan.Preview.Details, email.Details()...)
 	plan.Result = struct {
 		To      string `json:"to"`
@@ -144,7 +168,7 @@ func stillPayable(ctx context.Context, env *tools.Env, link paylink.Link) error 
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	if state, _ := paylink.Read(ctx, env, link); state.Status == paylink.Paid || state.Status == paylink.Deleted {
+	if state, _ := paylink.Read(ctx, env, link); state.Status.Closed() {
 		return spent(link, state.Status)
 	}
 	return nil

@@ -32,9 +32,9 @@ func toShare(ctx context.Context, env *tools.Env, url string) (shared, error) {
 	case link.Deleted != 0:
 		return shared{}, spent(link, paylink.Deleted)
 	}
-	paid, err := paylink.SeenPaid(ctx, env, link.ID)
-	if paid {
-		err = spent(link, paylink.Paid)
+	state, err := paylink.Recall(ctx, env, link)
+	if state.Status.Closed() {
+		err = spent(link, state.Status)
 	}
 	return shared{Link: link}, err
 }
@@ -57,7 +57,8 @@ func (s *shared) emailedTo(ctx context.Context, env *tools.Env, email string) er
 }
 
 func spent(link paylink.Link, how paylink.Status) error {
-	return fault.New(fault.InvalidArguments, "the link %s has been %s, so no one can pay it; tilopay_create_charge makes a new one", link.ID, how)
+	return fault.New(fault.InvalidArguments,
+		"the link %s has been %s, so no one is to pay it; tilopay_create_charge makes a new one", link.ID, how.Words())
 }
 
 // describe takes the caller's terms for the message, which must not name a price other than the link's.
@@ -66,7 +67,9 @@ func (s *shared) describe(env *tools.Env, price money.Money, description string)
 	if s.ID == "" {
 		s.Money = money.Money{Amount: price.Amount, Currency: cmp.Or(price.Currency, env.Settings.Currency)}
 	} else if cmp.Or(price.Amount, s.Amount) != s.Amount || cmp.Or(price.Currency, s.Currency) != s.Currency {
-		return fault.New(fault.InvalidArguments, "that link charges %s, which is not the amount and currency given. Leave them out, or make a link for the other amount", s.Money)
+		return fault.New(fault.InvalidArguments,
+			"that link charges %s, which is not the amount and currency given. "+
+				"Leave them out, or make a link for the other amount", s.Money)
 	}
 	return nil
 }
@@ -75,7 +78,11 @@ func (s *shared) describe(env *tools.Env, price money.Money, description string)
 func (s shared) plan(summary, consequence lang.Text) *tools.Plan {
 	plan := &tools.Plan{
 		Resource: tools.Resource{Kind: "link", ID: cmp.Or(s.ID, s.URL)},
-		Preview:  confirm.Preview{Summary: summary, Consequence: consequence, Details: []confirm.Detail{confirm.Quoted("Link", "Enlace", s.URL)}},
+		Preview: confirm.Preview{
+			Summary:     summary,
+			Consequence: consequence,
+			Details:     []confirm.Detail{confirm.Quoted("Link", "Enlace", s.URL)},
+		},
 	}
 	if s.ID != "" {
 		plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Amount", "Monto", s.Money))
@@ -88,8 +95,11 @@ func (s shared) plan(summary, consequence lang.Text) *tools.Plan {
 	if s.stranger {
 		plan.Needs.Approval = confirm.Code
 		plan.Preview.Summary = lang.T("%s that was not made here", "%s que no se creó aquí", summary)
-		plan.Preview.Consequence = lang.T("This link is not known to be this business's, so it could pay someone else. Open it and check the name and amount first. %s",
-			"No se sabe si este enlace es de este negocio, así que podría pagarle a otra persona. Ábralo y revise antes el nombre y el monto. %s", consequence)
+		plan.Preview.Consequence = lang.T(
+			"This link is not known to be this business's, so it could pay someone else. "+
+				"Open it and check the name and amount first. %s",
+			"No se sabe si este enlace es de este negocio, así que podría pagarle a otra persona. "+
+				"Ábralo y revise antes el nombre y el monto. %s", consequence)
 	}
 	return plan
 }

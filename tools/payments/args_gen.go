@@ -5,10 +5,13 @@ package payments
 import "tilopay-mcp/internal/base/money"
 
 type listTransactionsArgs struct {
-	Status   string `json:"status"`
-	Sort     string `json:"sort"`
-	Currency string `json:"currency"`
-	Email    string `json:"email"`
+	Status    string       `json:"status"`
+	Sort      string       `json:"sort"`
+	Currency  string       `json:"currency"`
+	Email     string       `json:"email"`
+	Search    string       `json:"search"`
+	MinAmount money.Amount `json:"min_amount"`
+	MaxAmount money.Amount `json:"max_amount"`
 }
 
 func (listTransactionsArgs) Tool() string { return "tilopay_list_transactions" }
@@ -31,13 +34,19 @@ type findPaymentArgs struct {
 func (findPaymentArgs) Tool() string { return "tilopay_find_payment" }
 
 type refundsListArgs struct {
-	Pending bool `json:"pending"`
+	Pending   bool         `json:"pending"`
+	Search    string       `json:"search"`
+	MinAmount money.Amount `json:"min_amount"`
+	MaxAmount money.Amount `json:"max_amount"`
 }
 
 func (refundsListArgs) Tool() string { return "tilopay_refunds_list" }
 
 type listReceiptsArgs struct {
-	Email string `json:"email"`
+	Email     string       `json:"email"`
+	Search    string       `json:"search"`
+	MinAmount money.Amount `json:"min_amount"`
+	MaxAmount money.Amount `json:"max_amount"`
 }
 
 func (listReceiptsArgs) Tool() string { return "tilopay_list_receipts" }
@@ -103,6 +112,7 @@ type sendReceiptArgs struct {
 	Channel     string `json:"channel"`
 	Email       string `json:"email"`
 	Phone       string `json:"phone"`
+	PaidBy      string `json:"paid_by"`
 }
 
 func (sendReceiptArgs) Tool() string { return "tilopay_send_receipt" }

@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/checkout"
 	"tilopay-mcp/tools/merchant/paylink"
 )
 
@@ -33,61 +34,96 @@ func createDeposit(ctx context.Context, env *tools.Env, args depositCreateArgs) 
 }
 
 func planPage(ctx context.Context, env *tools.Env, args pageArgs, hold bool) (*tools.Plan, error) {
-	sum := money.Money{Amount: args.Amount, Currency: args.Currency}
-	page := pageRecord{Hold: hold, Money: sum, Name: args.Name, Email: args.Email, Phone: args.Phone, Description: args.Description}
+	page := checkout.Order{
+		Number:      args.OrderNumber,
+		Hold:        hold,
+		Money:       money.Money{Amount: args.Amount, Currency: args.Currency},
+		Name:        args.Name,
+		Email:       args.Email,
+		Phone:       args.Phone,
+		Description: args.Description,
+	}
+	prefix := "PAY-"
+	next := "Give url to the customer. Their return to the shop proves nothing: " +
+		"check with tilopay_find_payment, with orderNumber as reference."
+	if hold {
+		prefix = "DEP-"
+		next = "Give url to the customer. Once they authorise it, tilopay_deposit_list shows the hold: " +
+			"within seven days, capture or reverse it with tilopay_modify_transaction."
+	}
+	if args.OrderNumber == "" {
+		page.Number = tools.NewID(prefix)
+	} else if err := checkUnused(ctx, env, page); err != nil {
+		return nil, err
+	}
+	billing, assumed, err := billingOf(env, page, args)
+	if err != nil {
+		return nil, err
+	}
+	step := tools.Step{
+		Effect: newPage{Page: page, Billing: billing, Return: cmp.Or(args.ReturnURL, env.Settings.ReturnURL)},
+		Locks:  orderLock(page.Number),
+		Match:  tools.SameCreation("page", hold, page.Money, page.Email, args.OrderNumber),
+	}
+	return &tools.Plan{
+		Preview:  previewPage(args, page),
+		Resource: tools.Resource{Kind: "order", ID: page.Number},
+		Result:   pageNotes{Next: next, Assumed: assumed},
+		Steps:    []tools.Step{step},
+	}, nil
+}
+
+func previewPage(args pageArgs, page checkout.Order) confirm.Preview {
 	preview := confirm.Preview{
-		Summary:     lang.T("Create a payment page for %s", "Crear una página de pago por %s", sum),
-		Consequence: lang.T("Nothing is charged until the customer pays. A page cannot be withdrawn.", "No se cobra nada hasta que el cliente pague. Una página no se puede retirar."),
+		Summary: lang.T("Create a payment page for %s", "Crear una página de pago por %s", page.Money),
+		Consequence: lang.T("Nothing is charged until the customer pays. A page cannot be withdrawn.",
+			"No se cobra nada hasta que el cliente pague. Una página no se puede retirar."),
 		Details: []confirm.Detail{
 			confirm.Quoted("Customer", "Cliente", args.Name+" "+args.Email),
 			confirm.Quoted("Order", "Orden", args.OrderNumber),
 			confirm.Quoted("Description", "Descripción", args.Description),
 		},
 	}
-	prefix, notes := "PAY-", pageNotes{Next: "Give url to the customer. Their return to the shop proves nothing: check with tilopay_find_payment, with orderNumber as reference."}
-	if hold {
-		preview.Summary = lang.T("Create a page that holds %s", "Crear una página que retiene %s", sum)
-		preview.Consequence = lang.T("Once the customer authorises it, the amount is held for seven days and is not charged. A page cannot be withdrawn.",
-			"Cuando el cliente la autorice, el monto queda retenido por siete días y no se cobra. Una página no se puede retirar.")
-		prefix, notes.Next = "DEP-", "Give url to the customer. Once they authorise it, tilopay_deposit_list shows the hold: within seven days, capture or reverse it with tilopay_modify_transaction."
+	if page.Hold {
+		preview.Summary = lang.T("Create a page that holds %s", "Crear una página que retiene %s", page.Money)
+		preview.Consequence = lang.T(
+			"Once the customer authorises it, the amount is held for seven days and is not charged. "+
+				"A page cannot be withdrawn.",
+			"Cuando el cliente la autorice, el monto queda retenido por siete días y no se cobra. "+
+				"Una página no se puede retirar.")
 	}
-	if page.Order = args.OrderNumber; page.Order == "" {
-		page.Order = tools.NewID(prefix)
-	} else if err := checkUnused(ctx, env, page); err != nil {
-		return nil, err
-	}
-	effect := newPage{Page: page, Return: cmp.Or(args.ReturnURL, env.Settings.ReturnURL)}
-	var err error
-	if effect.Billing, notes.Assumed, err = billingOf(env, page, args); err != nil {
-		return nil, err
-	}
-	return &tools.Plan{
-		Preview: preview, Resource: tools.Resource{Kind: "order", ID: page.Order}, Result: notes,
-		Steps: []tools.Step{{Effect: effect, Locks: orderLock(page.Order), Match: tools.SameCreation("page", hold, sum, page.Email, args.OrderNumber)}},
-	}, nil
+	return preview
 }
 
-// checkUnused refuses an order number that is spent, that is a charge's, or that an earlier page could settle on other terms.
-func checkUnused(ctx context.Context, env *tools.Env, page pageRecord) error {
-	link, _, err := paylink.Lookup(ctx, env, page.Order)
+// checkUnused refuses an order number that is spent, that is a charge's, or
+// that an earlier page could settle on other terms.
+func checkUnused(ctx context.Context, env *tools.Env, page checkout.Order) error {
+	link, _, err := paylink.Lookup(ctx, env, page.Number)
 	if err != nil {
 		return err
 	}
-	if strings.EqualFold(link.Number, page.Order) {
-		return fault.New(fault.InvalidArguments, "%s is the number of a charge, which has its own link. Share that link, or give another orderNumber", link.Number)
+	if strings.EqualFold(link.Number, page.Number) {
+		return fault.New(fault.InvalidArguments,
+			"%s is the number of a charge, which has its own link. Share that link, or give another orderNumber",
+			link.Number)
 	}
-	order, err := ledger.Find(ctx, env.Tilopay, page.Order)
+	order, err := ledger.Find(ctx, env.Tilopay, page.Number)
 	if err != nil {
 		return err
 	}
 	if payments := order.Payments(); len(payments) > 0 {
-		return fault.New(fault.InvalidArguments, "the order %s already has an approved payment of %s, and Tilopay takes an order number once. "+
-			"See it with tilopay_get_transaction, or give a new orderNumber", lang.Quote(page.Order), payments[0].Money())
+		return fault.New(fault.InvalidArguments,
+			"the order %s already has an approved payment of %s, and Tilopay takes an order number once. "+
+				"See it with tilopay_get_transaction, or give a new orderNumber",
+			lang.Quote(page.Number), payments[0].Money())
 	}
-	earlier, err := pageOf(ctx, env, page.Order)
-	if err == nil && earlier.Order != "" && (earlier.Money != page.Money || earlier.Hold != page.Hold || earlier.Email != page.Email) {
-		err = fault.New(fault.InvalidArguments, "the order %s already has a page with other terms (%s, for %s), which cannot be withdrawn and may still be paid. "+
-			"Give a new orderNumber", lang.Quote(page.Order), earlier.Money, lang.Quote(earlier.Email))
+	earlier, err := checkout.Get(ctx, env, page.Number)
+	sameTerms := earlier.Money == page.Money && earlier.Hold == page.Hold && earlier.Email == page.Email
+	if err == nil && earlier.Number != "" && !sameTerms {
+		err = fault.New(fault.InvalidArguments,
+			"the order %s already has a page with other terms (%s, for %s), "+
+				"which cannot be withdrawn and may still be paid. "+
+				"Give a new orderNumber", lang.Quote(page.Number), earlier.Money, lang.Quote(earlier.Email))
 	}
 	return err
 }
@@ -105,23 +141,32 @@ func capitals() map[string]tilopay.Billing {
 	}
 }
 
+func isRegionCode(country, region string) bool {
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	isCountry := len(country) == 2 && strings.Trim(country, letters) == ""
+	return isCountry && region != "" && len(region) <= 3 && strings.Trim(region, letters+"0123456789") == ""
+}
+
 // billingOf fills in Tilopay's ten billing fields, and names the arguments that it had to make up.
-func billingOf(env *tools.Env, page pageRecord, given pageArgs) (billing tilopay.Billing, assumed []string, err error) {
+func billingOf(
+	env *tools.Env, page checkout.Order, given pageArgs,
+) (billing tilopay.Billing, assumed []string, err error) {
 	state := strings.ToUpper(given.State)
 	country, region, _ := strings.Cut(cmp.Or(state, capitals()[env.Settings.Country].State), "-")
 	if state == "" && country == "" {
-		return billing, nil, fault.New(fault.InvalidArguments, "Tilopay needs the customer's region, and there is no default for the country %s. "+
-			"Give state, as an ISO 3166-2 code such as US-FL", env.Settings.Country)
+		return billing, nil, fault.New(fault.InvalidArguments,
+			"Tilopay needs the customer's region, and there is no default for the country %s. "+
+				"Give state, as an ISO 3166-2 code such as US-FL", env.Settings.Country)
 	}
-	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	if len(country) != 2 || strings.Trim(country, letters) != "" || region == "" || len(region) > 3 || strings.Trim(region, letters+"0123456789") != "" {
-		return billing, nil, fault.New(fault.InvalidArguments, "state must be an ISO 3166-2 code, with its country: CR-SJ, PA-8 or US-FL")
+	if !isRegionCode(country, region) {
+		return billing, nil, fault.New(fault.InvalidArguments,
+			"state must be an ISO 3166-2 code, with its country: CR-SJ, PA-8 or US-FL")
 	}
 	capital := capitals()[country]
 	if !fits(state, capital.State) {
 		capital = tilopay.Billing{}
 	}
-	or := func(argument, value, standIn string) string {
+	orAssume := func(argument, value, standIn string) string {
 		if value == "" {
 			assumed = append(assumed, argument)
 		}
@@ -130,8 +175,11 @@ func billingOf(env *tools.Env, page pageRecord, given pageArgs) (billing tilopay
 	first, last, _ := strings.Cut(page.Name, " ")
 	billing = tilopay.Billing{
 		FirstName: first, LastName: cmp.Or(last, first), Email: page.Email, Country: country, Address2: "N/A",
-		Phone: or("phone", strings.TrimPrefix(page.Phone, "+"), "00000000"), Address: or("address", given.Address, ""),
-		City: or("city", given.City, capital.City), State: or("state", state, capital.State), Zip: or("zip", given.Zip, cmp.Or(capital.Zip, "00000")),
+		Phone:   orAssume("phone", strings.TrimPrefix(page.Phone, "+"), "00000000"),
+		Address: orAssume("address", given.Address, ""),
+		City:    orAssume("city", given.City, capital.City),
+		State:   orAssume("state", state, capital.State),
+		Zip:     orAssume("zip", given.Zip, cmp.Or(capital.Zip, "00000")),
 	}
 	return billing, assumed, nil
 }

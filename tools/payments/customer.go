@@ -1,115 +1,147 @@
 package payments
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay/ledger"
-	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/customer"
+	"tilopay-mcp/tools/merchant/debt"
 	"tilopay-mcp/tools/merchant/paylink"
-	"tilopay-mcp/tools/merchant/subscription"
 )
 
 // person is someone whom a name can mean.
 type person struct {
-	Name  string `json:"name"`
-	Email string `json:"email,omitempty"`
+	customer.Customer
+	Owes money.Totals `json:"owes,omitempty"`
 }
 
 // byCustomer looks for payments under the customer's addresses, and on the charges made out to them.
 func (s *search) byCustomer(ctx context.Context) error {
-	filter := paylink.Filter{Email: s.Email, Charges: true, Deleted: true}
-	if s.Email == "" {
-		filter.Name = s.Name
-	} else if s.names[s.Email] = ""; s.Name != "" {
-		s.note("The email decides; name was not checked.")
-	}
-	links, err := paylink.Find(ctx, s.env, filter)
-	if err == nil && s.Email == "" {
-		err = s.resolve(ctx, links)
-	}
+	found, err := customer.Find(ctx, s.env, s.Name, s.Email)
 	if err != nil {
 		return err
 	}
-	wanted := func(m ledger.Movement) bool {
+	links, err := s.chargesOf(ctx, found.People)
+	if err != nil {
+		return err
+	}
+	hasEmail := func(who customer.Customer) bool { return who.Email != "" }
+	if len(links) == 0 && !slices.ContainsFunc(found.People, hasEmail) {
+		return s.byUnknownName(ctx, found.Partial)
+	}
+	s.lookFor(found, links)
+	err = s.scan(ctx, func(m ledger.Movement) bool {
 		_, theirs := s.names[m.Email]
 		return theirs
-	}
-	if len(s.names) == 0 && len(links) == 0 {
-		const untraceable = "Tilopay's rows carry no name, and no contact, subscriber, charge or page links %s to an email"
-		if s.Amount == 0 {
-			return fault.New(fault.NotFound, untraceable+", so it cannot be told whether they paid. Search by email or amount", lang.Quote(s.Name))
-		}
-		s.note(untraceable+". These are everyone's payments of that amount.", lang.Quote(s.Name))
-		wanted, s.unattributed, s.incomplete = s.hasAmount, true, false
-	}
-	if err := s.scan(ctx, wanted); err != nil {
-		return err
-	}
-	return s.readLinks(ctx, links, true)
-}
-
-// resolve finds everyone whom the name can mean. It never picks one of several.
-func (s *search) resolve(ctx context.Context, links []paylink.Link) error {
-	known, err := s.named(ctx)
+	})
 	if err != nil {
 		return err
 	}
-	traceable := map[string]bool{}
-	for _, link := range links {
-		known, traceable[lang.Fold(link.Client)] = append(known, person{link.Client, link.Email}), true
+	charges, err := s.readLinks(ctx, links, true)
+	if err != nil {
+		return err
 	}
-	var people []person
-	counted := map[string]bool{}
-	for _, p := range known {
-		if p.Email != "" && s.names[p.Email] == "" {
-			people, s.names[p.Email] = append(people, p), p.Name
+	return s.addDebts(ctx, found, charges)
+}
+
+// chargesOf lists the charges under the name, and those under the people's addresses whatever name they bear.
+func (s *search) chargesOf(ctx context.Context, people []customer.Customer) ([]paylink.Link, error) {
+	var filters []paylink.Filter
+	if s.Email == "" {
+		filters = append(filters, paylink.Filter{Name: s.Name, Charges: true, Deleted: true})
+	}
+	if len(people) == 1 && people[0].Email != "" {
+		filters = append(filters, paylink.Filter{Email: people[0].Email, Charges: true, Deleted: true})
+	}
+	var links []paylink.Link
+	for _, filter := range filters {
+		found, err := paylink.Find(ctx, s.env, filter)
+		if err != nil {
+			return nil, err
 		}
-		if p.Email != "" {
-			counted[lang.Fold(p.Name)] = true
+		links = append(links, found...)
+	}
+	slices.SortFunc(links, func(a, b paylink.Link) int {
+		return cmp.Or(cmp.Compare(b.Created, a.Created), cmp.Compare(b.ID, a.ID))
+	})
+	return slices.Compact(links), nil
+}
+
+func (s *search) byUnknownName(ctx context.Context, partial bool) error {
+	const untraceable = "Tilopay's rows carry no name, and no contact, subscriber, charge or page links %s to an email"
+	if s.Amount == 0 && partial {
+		return fault.New(fault.ProviderError,
+			"some plans' subscribers could not be read, and no one else is called %s. "+
+				"Try again, or search by email or amount", lang.Quote(s.Name))
+	}
+	if s.Amount == 0 {
+		return fault.New(fault.NotFound,
+			untraceable+", so it cannot be told whether they paid. Search by email or amount", lang.Quote(s.Name))
+	}
+	s.note(untraceable+". These are everyone's payments of that amount.", lang.Quote(s.Name))
+	s.unattributed = true
+	return s.scan(ctx, s.hasAmount)
+}
+
+// lookFor takes on everyone whom the question can mean. It never picks one of several.
+func (s *search) lookFor(found customer.Matches, links []paylink.Link) {
+	s.people = found.People
+	for _, who := range found.People {
+		hasCharge := func(link paylink.Link) bool { return lang.Fold(link.Client) == lang.Fold(who.Name) }
+		if who.Email != "" {
+			s.names[who.Email] = who.Name
+		} else if !slices.ContainsFunc(links, hasCharge) {
+			s.doubt("No email is known for %s, so their payments cannot be recognised.", lang.Quote(who.Name))
 		}
 	}
-	for _, p := range known {
-		if name := lang.Fold(p.Name); !counted[name] {
-			if people, counted[name] = append(people, p), true; !traceable[name] {
-				s.doubt("No email is known for %s, so their payments cannot be recognised.", lang.Quote(p.Name))
-			}
+	if s.Email != "" && s.Name != "" {
+		s.note("The email decides; name was not checked.")
+	}
+	if s.Email == "" && found.Partial {
+		s.doubt("Some plans' subscribers could not be read, so the name may have an address that was not searched.")
+	}
+	if len(found.People) > 1 {
+		s.unattributed = true
+		s.note("The name fits %d people or addresses; see whose each match is, or search by email.", len(found.People))
+	}
+}
+
+// addDebts says what is still owed, since a payment that was found may have been for something else.
+func (s *search) addDebts(ctx context.Context, found customer.Matches, charges []paylink.State) error {
+	found.People = found.People[:min(mostShown, len(found.People))]
+	balance, err := debt.Of(ctx, s.env, found, charges)
+	if err != nil {
+		return err
+	}
+	for _, gap := range balance.Gaps {
+		s.note("%s", gap)
+	}
+	if len(found.People) > 1 {
+		for _, who := range found.People {
+			s.result.People = append(s.result.People, person{who, balance.Of(who).Owes})
 		}
+		return nil
 	}
-	if s.unattributed = len(people) > 1; s.unattributed {
-		s.note("The name fits %d people or addresses; see whose each match is, or search by email.", len(people))
+	debtor := balance.Of(found.People[0])
+	s.result.Owes = debtor.Owes
+	s.result.Debts = debtor.Debts[:min(mostShown, len(debtor.Debts))]
+	if s.Email == "" {
+		s.result.People = []person{{Customer: found.People[0]}}
 	}
-	s.result.People = people[:min(mostShown, len(people))]
 	return nil
 }
 
-// named lists the contacts, customers of pages and subscribers who have the name.
-func (s *search) named(ctx context.Context) ([]person, error) {
-	contacts, err := addressbook.Named(ctx, s.env, s.Name)
-	if err != nil {
-		return nil, err
+// isForAnother reports whether a charge was made out to someone other than those who are looked for.
+func (s *search) isForAnother(link *paylink.Link) bool {
+	if link == nil || link.Reusable || len(s.people) == 0 {
+		return false
 	}
-	var people []person
-	for _, contact := range contacts {
-		people = append(people, person{contact.Name, contact.Email})
-	}
-	customers, err := pagesFor(ctx, s.env, s.Name)
-	if err != nil {
-		return nil, err
-	}
-	people = append(people, customers...)
-	subscribers, coverage, err := subscription.Subscribers(ctx, s.env)
-	if err != nil || len(coverage.Missed) > 0 {
-		s.doubt("Some plans' subscribers could not be read, so the name may have an address that was not searched.")
-	}
-	words := lang.Words(s.Name)
-	for _, subscriber := range subscribers {
-		theirs := lang.Words(subscriber.Name)
-		if !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(theirs, word) }) {
-			people = append(people, person{subscriber.Name, subscriber.Email})
-		}
-	}
-	return people, nil
+	return !slices.ContainsFunc(s.people, func(who customer.Customer) bool {
+		return link.MayBeFor(who.Name, who.Email)
+	})
 }

@@ -25,7 +25,9 @@ type explainedDecline struct {
 func explainDecline(_ context.Context, env *tools.Env, args explainDeclineArgs) (explainedDecline, error) {
 	code := strings.ToUpper(args.Code)
 	if tilopay.Approved(code) {
-		return explainedDecline{}, fault.New(fault.InvalidArguments, "the code %s is no decline: it means approved. tilopay_get_transaction shows whether the order is paid, held or refunded", code)
+		return explainedDecline{}, fault.New(fault.InvalidArguments,
+			"the code %s is no decline: it means approved. "+
+				"tilopay_get_transaction shows whether the order is paid, held or refunded", code)
 	}
 	explanation := decline.OfCode(code)
 	result := explainedDecline{
@@ -34,7 +36,8 @@ func explainDecline(_ context.Context, env *tools.Env, args explainDeclineArgs) 
 		TellCustomer: explanation.Customer.In(env.Settings.CustomerLanguage),
 	}
 	if code == "99" {
-		result.Note = "If the transaction's responseText mentions 3DS, no bank declined it: the customer left the verification unfinished."
+		result.Note = "If the transaction's responseText mentions 3DS, no bank declined it: " +
+			"the customer left the verification unfinished."
 	}
 	return result, nil
 }

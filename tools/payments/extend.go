@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/checkout"
 	"tilopay-mcp/tools/merchant/wallet"
 )
 
@@ -54,10 +55,12 @@ func extendDeposit(ctx context.Context, env *tools.Env, args depositExtendArgs) 
 }
 
 func findExtension(ctx context.Context, env *tools.Env, number string) (e extension, err error) {
-	if e.old, err = ledger.Get(ctx, env.Tilopay, number); err != nil {
+	e.old, err = ledger.Get(ctx, env.Tilopay, number)
+	if err != nil {
 		return e, err
 	}
-	if e.hold, err = onlyPayment(e.old); err != nil {
+	e.hold, err = onlyPayment(e.old)
+	if err != nil {
 		return e, err
 	}
 	open, err := unsettled(ctx, env)
@@ -65,21 +68,31 @@ func findExtension(ctx context.Context, env *tools.Env, number string) (e extens
 		return e, err
 	}
 	quoted := lang.Quote(e.old.Number)
-	switch inDoubt := slices.IndexFunc(open, func(ours openModification) bool { return ours.Order == e.old.Number }); {
+	inDoubt := slices.IndexFunc(open, func(ours openModification) bool { return ours.Order == e.old.Number })
+	switch {
 	case e.old.Held() == 0:
-		return e, fault.New(fault.InvalidArguments, "the order %s has no open hold: it was charged, released or replaced. tilopay_deposit_list shows the open ones", quoted)
+		return e, fault.New(fault.InvalidArguments,
+			"the order %s has no open hold: it was charged, released or replaced. "+
+				"tilopay_deposit_list shows the open ones", quoted)
 	case e.hold.Test:
-		return e, fault.New(fault.InvalidArguments, "the order %s was authorised in test mode, so it holds no money. Make a real hold with tilopay_deposit_create", quoted)
+		return e, fault.New(fault.InvalidArguments,
+			"the order %s was authorised in test mode, so it holds no money. "+
+				"Make a real hold with tilopay_deposit_create", quoted)
 	case inDoubt >= 0:
-		return e, fault.New(fault.Blocked, "the outcome of the operation %s, on the same order, is not known yet. Check it with tilopay_get_operation", open[inDoubt].step.Operation)
+		return e, fault.New(fault.Blocked,
+			"the outcome of the operation %s, on the same order, is not known yet. Check it with tilopay_get_operation",
+			open[inDoubt].step.Operation)
 	case capturePending(e.old):
-		return e, fault.New(fault.Blocked, "the order %s has a capture whose result Tilopay has not given yet. Check it in Tilopay's panel", quoted)
+		return e, fault.New(fault.Blocked,
+			"the order %s has a capture whose result Tilopay has not given yet. Check it in Tilopay's panel", quoted)
 	}
-	if e.hold.Email, err = customerOf(ctx, env, e.hold); err != nil {
+	e.hold.Email, err = customerOf(ctx, env, e.hold)
+	if err != nil {
 		return e, err
 	}
 	if e.hold.Email == "" {
-		return e, fault.New(fault.UnexpectedResponse, "Tilopay does not say whose hold the order %s is. Make a new one with tilopay_deposit_create", quoted)
+		return e, fault.New(fault.UnexpectedResponse,
+			"Tilopay does not say whose hold the order %s is. Make a new one with tilopay_deposit_create", quoted)
 	}
 	e.next, err = successor(ctx, env, e.old.Number)
 	return e, err
@@ -96,16 +109,22 @@ func successor(ctx context.Context, env *tools.Env, old string) (ledger.Order, e
 			return next, err
 		}
 	}
-	return ledger.Order{}, fault.New(fault.Declined, "%d attempts to extend the order %s have come to nothing. Make a new hold with tilopay_deposit_create", attempts, lang.Quote(old))
+	return ledger.Order{}, fault.New(fault.Declined,
+		"%d attempts to extend the order %s have come to nothing. Make a new hold with tilopay_deposit_create",
+		attempts, lang.Quote(old))
 }
 
 func (e extension) plan(env *tools.Env, summary, consequence lang.Text, steps ...tools.Step) *tools.Plan {
 	return &tools.Plan{
-		Resource: tools.Resource{Kind: "order", ID: e.old.Number}, Steps: steps, Facts: e.next.Number, Result: extended{Previous: e.old.Number},
+		Resource: tools.Resource{Kind: "order", ID: e.old.Number},
+		Steps:    steps,
+		Facts:    e.next.Number,
+		Result:   extended{Previous: e.old.Number},
 		Preview: confirm.Preview{Summary: summary, Consequence: consequence, Details: []confirm.Detail{
 			confirm.Fact("Amount", "Monto", e.hold.Money()),
 			confirm.Fact("Held since", "Retenido desde", env.LocalTime(e.hold.Date)),
-			confirm.Fact("Old hold's expiry", "Vencimiento de la retención anterior", env.LocalTime(e.hold.Date.Add(ledger.HoldLife))),
+			confirm.Fact("Old hold's expiry",
+				"Vencimiento de la retención anterior", env.LocalTime(e.hold.Date.Add(ledger.HoldLife))),
 			confirm.Fact("New order", "Orden nueva", e.next.Number),
 			confirm.Quoted("Customer", "Cliente", e.hold.Email),
 		}},
@@ -115,62 +134,88 @@ func (e extension) plan(env *tools.Env, summary, consequence lang.Text, steps ..
 // byCard counts the new hold against caps, and not the release.
 func (e extension) byCard(ctx context.Context, env *tools.Env, card wallet.Card) (*tools.Plan, error) {
 	sum := e.hold.Money()
-	step, err := wallet.Step(ctx, env, card, wallet.Hold, sum)
+	charge, err := wallet.NewCharge(ctx, env, card, wallet.Hold, sum)
 	if err != nil {
 		return nil, err
 	}
-	charge := step.Effect.(wallet.Charge)
 	charge.Order = e.next.Number
+	step := charge.Step()
 	// One customer can have two deposits of the same amount, so the match is on the order.
-	step.Effect, step.Match, step.Locks = charge, tools.SameDay("extend", e.next.Number), append(step.Locks, orderLock(e.old.Number)...)
-	summary := lang.T("Hold %s for seven more days on the card %s, in place of the order %s", "Retener %s por siete días más en la tarjeta %s, en lugar de la orden %s",
+	step.Match = tools.SameDay("extend", e.next.Number)
+	step.Locks = append(step.Locks, orderLock(e.old.Number)...)
+	summary := lang.T("Hold %s for seven more days on the card %s, in place of the order %s",
+		"Retener %s por siete días más en la tarjeta %s, en lugar de la orden %s",
 		sum, card.Label(), lang.Quote(e.old.Number))
 	if expired(env, e.hold) {
-		return e.plan(env, summary, lang.T("The old hold has expired. The amount is held again without asking the customer, and is not charged.",
-			"La retención anterior ya venció. El monto se retiene de nuevo sin consultar al cliente, y no se cobra."), step), nil
+		consequence := lang.T(
+			"The old hold has expired. The amount is held again without asking the customer, and is not charged.",
+			"La retención anterior ya venció. El monto se retiene de nuevo sin consultar al cliente, y no se cobra.")
+		return e.plan(env, summary, consequence, step), nil
 	}
-	return e.plan(env, summary, lang.T("The old hold is released only if the new one is approved. The customer's bank may show both for a few days.",
-		"La retención anterior se libera solo si se aprueba la nueva. El banco del cliente puede mostrar ambas por unos días."),
-		step, releaseStep(e.old, sum, e.next.Number)), nil
+	consequence := lang.T(
+		"The old hold is released only if the new one is approved. The customer's bank may show both for a few days.",
+		"La retención anterior se libera solo si se aprueba la nueva. "+
+			"El banco del cliente puede mostrar ambas por unos días.")
+	return e.plan(env, summary, consequence, step, releaseStep(e.old, sum, e.next.Number)), nil
 }
 
 func (e extension) byPage(ctx context.Context, env *tools.Env) (*tools.Plan, error) {
-	page, err := pageOf(ctx, env, e.old.Number)
+	page, err := checkout.Get(ctx, env, e.old.Number)
 	if err != nil {
 		return nil, err
 	}
 	mailbox, _, _ := strings.Cut(e.hold.Email, "@")
-	page.Order, page.Hold, page.Money, page.Email = e.next.Number, true, e.hold.Money(), e.hold.Email
+	page.Number = e.next.Number
+	page.Hold = true
+	page.Money = e.hold.Money()
+	page.Email = e.hold.Email
 	billed := page
 	billed.Name = cmp.Or(page.Name, mailbox)
 	billing, _, err := billingOf(env, billed, pageArgs{})
 	if err != nil {
-		return nil, fault.New(fault.NotConfigured, "a page needs the customer's region, which has no default in this country. "+
-			"Make the new hold with tilopay_deposit_create, then reverse the old one")
+		return nil, fault.New(fault.NotConfigured,
+			"a page needs the customer's region, which has no default in this country. "+
+				"Make the new hold with tilopay_deposit_create, then reverse the old one")
 	}
-	plan := e.plan(env, lang.T("Create a page that holds %s again, for the order %s", "Crear una página que retiene de nuevo %s, para la orden %s", page.Money, lang.Quote(e.old.Number)),
-		lang.T("No saved card is used, so the customer has to authorise the page. The old hold is kept.",
-			"No se usa una tarjeta guardada, así que el cliente debe autorizar la página. La retención anterior se mantiene."),
-		tools.Step{Effect: newPage{page, billing, env.Settings.ReturnURL}, Match: tools.SameCreation("extension page", page.Order), Locks: orderLock(page.Order)})
+	summary := lang.T("Create a page that holds %s again, for the order %s",
+		"Crear una página que retiene de nuevo %s, para la orden %s", page.Money, lang.Quote(e.old.Number))
+	consequence := lang.T("No saved card is used, so the customer has to authorise the page. The old hold is kept.",
+		"No se usa una tarjeta guardada, así que el cliente debe autorizar la página. "+
+			"La retención anterior se mantiene.")
+	step := tools.Step{
+		Effect: newPage{page, billing, env.Settings.ReturnURL},
+		Match:  tools.SameCreation("extension page", page.Number),
+		Locks:  orderLock(page.Number),
+	}
+	plan := e.plan(env, summary, consequence, step)
 	plan.Result = extended{Previous: e.old.Number, Next: "The deposit is not extended yet, and the old hold is kept. " +
-		"Give url to the customer; once they have authorised it, call this tool again with previous_order to release the old hold."}
+		"Give url to the customer; " +
+		"once they have authorised it, call this tool again with previous_order to release the old hold."}
 	return plan, nil
 }
 
 // finish releases a hold whose replacement already stands. It never holds again.
 func (e extension) finish(ctx context.Context, env *tools.Env) (*tools.Plan, error) {
 	if expired(env, e.hold) {
-		return nil, fault.New(fault.InvalidArguments, "the order %s has expired and has been replaced by %s; use that one", lang.Quote(e.old.Number), e.next.Number)
+		return nil, fault.New(fault.InvalidArguments,
+			"the order %s has expired and has been replaced by %s; use that one",
+			lang.Quote(e.old.Number), e.next.Number)
 	}
-	page, err := pageOf(ctx, env, e.next.Number)
+	page, err := checkout.Get(ctx, env, e.next.Number)
+	if err != nil {
+		return nil, err
+	}
 	step := releaseStep(e.old, e.hold.Money(), e.next.Number)
-	if page.Order != "" { // Making a page counted nothing against caps.
+	if page.Number != "" { // Making a page counted nothing against caps.
 		step.Money = e.hold.Money()
 	}
-	plan := e.plan(env, lang.T("Finish what was begun: release the old hold of %s on the order %s", "Terminar lo que se inició: liberar la retención anterior de %s en la orden %s",
-		e.hold.Money(), lang.Quote(e.old.Number)),
-		lang.T("The new hold is already approved, and stays. The old one ends, and can no longer be captured.",
-			"La retención nueva ya está aprobada y se mantiene. La anterior termina y ya no se podrá cobrar."), step)
+	summary := lang.T("Finish what was begun: release the old hold of %s on the order %s",
+		"Terminar lo que se inició: liberar la retención anterior de %s en la orden %s",
+		e.hold.Money(), lang.Quote(e.old.Number))
+	consequence := lang.T(
+		"The new hold is already approved, and stays. The old one ends, and can no longer be captured.",
+		"La retención nueva ya está aprobada y se mantiene. La anterior termina y ya no se podrá cobrar.")
+	plan := e.plan(env, summary, consequence, step)
 	plan.Result = extended{Previous: e.old.Number, OrderNumber: e.next.Number}
-	return plan, err
+	return plan, nil
 }

@@ -2,7 +2,6 @@ package payments
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
 const day = 24 * time.Hour
@@ -30,7 +30,12 @@ func lifeOf(env *tools.Env, hold ledger.Movement) *holdLife {
 	}
 	end := hold.Date.Add(ledger.HoldLife)
 	left := min(max(0, end.Sub(env.Now)), ledger.HoldLife)
-	return &holdLife{DaysLeft: int((left + day - 1) / day), HoursLeft: int(left / time.Hour), Expires: env.LocalTime(end), Expired: left == 0}
+	return &holdLife{
+		DaysLeft:  int((left + day - 1) / day),
+		HoursLeft: int(left / time.Hour),
+		Expires:   env.LocalTime(end),
+		Expired:   left == 0,
+	}
 }
 
 func expired(env *tools.Env, hold ledger.Movement) bool {
@@ -59,23 +64,18 @@ type depositList struct {
 }
 
 func listDeposits(ctx context.Context, env *tools.Env, args depositListArgs) (depositList, error) {
-	// Most holds have ended, so each is let go as soon as that is seen.
-	candidates, ended := map[orderKey][]*ledger.Movement{}, map[orderKey]bool{}
-	err := scanSince(ctx, env, env.Now.Add(-ledger.HoldLife-30*day), func(m ledger.Movement) {
-		switch key := keyOf(&m); {
-		case isSequel(m.Kind):
-			ended[key] = true
-			delete(candidates, key)
-		case m.Kind == ledger.Hold && !ended[key] && fits(args.Email, m.Email):
-			candidates[key] = append(candidates[key], new(m))
-		}
-	})
+	var unended ledger.OpenHolds
+	if err := scanSince(ctx, env, env.Now.Add(-ledger.HoldLife-30*day), unended.Note); err != nil {
+		return depositList{}, err
+	}
+	labels, err := sale.Known(ctx, env)
 	if err != nil {
 		return depositList{}, err
 	}
+	holds := slices.DeleteFunc(unended.List(), func(hold *ledger.Movement) bool {
+		return !fits(args.Email, hold.Email)
+	})
 	result := depositList{Held: money.Totals{}}
-	holds := slices.Concat(slices.Collect(maps.Values(candidates))...)
-	slices.SortFunc(holds, ledger.OldestFirst)
 	var open, lapsed []*ledger.Movement
 	for _, hold := range holds {
 		switch {
@@ -90,13 +90,19 @@ func listDeposits(ctx context.Context, env *tools.Env, args depositListArgs) (de
 			result.Held.Add(hold.Money())
 		}
 	}
-	if result.Expired = len(lapsed); args.IncludeExpired {
+	result.Expired = len(lapsed)
+	if args.IncludeExpired {
 		open = append(open, lapsed...)
 	}
-	result.Deposits = withPages(env, tools.ListOf(open), func(hold *ledger.Movement, page pageRecord) deposit {
+	result.Deposits = tools.Map(tools.ListOf(open), func(hold *ledger.Movement) deposit {
+		label := labels.Of(hold)
 		return deposit{
-			OrderNumber: hold.Order, Money: hold.Money(), Name: page.Name, Email: hold.Email, holdLife: lifeOf(env, *hold),
-			HeldSince: env.LocalTime(hold.Date), Description: page.Description, ID: hold.ID, Test: hold.Test,
+			OrderNumber: hold.Order,
+			Money:       hold.Money(),
+			Name:        label.Name,
+			Email:       hold.Email,
+			holdLife:    lifeOf(env, *hold),
+			HeldSince:   env.LocalTime(hold.Date), Description: label.Description, ID: hold.ID, Test: hold.Test,
 		}
 	})
 	return result, nil

@@ -30,7 +30,11 @@ type modified struct {
 	TransactionID string `json:"transactionId"`
 }
 
-var modifications = map[string]tilopay.Modification{"capture": tilopay.Capture, "refund": tilopay.Refund, "reverse": tilopay.Reverse}
+var modifications = map[string]tilopay.Modification{
+	"capture": tilopay.Capture,
+	"refund":  tilopay.Refund,
+	"reverse": tilopay.Reverse,
+}
 
 func (modification) Kind() string { return "payment.modify" }
 
@@ -53,7 +57,10 @@ func (m modification) Observe(ctx context.Context, env *tools.Env, probe tools.P
 		return tools.Observation{}, err
 	}
 	state := balanceOf(order)
-	seen := tools.Observation{State: state, Summary: fmt.Sprintf("captured=%s held=%s refunded=%s", state.Captured, state.Held, state.Refunded)}
+	seen := tools.Observation{
+		State:   state,
+		Summary: fmt.Sprintf("captured=%s held=%s refunded=%s", state.Captured, state.Held, state.Refunded),
+	}
 	pending := false
 	for _, movement := range order.Movements {
 		if !m.couldBe(movement) || probe.Claimed(movement.ID) {
@@ -65,7 +72,8 @@ func (m modification) Observe(ctx context.Context, env *tools.Env, probe tools.P
 		case ledger.Rejected:
 			declined := fault.New(fault.Declined, "Tilopay rejected it with code %s", movement.Code)
 			declined.Provider = movement.Code
-			seen.Failed, seen.Evidence = declined, movement.ID
+			seen.Failed = declined
+			seen.Evidence = movement.ID
 		default:
 			seen.Done = new(m.receipt(movement.ID, movement.Code))
 			return seen, nil
@@ -83,6 +91,9 @@ func (m modification) couldBe(movement ledger.Movement) bool {
 	if movement.Modifies == "" || movement.ID == "" || slices.Contains(m.Before, movement.ID) {
 		return false
 	}
+	if m.Action == "reverse" && movement.Modifies == tilopay.Reverse {
+		return true
+	}
 	sameDirection := (movement.Modifies == tilopay.Capture) == (m.Action == "capture")
-	return sameDirection && movement.Amount == m.Amount || m.Action == "reverse" && movement.Modifies == tilopay.Reverse
+	return sameDirection && movement.Amount == m.Amount
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
@@ -16,35 +14,27 @@ import (
 	"tilopay-mcp/tools"
 )
 
-// getOrders reads several orders at once, each with get.
-func getOrders(ctx context.Context, env *tools.Env, numbers []string, get func(context.Context, *tools.Env, string) (ledger.Order, error)) ([]ledger.Order, error) {
-	orders := make([]ledger.Order, len(numbers))
-	var reads errgroup.Group
-	reads.SetLimit(tilopay.Parallel)
-	for i, number := range numbers {
-		reads.Go(func() (err error) {
-			orders[i], err = get(ctx, env, number)
-			return err
-		})
-	}
-	return orders, reads.Wait()
-}
-
 // onlyPayment returns the payment that a modification of the order would touch.
 func onlyPayment(order ledger.Order) (ledger.Movement, error) {
 	payments := order.Payments()
 	unreadable := func(m ledger.Movement) bool { return m.ID == "" || tilopay.Approved(m.Code) && !m.HasAmount }
 	switch {
 	case len(payments) == 0:
-		return ledger.Movement{}, fault.New(fault.InvalidArguments, "the order %s has no approved payment, so there is nothing to modify", lang.Quote(order.Number))
+		return ledger.Movement{}, fault.New(fault.InvalidArguments,
+			"the order %s has no approved payment, so there is nothing to modify", lang.Quote(order.Number))
 	case len(payments) > 1:
 		var candidates []string
 		for _, payment := range payments {
-			candidates = append(candidates, fmt.Sprintf("%s (id %s, %s)", payment.OrderNumber, payment.ID, payment.Money()))
+			candidates = append(candidates,
+				fmt.Sprintf("%s (id %s, %s)", payment.OrderNumber, payment.ID, payment.Money()))
 		}
-		return ledger.Movement{}, fault.Among(candidates, "the order %s has several approved payments, and Tilopay's API cannot be told which one is meant. Use Tilopay's panel", lang.Quote(order.Number))
+		return ledger.Movement{}, fault.Among(candidates,
+			"the order %s has several approved payments, and Tilopay's API cannot be told which one is meant. "+
+				"Use Tilopay's panel", lang.Quote(order.Number))
 	case payments[0].Currency == "" || slices.ContainsFunc(order.Movements, unreadable):
-		return ledger.Movement{}, fault.New(fault.UnexpectedResponse, "Tilopay lists the order %s without an id, an amount or a currency, so what remains is unknown. Use Tilopay's panel", lang.Quote(order.Number))
+		return ledger.Movement{}, fault.New(fault.UnexpectedResponse,
+			"Tilopay lists the order %s without an id, an amount or a currency, so what remains is unknown. "+
+				"Use Tilopay's panel", lang.Quote(order.Number))
 	}
 	return payments[0], nil
 }
@@ -62,7 +52,8 @@ func customerOf(ctx context.Context, env *tools.Env, payment ledger.Movement) (s
 	if payment.Email != "" || payment.Date.IsZero() {
 		return payment.Email, nil
 	}
-	rows, err := env.Tilopay.Transactions(ctx, clock.Span{Start: payment.Date, End: payment.Date.Add(time.Second)}, payment.Test)
+	second := clock.Span{Start: payment.Date, End: payment.Date.Add(time.Second)}
+	rows, err := env.Tilopay.Transactions(ctx, second, payment.Test)
 	if at := slices.IndexFunc(rows, func(row tilopay.Row) bool { return row.ID == payment.ID }); at >= 0 {
 		return rows[at].Email, nil
 	}

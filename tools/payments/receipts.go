@@ -2,11 +2,13 @@ package payments
 
 import (
 	"context"
+	"fmt"
 
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/paylink"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
 type receipt struct {
@@ -15,15 +17,14 @@ type receipt struct {
 	FiledAs string `json:"filed_as,omitempty"`
 	money.Money
 	LocalDate string `json:"local_date"`
-	Name      string `json:"name,omitempty"`
-	Email     string `json:"email,omitempty"`
+	sale.Label
+	Email string `json:"email,omitempty"`
 	// Refunded covers only the period.
-	Refunded    money.Amount `json:"refunded_in_period,omitempty"`
-	Description string       `json:"description,omitempty"`
-	Auth        string       `json:"auth,omitempty"`
-	Last4       string       `json:"last4,omitempty"`
-	ID          string       `json:"id"`
-	Test        bool         `json:"test,omitempty"`
+	Refunded money.Amount `json:"refunded_in_period,omitempty"`
+	Auth     string       `json:"auth,omitempty"`
+	Last4    string       `json:"last4,omitempty"`
+	ID       string       `json:"id"`
+	Test     bool         `json:"test,omitempty"`
 }
 
 type receiptList struct {
@@ -35,41 +36,59 @@ type receiptList struct {
 }
 
 func listReceipts(ctx context.Context, env *tools.Env, args listReceiptsArgs) (receiptList, error) {
-	result, later := receiptList{Totals: money.Totals{}}, sequels{}
-	isPaid := func(m ledger.Movement) bool { return m.Kind.IsRevenue() && fits(args.Email, m.Email) }
-	list, testRows, err := selection{keep: isPaid, compare: ledger.NewestFirst, tally: func(m ledger.Movement) {
+	filter := sale.Filter{Search: args.Search, Min: args.MinAmount, Max: args.MaxAmount}
+	passes, labels, err := filter.Prepare(ctx, env)
+	if err != nil {
+		return receiptList{}, err
+	}
+	result := receiptList{Totals: money.Totals{}, Note: filter.Caveat(labels)}
+	later := followUps{}
+	sales := paylink.Sales{}
+	isPaid := func(m ledger.Movement) bool { return m.Kind.IsRevenue() && fits(args.Email, m.Email) && passes(&m) }
+	tally := func(m ledger.Movement) {
 		if m.Kind.IsReturn() {
 			later.note(m)
 		} else if isPaid(m) && !m.Test {
 			result.Totals.Add(m.Money())
+			labels.Note(sales, &m)
 		}
-	}}.list(ctx, env)
+	}
+	list, testRows, err := selection{keep: isPaid, compare: ledger.NewestFirst, tally: tally}.list(ctx, env)
 	if err != nil {
-		return result, err
+		return receiptList{}, err
+	}
+	if err := labels.Learn(ctx, env, sales, mostLinks); err != nil {
+		return receiptList{}, err
+	}
+	if labels.Unchecked > 0 {
+		result.Note = fmt.Sprintf(
+			"%d links could not be checked, so a payment of one may be listed under Tilopay's number and not the "+
+				"charge's. tilopay_find_payment checks one charge.", labels.Unchecked)
 	}
 	result.TestRows = testRows
-	result.Note, err = learnCharges(ctx, env)
-	result.Receipts = tools.MapPage(withPages(env, list, func(m *ledger.Movement, page pageRecord) receipt {
-		return receipt{
-			Order: m.Order, Money: m.Money(), LocalDate: env.LocalTime(m.Date), Name: page.Name, Email: m.Email, Refunded: later.refunded(*m),
-			Description: page.Description, Auth: m.Auth, Last4: m.Last, ID: m.ID, Test: m.Test,
-		}
-	}), func(ctx context.Context, page []receipt) ([]receipt, error) { return page, nameCharges(ctx, env, page) })
-	return result, err
+	result.Receipts = tools.Map(list, func(m *ledger.Movement) receipt {
+		return newReceipt(env, m, labels.Of(m), later.refunded(*m))
+	})
+	return result, nil
 }
 
-// nameCharges gives the receipts of charges the number that tilopay_create_charge returned, which is what an agent looks for.
-func nameCharges(ctx context.Context, env *tools.Env, receipts []receipt) error {
-	orders := make([]string, len(receipts))
-	for i, r := range receipts {
-		orders[i] = r.Order
+func newReceipt(env *tools.Env, m *ledger.Movement, label sale.Label, refunded money.Amount) receipt {
+	r := receipt{
+		Order:     m.Order,
+		Money:     m.Money(),
+		LocalDate: env.LocalTime(m.Date),
+		Label:     label,
+		Email:     m.Email,
+		Refunded:  refunded,
+		Auth:      m.Auth,
+		Last4:     m.Last,
+		ID:        m.ID,
+		Test:      m.Test,
 	}
-	charges, err := paylink.PaidBy(ctx, env, orders)
-	for i := range receipts {
-		if charge, paid := charges[orders[i]]; paid && !receipts[i].Test {
-			r := &receipts[i]
-			r.Order, r.FiledAs, r.Name, r.Description = charge.Number, r.Order, charge.Client, charge.Description
-		}
+	// An agent looks for the number that tilopay_create_charge returned.
+	if label.Link != nil && !label.Link.Reusable {
+		r.Order = label.Link.Number
+		r.FiledAs = m.Order
 	}
-	return err
+	return r
 }

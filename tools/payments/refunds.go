@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
 type refund struct {
@@ -18,7 +20,8 @@ type refund struct {
 	TransactionStatus string `json:"transactionStatus"`
 	OriginalOrder     string `json:"original_order"`
 	money.Money
-	LocalDate   string `json:"local_date"`
+	LocalDate string `json:"local_date"`
+	sale.Label
 	Email       string `json:"email,omitempty"`
 	State       string `json:"state"`
 	OrderNumber string `json:"orderNumber,omitempty"`
@@ -27,10 +30,20 @@ type refund struct {
 	Test        bool   `json:"test,omitempty"`
 }
 
-func newRefund(env *tools.Env, m *ledger.Movement) refund {
+func newRefund(env *tools.Env, m *ledger.Movement, label sale.Label) refund {
 	r := refund{
-		ID: m.ID, TransactionStatus: "refund", OriginalOrder: m.Order, Money: m.Money(), LocalDate: env.LocalTime(m.Date),
-		Email: m.Email, State: "done", OrderNumber: m.OrderNumber, Code: m.Code, Date: utc(m.Date), Test: m.Test,
+		Label:             label,
+		ID:                m.ID,
+		TransactionStatus: "refund",
+		OriginalOrder:     m.Order,
+		Money:             m.Money(),
+		LocalDate:         env.LocalTime(m.Date),
+		Email:             m.Email,
+		State:             "done",
+		OrderNumber:       m.OrderNumber,
+		Code:              m.Code,
+		Date:              utc(m.Date),
+		Test:              m.Test,
 	}
 	if m.Modifies == tilopay.Reverse {
 		r.TransactionStatus = "reverse"
@@ -62,15 +75,25 @@ func isReturnAttempt(m ledger.Movement) bool {
 
 func refundsList(ctx context.Context, env *tools.Env, args refundsListArgs) (refundList, error) {
 	if args.Pending {
+		if args.Search != "" || args.MinAmount != 0 || args.MaxAmount != 0 {
+			return refundList{}, fault.New(fault.InvalidArguments, "pending takes no search or amounts; leave them out")
+		}
 		return pendingRefunds(ctx, env)
 	}
-	result := refundList{Totals: money.Totals{}, LeftOut: &notRefunds{}}
+	filter := sale.Filter{Search: args.Search, Min: args.MinAmount, Max: args.MaxAmount}
+	passes, labels, err := filter.Prepare(ctx, env)
+	if err != nil {
+		return refundList{}, err
+	}
+	result := refundList{Totals: money.Totals{}, LeftOut: &notRefunds{}, Note: filter.Caveat(labels)}
 	list, testRows, err := selection{
 		compare: ledger.NewestFirst,
-		keep:    func(m ledger.Movement) bool { return m.Kind.IsReturn() },
+		keep:    func(m ledger.Movement) bool { return m.Kind.IsReturn() && passes(&m) },
 		tally: func(m ledger.Movement) {
+			if m.Test || !isReturnAttempt(m) || !passes(&m) {
+				return
+			}
 			switch {
-			case m.Test || !isReturnAttempt(m):
 			case m.Kind.IsReturn():
 				result.Totals.Add(m.Money())
 			case m.Kind == ledger.Release:
@@ -82,25 +105,33 @@ func refundsList(ctx context.Context, env *tools.Env, args refundsListArgs) (ref
 			}
 		},
 	}.list(ctx, env)
-	result.Refunds, result.TestRows = tools.Map(list, func(m *ledger.Movement) refund { return newRefund(env, m) }), testRows
+	result.Refunds = tools.Map(list, func(m *ledger.Movement) refund { return newRefund(env, m, labels.Of(m)) })
+	result.TestRows = testRows
 	return result, err
 }
 
 func pendingRefunds(ctx context.Context, env *tools.Env) (refundList, error) {
-	result := refundList{Totals: money.Totals{}, Note: "Tilopay's own queue of pending refunds is not visible through its API; see its panel. " +
-		"These are the refunds asked for here whose outcome is not settled, of any date (tilopay_get_operation settles one), " +
-		"then the period's rows with a code that is neither a yes nor a no. One refund can appear as both, so totals covers only the first kind."}
+	result := refundList{Totals: money.Totals{},
+		Note: "Tilopay's own queue of pending refunds is not visible through its API; see its panel. " +
+			"These are the refunds asked for here whose outcome is not settled, " +
+			"of any date (tilopay_get_operation settles one), " +
+			"then the period's rows with a code that is neither a yes nor a no. " +
+			"One refund can appear as both, so totals covers only the first kind."}
 	open, err := unsettled(ctx, env)
 	if err != nil {
 		return result, err
 	}
 	var refunds []refund
 	for _, ours := range open {
-		if asked := ours.step.Created.Time(); ours.Action != "capture" {
+		if ours.Action != "capture" {
+			asked := ours.step.Created.Time()
 			result.Totals.Add(ours.Money)
 			refunds = append(refunds, refund{
-				Operation: ours.step.Operation, TransactionStatus: ours.Action, OriginalOrder: ours.Order, Money: ours.Money,
-				LocalDate: env.LocalTime(asked), State: string(operations.OutcomeUnknown), Date: utc(asked),
+				Operation:         ours.step.Operation,
+				TransactionStatus: ours.Action,
+				OriginalOrder:     ours.Order,
+				Money:             ours.Money,
+				LocalDate:         env.LocalTime(asked), State: string(operations.OutcomeUnknown), Date: utc(asked),
 			})
 		}
 	}
@@ -112,7 +143,7 @@ func pendingRefunds(ctx context.Context, env *tools.Env) (refundList, error) {
 	})
 	slices.SortFunc(rows, ledger.NewestFirst)
 	for _, row := range rows {
-		refunds = append(refunds, newRefund(env, row))
+		refunds = append(refunds, newRefund(env, row, sale.Label{}))
 	}
 	result.Refunds = tools.ListOf(refunds)
 	return result, err

@@ -27,8 +27,9 @@ type releaseState struct {
 func releaseStep(old ledger.Order, sum money.Money, replacement string) tools.Step {
 	return tools.Step{
 		Effect: release{modification{Order: old.Number, Action: "reverse", Money: sum, Before: old.IDs()}, replacement},
-		Match:  tools.SameDay("release replaced hold", old.Number), Locks: append(orderLock(old.Number), orderLock(replacement)...),
-		Line: lang.T("Release the old hold of %s", "Liberar la retención anterior de %s", sum), Who: old.Number,
+		Match:  tools.SameDay("release replaced hold", old.Number),
+		Locks:  append(orderLock(old.Number), orderLock(replacement)...),
+		Line:   lang.T("Release the old hold of %s", "Liberar la retención anterior de %s", sum), Who: old.Number,
 	}
 }
 
@@ -51,8 +52,10 @@ func (r release) check(ctx context.Context, env *tools.Env) error {
 		return err
 	}
 	if !secures(env, replacement) {
-		return fault.New(fault.Stale, "the old hold was kept, because Tilopay does not show a real hold under the new order %s. "+
-			"Its list may be late, or the account may be in test mode. Check with tilopay_get_transaction, then call again", r.Replacement)
+		return fault.New(fault.Stale,
+			"the old hold was kept, because Tilopay does not show a real hold under the new order %s. "+
+				"Its list may be late, or the account may be in test mode. "+
+				"Check with tilopay_get_transaction, then call again", r.Replacement)
 	}
 	old, err := ledger.Get(ctx, env.Tilopay, r.Order)
 	if err == nil && (old.Held() == 0 || capturePending(old)) {
@@ -64,7 +67,8 @@ func (r release) check(ctx context.Context, env *tools.Env) error {
 
 func (r release) Observe(ctx context.Context, env *tools.Env, probe tools.Probe) (tools.Observation, error) {
 	seen, err := r.modification.Observe(ctx, env, probe)
-	if seen.State = (releaseState{seen.State}); seen.Done != nil {
+	seen.State = releaseState{seen.State}
+	if seen.Done != nil {
 		seen.Done.Result = released{r.Order}
 	}
 	return seen, err
@@ -73,5 +77,9 @@ func (r release) Observe(ctx context.Context, env *tools.Env, probe tools.Probe)
 // secures reports whether an order holds real money, or has captured it and not returned it.
 func secures(env *tools.Env, order ledger.Order) bool {
 	payments := order.Payments()
-	return len(payments) > 0 && !payments[0].Test && (order.Refundable() > 0 || order.Held() > 0 && !expired(env, payments[0]))
+	if len(payments) == 0 || payments[0].Test {
+		return false
+	}
+	stillHeld := order.Held() > 0 && !expired(env, payments[0])
+	return stillHeld || order.Refundable() > 0
 }

@@ -1,7 +1,6 @@
 package payments
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -65,4 +64,7 @@ func (s selection) scan(ctx context.Context, env *tools.Env, reach int) (found s
 }
 
 // fits reports whether a value passes a filter, which is off when it is zero.
-func fits[T comparable](filter, value T) bool { return cmp.Or(filter, value) == value }
+func fits[T comparable](filter, value T) bool {
+	var off T
+	return filter == off || filter == value
+}

@@ -13,15 +13,22 @@ import (
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/checkout"
+	"tilopay-mcp/tools/merchant/elsewhere"
 	"tilopay-mcp/tools/merchant/message"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
-// sale is what a receipt says.
-type sale struct {
-	order   ledger.Order
-	payment ledger.Movement
-	// about is the customer and the description, as far as they are known.
-	about pageRecord
+// purchase is what a receipt says.
+type purchase struct {
+	number         string
+	paid, refunded money.Money
+	date           time.Time
+	// customer is as much as is known of whom the receipt is for.
+	customer    addressbook.Contact
+	description string
+	// how are the rows that say how it was paid.
+	how []message.Row
 }
 
 type sentReceipt struct {
@@ -30,110 +37,207 @@ type sentReceipt struct {
 	To          string `json:"to,omitempty"`
 	WhatsAppURL string `json:"whatsapp_url,omitempty"`
 	Next        string `json:"next,omitempty"`
+	Note        string `json:"note,omitempty"`
 }
 
+// The ways that a receipt can go.
+const (
+	byEmail    = "email"
+	byWhatsApp = "whatsapp"
+	notSent    = "none"
+)
+
 func sendReceipt(ctx context.Context, env *tools.Env, args sendReceiptArgs) (*tools.Plan, error) {
-	byChat := args.Channel == "whatsapp" || args.Channel == "" && args.Phone != ""
-	if byChat && args.Email != "" || !byChat && args.Phone != "" {
-		return nil, fault.New(fault.InvalidArguments, "a receipt goes by one channel: give email, or phone for whatsapp")
-	}
-	s, err := findSale(ctx, env, args.OrderNumber)
+	channel, err := chosenChannel(args)
 	if err != nil {
 		return nil, err
 	}
-	number, sum := s.order.Number, money.Money{Amount: s.order.Captured(), Currency: s.payment.Currency}
-	plan := &tools.Plan{Resource: tools.Resource{Kind: "order", ID: number}}
-	if byChat {
-		chat := message.NewChat(env, cmp.Or(args.Phone, s.about.Phone), "receipt", number, s.letter(env))
-		plan.Steps = []tools.Step{chat.Step()}
-		plan.Result = sentReceipt{number, "whatsapp", chat.To, chat.URL(), "Nothing has been sent. The merchant opens whatsapp_url and taps send."}
-		plan.Preview = confirm.Preview{
-			Summary:     lang.T("Prepare a WhatsApp receipt for %s", "Preparar un comprobante por WhatsApp de %s", sum),
-			Consequence: lang.T("Nothing is sent until you open the link and tap send.", "No se envía nada hasta que usted abra el enlace y toque enviar."), Reversible: true,
-		}
-		return plan, nil
+	if args.PaidBy != "" {
+		return planPaidElsewhere(ctx, env, args, channel)
 	}
-	email, err := message.ToCustomer(ctx, env, cmp.Or(args.Email, s.about.Email), "receipt", number, s.letter(env))
-	plan.Steps, plan.Result = []tools.Step{email.Step()}, sentReceipt{Order: number, Channel: "email", To: email.To}
-	plan.Preview = confirm.Preview{
-		Summary:     lang.T("Email the receipt for %s of the order %s", "Enviar por correo el comprobante de %s de la orden %s", sum, lang.Quote(number)),
-		Consequence: lang.T("An email cannot be taken back.", "Un correo no se puede retirar."), Details: email.Details(),
+	if channel == notSent {
+		return nil, fault.New(fault.InvalidArguments,
+			"the channel none goes with paid_by, to record a payment and send nothing")
 	}
-	if email.To != s.about.Email {
-		plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Warning", "Advertencia",
-			lang.T("this address is not known to be the payer's", "no consta que esta dirección sea de quien pagó")))
+	p, err := findPurchase(ctx, env, args.OrderNumber)
+	if err != nil {
+		return nil, err
 	}
-	return plan, err
+	plan, result, err := p.plan(ctx, env, args, cmp.Or(channel, byEmail))
+	if err != nil {
+		return nil, err
+	}
+	plan.Result = result
+	return plan, nil
 }
 
-// findSale takes an order's number or a charge's, and refuses whatever a receipt would misstate.
-func findSale(ctx context.Context, env *tools.Env, number string) (s sale, err error) {
-	charge, err := paidCharge(ctx, env, number)
-	if err != nil {
-		return s, err
-	}
-	if s.order, err = ledger.Get(ctx, env.Tilopay, cmp.Or(charge.Order, number)); err != nil {
-		return s, err
-	}
-	at := slices.IndexFunc(s.order.Movements, func(m ledger.Movement) bool { return m.Kind.IsRevenue() })
-	refusal := ""
+// chosenChannel is empty if the arguments leave the choice open.
+func chosenChannel(args sendReceiptArgs) (string, error) {
+	channel := args.Channel
 	switch {
-	case s.order.Held() > 0:
-		refusal = "is only held and has not been charged; capture it first"
-	case at < 0:
-		refusal = "has not been paid"
-	case !s.order.Paid():
-		refusal = "was paid in test mode, so no money arrived"
-	case s.order.Refunded() >= s.order.Captured():
-		refusal = "was refunded in full"
+	case channel == "" && args.Phone != "":
+		channel = byWhatsApp
+	case channel == "" && args.Email != "":
+		channel = byEmail
 	}
-	if refusal != "" {
-		return s, fault.New(fault.InvalidArguments, "there is no receipt to send: the order %s %s", lang.Quote(s.order.Number), refusal)
+	if args.Email != "" && channel != byEmail || args.Phone != "" && channel != byWhatsApp {
+		return "", fault.New(fault.InvalidArguments, "a receipt goes by one channel: give email, or phone for whatsapp")
 	}
-	original, err := onlyPayment(s.order)
-	if err != nil {
-		return s, err
-	}
-	s.payment = s.order.Movements[at]
-	if s.about = charge; charge.Order == "" {
-		if s.about, err = pageOf(ctx, env, s.order.Number); err != nil {
-			return s, err
-		}
-	}
-	payer, err := customerOf(ctx, env, original)
-	if err != nil {
-		return s, err
-	}
-	s.about.Email = cmp.Or(payer, s.about.Email)
-	contacts, err := addressbook.ByEmail(ctx, env, s.about.Email)
-	contact := contacts[s.about.Email]
-	s.about.Name, s.about.Phone = cmp.Or(s.about.Name, contact.Name), cmp.Or(s.about.Phone, contact.Phone)
-	return s, err
+	return channel, nil
 }
 
-func (s sale) letter(env *tools.Env) message.Letter {
-	in := func(amount money.Amount) money.Money {
-		return money.Money{Amount: amount, Currency: s.payment.Currency}
+func (p purchase) plan(
+	ctx context.Context, env *tools.Env, args sendReceiptArgs, channel string,
+) (*tools.Plan, sentReceipt, error) {
+	plan := &tools.Plan{Resource: tools.Resource{Kind: "order", ID: p.number}}
+	result := sentReceipt{Order: p.number, Channel: channel}
+	switch channel {
+	case byWhatsApp:
+		chat := message.NewChat(env, cmp.Or(args.Phone, p.customer.Phone), "receipt", p.number, p.letter(env))
+		plan.Steps = []tools.Step{chat.Step()}
+		plan.Preview = confirm.Preview{
+			Summary: lang.T("Prepare a WhatsApp receipt for %s",
+				"Preparar un comprobante por WhatsApp de %s", p.paid),
+			Consequence: lang.T("Nothing is sent until you open the link and tap send.",
+				"No se envía nada hasta que usted abra el enlace y toque enviar."),
+			Reversible: true,
+		}
+		result.To = chat.To
+		result.WhatsAppURL = chat.URL()
+		result.Next = "Nothing has been sent. The merchant opens whatsapp_url and taps send."
+	case byEmail:
+		email, err := message.ToCustomer(ctx, env, cmp.Or(args.Email, p.customer.Email), "receipt",
+			p.number, p.letter(env))
+		if err != nil {
+			return nil, result, err
+		}
+		plan.Steps = []tools.Step{email.Step()}
+		plan.Preview = confirm.Preview{
+			Summary: lang.T("Email the receipt for %s of the order %s",
+				"Enviar por correo el comprobante de %s de la orden %s", p.paid, lang.Quote(p.number)),
+			Details:     email.Details(),
+			Consequence: lang.T("An email cannot be taken back.", "Un correo no se puede retirar."),
+		}
+		if email.To != p.customer.Email {
+			plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Warning", "Advertencia",
+				lang.T("this address is not known to be the payer's",
+					"no consta que esta dirección sea de quien pagó")))
+		}
+		result.To = email.To
 	}
+	return plan, result, nil
+}
+
+// findPurchase takes an order's number or a debt's, and refuses whatever a receipt would misstate.
+func findPurchase(ctx context.Context, env *tools.Env, number string) (purchase, error) {
+	other, err := elsewhere.Get(ctx, env, number)
+	if err != nil {
+		return purchase{}, err
+	}
+	if other != nil {
+		return purchaseElsewhere(*other), nil
+	}
+	order, err := getOrder(ctx, env, number)
+	if err != nil {
+		return purchase{}, err
+	}
+	payment, err := receiptedPayment(order)
+	if err != nil {
+		return purchase{}, err
+	}
+	p := purchase{
+		number:   order.Number,
+		paid:     money.Money{Amount: order.Captured(), Currency: payment.Currency},
+		refunded: money.Money{Amount: order.Refunded(), Currency: payment.Currency},
+		date:     payment.Date,
+		how: []message.Row{
+			message.Line("Card ending", "Tarjeta terminada en", payment.Last),
+			message.Line("Authorisation", "Autorización", payment.Auth),
+		},
+	}
+	return p, p.identify(ctx, env, order, payment)
+}
+
+// receiptedPayment returns the movement that brought an order's money in.
+func receiptedPayment(order ledger.Order) (ledger.Movement, error) {
+	refuse := func(reason string) (ledger.Movement, error) {
+		return ledger.Movement{}, fault.New(fault.InvalidArguments, "there is no receipt to send: the order %s %s",
+			lang.Quote(order.Number), reason)
+	}
+	at := slices.IndexFunc(order.Movements, func(m ledger.Movement) bool { return m.Kind.IsRevenue() })
+	switch {
+	case order.Held() > 0:
+		return refuse("is only held and has not been charged; capture it first")
+	case at < 0:
+		return refuse("has not been paid")
+	case !order.Paid():
+		return refuse("was paid in test mode, so no money arrived")
+	case order.Refunded() >= order.Captured():
+		return refuse("was refunded in full")
+	}
+	return order.Movements[at], nil
+}
+
+// identify fills in who bought, and what.
+func (p *purchase) identify(ctx context.Context, env *tools.Env, order ledger.Order, payment ledger.Movement) error {
+	original, err := onlyPayment(order)
+	if err != nil {
+		return err
+	}
+	payment.Email, err = customerOf(ctx, env, original)
+	if err != nil {
+		return err
+	}
+	label, err := sale.One(ctx, env, &payment)
+	if err != nil {
+		return err
+	}
+	page, err := checkout.Get(ctx, env, order.Number)
+	if err != nil {
+		return err
+	}
+	known := addressbook.Contact{Email: page.Email, Phone: page.Phone}
+	if label.Link != nil {
+		known = addressbook.Contact{Email: label.Link.Email, Phone: label.Link.Phone}
+	}
+	email := cmp.Or(payment.Email, known.Email)
+	contacts, err := addressbook.ByEmail(ctx, env, email)
+	p.customer = addressbook.Contact{
+		Name:  cmp.Or(label.Name, contacts[email].Name),
+		Email: email,
+		Phone: cmp.Or(known.Phone, contacts[email].Phone),
+	}
+	if !label.Guessed {
+		p.description = label.Description
+	}
+	return err
+}
+
+func (p purchase) letter(env *tools.Env) message.Letter {
 	date := ""
-	if !s.payment.Date.IsZero() {
-		date = s.payment.Date.In(env.Settings.Zone).Format(time.DateOnly + " 15:04")
+	if !p.date.IsZero() {
+		date = p.date.In(env.Settings.Zone).Format(time.DateOnly + " 15:04")
 	}
 	rows := []message.Row{
-		message.Line("Order", "Orden", s.order.Number),
-		message.Line("Description", "Descripción", s.about.Description),
+		message.Line("Order", "Orden", p.number),
+		message.Line("Description", "Descripción", p.description),
 		message.Line("Date", "Fecha", date),
-		message.Line("Card ending", "Tarjeta terminada en", s.payment.Last),
-		message.Line("Authorisation", "Autorización", s.payment.Auth),
-		message.Total("Paid", "Pagado", in(s.order.Captured())),
 	}
-	if returned := s.order.Refunded(); returned > 0 {
-		rows = append(rows, message.Line("Refunded", "Reembolsado", in(returned)), message.Total("Paid after refunds", "Pagado tras reembolsos", in(s.order.Captured()-returned)))
+	rows = append(rows, p.how...)
+	rows = append(rows, message.Total("Paid", "Pagado", p.paid))
+	if p.refunded.Amount > 0 {
+		kept := money.Money{Amount: p.paid.Amount - p.refunded.Amount, Currency: p.paid.Currency}
+		rows = append(rows, message.Line("Refunded", "Reembolsado", p.refunded))
+		rows = append(rows, message.Total("Paid after refunds", "Pagado tras reembolsos", kept))
 	}
 	return message.Letter{
-		Subject:    lang.T("Your payment receipt", "Su comprobante de pago"),
-		Paragraphs: []lang.Text{message.Greeting(s.about.Name), lang.T("We have received your payment. Thank you.", "Recibimos su pago. Muchas gracias.")},
-		Tables:     []message.Table{{Rows: rows}},
-		Note:       lang.T("This receipt is not a tax invoice.", "Este comprobante no sustituye la factura electrónica."),
+		Subject: lang.T("Your payment receipt", "Su comprobante de pago"),
+		Paragraphs: []lang.Text{
+			message.Greeting(p.customer.Name),
+			lang.T("We have received your payment. Thank you.", "Recibimos su pago. Muchas gracias."),
+		},
+		Tables: []message.Table{{Rows: rows}},
+		Note: lang.T("This receipt is not a tax invoice.",
+			"Este comprobante no sustituye la factura electrónica."),
 	}
 }

@@ -12,22 +12,24 @@ import (
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
 // transaction is a movement under the field names of Tilopay's hosted server, which published agent skills rely on.
 type transaction struct {
-	ID           string       `json:"id"`
-	OrderNumber  string       `json:"orderNumber"`
-	Kind         ledger.Kind  `json:"kind"`
-	Amount       money.Amount `json:"amount"`
-	Currency     string       `json:"currency"`
-	LocalDate    string       `json:"local_date"`
-	Email        string       `json:"email,omitempty"`
-	Code         string       `json:"code"`
-	ResponseText string       `json:"responseText"`
-	Date         string       `json:"date"`
-	Capture      int          `json:"capture"`
-	Test         int          `json:"test"`
+	ID          string       `json:"id"`
+	OrderNumber string       `json:"orderNumber"`
+	Kind        ledger.Kind  `json:"kind"`
+	Amount      money.Amount `json:"amount"`
+	Currency    string       `json:"currency"`
+	LocalDate   string       `json:"local_date"`
+	sale.Label
+	Email        string `json:"email,omitempty"`
+	Code         string `json:"code"`
+	ResponseText string `json:"responseText"`
+	Date         string `json:"date"`
+	Capture      int    `json:"capture"`
+	Test         int    `json:"test"`
 	// Type is Tilopay's own name for a row of the kind "other".
 	Type string `json:"type,omitempty"`
 	*tilopay.Fees
@@ -48,7 +50,8 @@ func newTransaction(env *tools.Env, m ledger.Movement) transaction {
 		Code: m.Code, ResponseText: m.Text, Capture: bit(m.Kind.IsRevenue()), Test: bit(m.Test),
 	}
 	if !m.Date.IsZero() {
-		t.Date, t.LocalDate = utc(m.Date), env.LocalTime(m.Date)
+		t.Date = utc(m.Date)
+		t.LocalDate = env.LocalTime(m.Date)
 	}
 	if m.HasFees {
 		t.Fees = &m.Fees
@@ -76,15 +79,20 @@ type transactionList struct {
 	Captured     money.Totals            `json:"captured"`
 	Refunded     money.Totals            `json:"refunded"`
 	Note         string                  `json:"note,omitempty"`
+	Covers       string                  `json:"covers,omitempty"`
 	Transactions tools.List[transaction] `json:"transactions"`
 	TestRows     int                     `json:"test_rows_excluded"`
 }
 
 func listTransactions(ctx context.Context, env *tools.Env, args listTransactionsArgs) (transactionList, error) {
+	filter := sale.Filter{Search: args.Search, Min: args.MinAmount, Max: args.MaxAmount}
+	passes, labels, err := filter.Prepare(ctx, env)
+	if err != nil {
+		return transactionList{}, err
+	}
 	result := transactionList{Captured: money.Totals{}, Refunded: money.Totals{}}
 	matching := selection{compare: ledger.NewestFirst, keep: func(m ledger.Movement) bool {
-		hasStatus := args.Status == "all" || args.Status == "approved" && tilopay.Approved(m.Code) || args.Status == "declined" && m.Kind == ledger.Decline
-		return hasStatus && fits(args.Currency, m.Currency) && fits(args.Email, m.Email)
+		return hasStatus(m, args.Status) && fits(args.Currency, m.Currency) && fits(args.Email, m.Email) && passes(&m)
 	}}
 	if args.Sort == "oldest" {
 		matching.compare = ledger.OldestFirst
@@ -93,17 +101,34 @@ func listTransactions(ctx context.Context, env *tools.Env, args listTransactions
 		switch {
 		case m.Test || !matching.keep(m):
 		case m.Kind.IsRevenue():
-			if result.Captured.Add(m.Money()); !m.HasFees {
-				result.Note = "Where a sale has no commission or other deductions, they are unknown, not zero. tilopay_sales_summary fetches and adds them up."
+			result.Captured.Add(m.Money())
+			if !m.HasFees {
+				result.Note = "Where a sale has no commission or other deductions, they are unknown, not zero. " +
+					"tilopay_sales_summary fetches and adds them up."
 			}
 		case m.Kind.IsReturn():
 			result.Refunded.Add(m.Money())
 		}
 	}
 	list, testRows, err := matching.list(ctx, env)
-	result.Transactions = tools.Map(list, func(m *ledger.Movement) transaction { return newTransaction(env, *m) })
+	result.Transactions = sale.Labelled(env, labels, list, func(m *ledger.Movement, label sale.Label) transaction {
+		row := newTransaction(env, *m)
+		row.Label = label
+		return row
+	})
+	result.Covers = filter.Caveat(labels)
 	result.TestRows = testRows
 	return result, err
+}
+
+func hasStatus(m ledger.Movement, status string) bool {
+	switch status {
+	case "approved":
+		return tilopay.Approved(m.Code)
+	case "declined":
+		return m.Kind == ledger.Decline
+	}
+	return true
 }
 
 // balance is where an order's money stands.
@@ -119,7 +144,13 @@ type balance struct {
 }
 
 func balanceOf(order ledger.Order) balance {
-	b := balance{OrderNumber: order.Number, Captured: order.Captured(), Held: order.Held(), Refunded: order.Refunded(), Refundable: order.Refundable()}
+	b := balance{
+		OrderNumber: order.Number,
+		Captured:    order.Captured(),
+		Held:        order.Held(),
+		Refunded:    order.Refunded(),
+		Refundable:  order.Refundable(),
+	}
 	for _, m := range slices.Concat(order.Payments(), order.Movements) {
 		b.Currency = cmp.Or(b.Currency, m.Currency)
 	}
@@ -136,6 +167,7 @@ func balanceOf(order ledger.Order) balance {
 type orderDetail struct {
 	balance
 	Paid bool `json:"paid"`
+	sale.Label
 	// Hold is set while something is held, since Tilopay shows no sign of a hold's expiry.
 	Hold      *holdLife     `json:"hold,omitempty"`
 	Movements []transaction `json:"movements"`
@@ -143,12 +175,19 @@ type orderDetail struct {
 
 func getTransaction(ctx context.Context, env *tools.Env, args getTransactionArgs) (orderDetail, error) {
 	order, err := getOrder(ctx, env, args.OrderNumber)
-	detail := orderDetail{balance: balanceOf(order), Paid: order.Paid()}
+	if err != nil {
+		return orderDetail{}, err
+	}
+	labels, err := sale.Known(ctx, env)
+	if err != nil {
+		return orderDetail{}, err
+	}
+	detail := orderDetail{balance: balanceOf(order), Paid: order.Paid(), Label: labels.Of(&order.Movements[0])}
 	if detail.Held > 0 {
 		detail.Hold = lifeOf(env, order.Payments()[0])
 	}
 	for _, m := range order.Movements {
 		detail.Movements = append(detail.Movements, newTransaction(env, m))
 	}
-	return detail, err
+	return detail, nil
 }

@@ -99,7 +99,7 @@ func (c planCreation) preview() confirm.Preview {
 	return confirm.Preview{
 		Summary: lang.T("Create a subscription plan of %s %s", "Crear un plan de suscripción de %s %s",
 			lang.T(strings.Join(prices, " or "), strings.Join(prices, " o ")),
-			frequencyOf(c.Terms[tilopay.TermFrequency]).every),
+			subscription.FrequencyOf(c.Terms[tilopay.TermFrequency]).Every),
 		Details: append(terms, details...),
 		Consequence: lang.T(
 			"Anyone with its link can sign up, and their card is then charged automatically. "+

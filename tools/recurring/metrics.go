@@ -130,7 +130,7 @@ func (r *report) add(plan *subscription.Plan) {
 		Subscribers: count(plan),
 	}
 	currency := plan.Term(tilopay.TermCurrency)
-	perYear := frequencyOf(plan.Term(tilopay.TermFrequency)).perYear
+	perYear := plan.Frequency().PerYear
 	switch {
 	case !line.Bills:
 	case currency == "" || perYear == 0:

@@ -78,7 +78,7 @@ type planList struct {
 
 func listPlans(ctx context.Context, env *tools.Env, _ recurringListPlansArgs) (planList, error) {
 	plans, coverage, err := subscription.Plans(ctx, env, "")
-	if !slices.ContainsFunc(coverage.Missed, mayExist) && fault.Is(err, fault.NotFound) {
+	if coverage.Whole() && fault.Is(err, fault.NotFound) {
 		err = nil // Every known plan has been deleted in the panel, as the coverage says.
 	}
 	if err == nil {
@@ -101,8 +101,6 @@ func vouch(ctx context.Context, env *tools.Env, plans ...*subscription.Plan) err
 	}
 	return paylink.Vouch(ctx, env, urls...)
 }
-
-func mayExist(missed subscription.Missed) bool { return missed.Error.Code != fault.NotFound }
 
 type planDetail struct {
 	planView

@@ -41,8 +41,7 @@ type changedSubscriber struct {
 func extendedFrom(ctx context.Context, env *tools.Env, s subscription.Subscriber) (string, error) {
 	from := s.Expire
 	_, err := env.DB.Get(ctx, &from,
-		"SELECT from_date FROM extensions WHERE commerce = ? AND subscriber = ? AND to_date = ?",
-		env.Commerce, s.ID, s.Expire)
+		"SELECT from_date FROM extensions WHERE subscriber = ? AND to_date = ?", s.ID, s.Expire)
 	return from, err
 }
 

@@ -80,7 +80,7 @@ func getSubscriber(
 
 // incomplete is the error for an answer that needs every known plan, if one that may exist could not be read.
 func incomplete(coverage subscription.Coverage) error {
-	at := slices.IndexFunc(coverage.Missed, mayExist)
+	at := slices.IndexFunc(coverage.Missed, subscription.Missed.MayExist)
 	if at < 0 {
 		return nil
 	}

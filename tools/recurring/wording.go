@@ -5,38 +5,9 @@ import (
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools/merchant/subscription"
 )
-
-type frequency struct {
-	name    string
-	every   lang.Text
-	perYear money.Amount
-}
-
-var frequencies = [...]frequency{
-	{"daily", lang.Text{EN: "every day", ES: "cada día"}, 365},
-	{"weekly", lang.Text{EN: "every week", ES: "cada semana"}, 52},
-	{"fortnightly", lang.Text{EN: "every fortnight", ES: "cada quincena"}, 24},
-	{"monthly", lang.Text{EN: "every month", ES: "cada mes"}, 12},
-	{"every_2_months", lang.Text{EN: "every two months", ES: "cada dos meses"}, 6},
-	{"quarterly", lang.Text{EN: "every three months", ES: "cada tres meses"}, 4},
-	{"every_4_months", lang.Text{EN: "every four months", ES: "cada cuatro meses"}, 3},
-	{"half_yearly", lang.Text{EN: "every six months", ES: "cada seis meses"}, 2},
-	{"yearly", lang.Text{EN: "every year", ES: "cada año"}, 1},
-}
-
-// frequencyOf gives an unknown frequency no periods in a year.
-func frequencyOf(name string) frequency {
-	for _, f := range frequencies {
-		if f.name == name {
-			return f
-		}
-	}
-	return frequency{every: lang.T("each period", "cada período")}
-}
 
 func unknown() lang.Text { return lang.T("(could not be read)", "(no se pudo leer)") }
 
@@ -68,7 +39,7 @@ func termValue(terms tilopay.Terms, term tilopay.Term) lang.Text {
 	case value == "":
 		return lang.T("(none)", "(sin definir)")
 	case term == tilopay.TermFrequency:
-		return frequencyOf(value).every
+		return subscription.FrequencyOf(value).Every
 	case term == tilopay.TermFirstAmount:
 		return lang.Plain(terms[tilopay.TermCurrency] + " " + value)
 	case term == tilopay.TermTrial && value == "yes":
@@ -110,7 +81,7 @@ func priceOf(s subscription.Subscriber) lang.Text {
 	if !known {
 		return unknown()
 	}
-	return lang.T("%s %s", "%s %s", price, frequencyOf(s.Plan.Term(tilopay.TermFrequency)).every)
+	return lang.T("%s %s", "%s %s", price, s.Plan.Frequency().Every)
 }
 
 func planTitle(plan *subscription.Plan) confirm.Detail {

@@ -33,7 +33,8 @@ func NewCreate(env *tools.Env, link Link) Create {
 		link.Number = tools.NewID("CH-")
 		link.Reference = cmp.Or(link.Reference, link.Number)
 	}
-	link.Operator, link.Created = env.Operator.Name, clock.At(env.Now)
+	link.Operator = env.Operator.Name
+	link.Created = clock.At(env.Now)
 	return Create{Link: link}
 }
 
@@ -49,8 +50,10 @@ func (c Create) Step() tools.Step {
 		identity = append(identity, lang.Fold(l.Description))
 	}
 	return tools.Step{
-		Effect: c, Match: tools.SameCreation("link", l.Reusable, l.Product != "", l.Money, c.Hooks, fmt.Sprintf("%q", identity)),
-		Line: lang.T("Create a payment link for %s", "Crear un enlace de pago por %s", l.Money), Who: cmp.Or(l.Client, l.Description),
+		Effect: c,
+		Match:  tools.SameCreation("link", l.Reusable, l.Product != "", l.Money, c.Hooks, fmt.Sprintf("%q", identity)),
+		Line:   lang.T("Create a payment link for %s", "Crear un enlace de pago por %s", l.Money),
+		Who:    cmp.Or(l.Client, l.Description),
 	}
 }
 
@@ -64,12 +67,18 @@ func (Create) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
 func (c Create) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
 	l := c.Link
 	id, url, err := wire.API.CreateLink(ctx, tilopay.LinkTerms{
-		Money: l.Money, Reference: l.Reference, Description: cmp.Or(l.Description, l.Reference), Client: l.Client, Reusable: l.Reusable, LinkHooks: c.Hooks,
+		Money:       l.Money,
+		Reference:   l.Reference,
+		Description: cmp.Or(l.Description, l.Reference),
+		Client:      l.Client,
+		Reusable:    l.Reusable,
+		LinkHooks:   c.Hooks,
 	})
 	if err != nil {
 		failure := *fault.From(err)
 		if failure.Fate == fault.InDoubt && l.Product == "" {
-			failure.Message = strings.TrimSuffix(failure.Message, ".") + ". The link may exist in Tilopay's panel, but its address never arrived, " +
+			failure.Message = strings.TrimSuffix(failure.Message,
+				".") + ". The link may exist in Tilopay's panel, but its address never arrived, " +
 				"so no customer has it. If the person agrees, allow_duplicate safely makes another"
 		}
 		return tools.Receipt{}, &failure
@@ -81,7 +90,8 @@ func (c Create) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, erro
 const evidence = "link-"
 
 func (c Create) receipt(id, url string) tools.Receipt {
-	c.Link.ID, c.Link.URL = id, url
+	c.Link.ID = id
+	c.Link.URL = url
 	return tools.Receipt{Result: c.Link, Evidence: evidence + id, Provider: "200"}
 }
 
@@ -118,7 +128,9 @@ func (c Create) lookFor(ctx context.Context, env *tools.Env) (tools.Observation,
 		return tools.Observation{}, nil
 	}
 	items, err := env.Tilopay.Catalog(ctx)
-	at := slices.IndexFunc(items, func(item tilopay.Item) bool { return item.Name == c.Link.Number && tools.CheckLinkURL(item.URL) == nil })
+	at := slices.IndexFunc(items, func(item tilopay.Item) bool {
+		return item.Name == c.Link.Number && tools.CheckLinkURL(item.URL) == nil
+	})
 	if at < 0 {
 		return tools.Observation{}, err
 	}
@@ -136,7 +148,8 @@ func (c Create) lookFor(ctx context.Context, env *tools.Env) (tools.Observation,
 func (c Create) Made(receipt tools.Receipt) (link Link, made bool, err error) {
 	var given struct{ URL string }
 	err = receipt.Into(&given)
-	c.Link.ID, c.Link.URL = strings.TrimPrefix(receipt.Evidence, evidence), given.URL
+	c.Link.ID = strings.TrimPrefix(receipt.Evidence, evidence)
+	c.Link.URL = given.URL
 	return c.Link, err == nil && given.URL != "", err
 }
 

@@ -57,5 +57,6 @@ func (d Delete) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (too
 
 // Record implements tools.Recorder.
 func (d Delete) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error {
-	return tx.Exec(ctx, "UPDATE links SET deleted = ? WHERE commerce = ? AND id = ? AND deleted = 0", clock.At(tx.Now), tx.Commerce, d.ID)
+	return tx.Exec(ctx, "UPDATE links SET deleted = ? WHERE commerce = ? AND id = ? AND deleted = 0",
+		clock.At(tx.Now), tx.Commerce, d.ID)
 }

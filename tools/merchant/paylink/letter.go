@@ -17,7 +17,9 @@ func (l Link) Letter(subject lang.Text, name string, paragraphs ...lang.Text) me
 		rows = append(rows, message.Total("Amount", "Monto", l.Money))
 	}
 	return message.Letter{
-		Subject: subject, Paragraphs: append([]lang.Text{message.Greeting(name)}, paragraphs...), Tables: []message.Table{{Rows: rows}},
-		Button: lang.T("Pay with Tilopay", "Pagar con Tilopay"), URL: l.URL,
+		Subject:    subject,
+		Paragraphs: append([]lang.Text{message.Greeting(name)}, paragraphs...),
+		Tables:     []message.Table{{Rows: rows}},
+		Button:     lang.T("Pay with Tilopay", "Pagar con Tilopay"), URL: l.URL,
 	}
 }

@@ -19,7 +19,8 @@ const (
 	// undatedDays is how far back a payment without a date is looked for.
 	undatedDays = 31
 
-	unlisted = "the link shows a payment that Tilopay's transaction list does not have yet, so it may be real or a test card. Look again in a few minutes"
+	unlisted = "the link shows a payment that Tilopay's transaction list does not have yet, " +
+		"so it may be real or a test card. Look again in a few minutes"
 	onlyHeld = "the amount is held on the card and has not been captured; tilopay_get_transaction shows the order"
 )
 
@@ -55,7 +56,8 @@ func match(ctx context.Context, env *tools.Env, states []State) {
 					"from money could not be read: " + err.Error()
 			case !tilopay.Approved(p.Code) && p.Date != 0 && env.Now.Sub(p.Date.Time()) > day:
 				// An attempt with no code that never reached the list was abandoned.
-				p.Status, p.Doubt = NotApproved, ""
+				p.Status = NotApproved
+				p.Doubt = ""
 			}
 		}
 	}
@@ -104,7 +106,10 @@ func spansOf(wanted map[string][]*Payment, now time.Time) []clock.Span {
 }
 
 func settle(ctx context.Context, env *tools.Env, p *Payment, row ledger.Movement) {
-	p.Order, p.Code, p.Email, p.Doubt = row.Order, row.Code, cmp.Or(p.Email, row.Email), ""
+	p.Order = row.Order
+	p.Code = row.Code
+	p.Email = cmp.Or(p.Email, row.Email)
+	p.Doubt = ""
 	if row.HasAmount && row.Currency != "" {
 		p.Money = row.Money()
 	}
@@ -121,11 +126,13 @@ func settle(ctx context.Context, env *tools.Env, p *Payment, row ledger.Movement
 	case row.Kind != ledger.Hold:
 		p.Status = Paid
 	default:
-		switch order, err := ledger.Get(ctx, env.Tilopay, row.OrderNumber); {
+		order, err := ledger.Get(ctx, env.Tilopay, row.OrderNumber)
+		switch {
 		case err != nil || order.Held() > 0:
 			p.Doubt = onlyHeld
 		case order.Paid():
-			p.Status, p.Amount = Paid, order.Captured()
+			p.Status = Paid
+			p.Amount = order.Captured()
 		default:
 			p.Status = NotApproved
 		}

@@ -21,7 +21,8 @@ const (
 // remembered returns a link's payments that have been seen before.
 func remembered(ctx context.Context, env *tools.Env, id string) (payments []Payment, err error) {
 	var memos []database.JSON[Payment]
-	err = env.DB.Select(ctx, &memos, "SELECT value FROM memos WHERE topic = ?1 AND key > ?2 || '/' AND key < ?2 || '0'", paymentTopic, id)
+	err = env.DB.Select(ctx, &memos, "SELECT value FROM memos WHERE topic = ?1 AND key > ?2 || '/' AND key < ?2 || '0'",
+		paymentTopic, id)
 	for _, memo := range memos {
 		payments = append(payments, memo.V)
 	}
@@ -52,31 +53,26 @@ func remember(ctx context.Context, env *tools.Env, states []State) error {
 	if err := env.Memos.Keep(ctx, paidTopic, paid); err != nil {
 		return err
 	}
-	return env.Memos.Keep(ctx, paymentTopic, payments)
+	if err := env.Memos.Keep(ctx, paymentTopic, payments); err != nil {
+		return err
+	}
+	return rememberAsked(ctx, env, states)
 }
 
-// PaidBy returns, by order, the charges that these orders have been seen to pay. It asks Tilopay nothing.
-func PaidBy(ctx context.Context, env *tools.Env, orders []string) (map[string]Link, error) {
-	var paid []struct {
+// ByOrder returns the link that each order has been seen to pay. It asks Tilopay nothing.
+func ByOrder(ctx context.Context, env *tools.Env) (map[string]*Link, error) {
+	var payments []struct {
 		Link
-		Order string `db:"value"`
+		Order string `db:"paid_order"`
 	}
-	err := env.DB.Select(ctx, &paid, "SELECT link.*, value FROM memos CROSS JOIN ("+selectLinks+`true) AS link ON link.id = key
-		WHERE topic = ?1 AND value IN (SELECT value FROM json_each(?2))`, paidTopic, database.JSON[[]string]{V: orders})
-	charges := map[string]Link{}
-	for _, charge := range paid {
-		charges[charge.Order] = charge.Link
+	err := env.DB.Select(ctx, &payments, `SELECT link.*, value ->> 'orderNumber' AS paid_order
+		FROM memos CROSS JOIN (`+selectLinks+`true) AS link ON link.id = substr(key, 1, instr(key, '/') - 1)
+		WHERE topic = ? AND value ->> 'status' = ? AND value ->> 'orderNumber' <> ''`, paymentTopic, Paid)
+	links := make(map[string]*Link, len(payments))
+	for i, payment := range payments {
+		links[payment.Order] = &payments[i].Link
 	}
-	return charges, err
-}
-
-// SeenPaid reports whether a charge was paid when it was last read. It asks Tilopay nothing.
-func SeenPaid(ctx context.Context, env *tools.Env, id string) (bool, error) {
-	return marked(ctx, env, paidTopic, id)
-}
-
-func marked(ctx context.Context, env *tools.Env, topic, key string) (bool, error) {
-	return env.DB.Get(ctx, new(int), "SELECT 1 FROM memos WHERE topic = ? AND key = ?", topic, key)
+	return links, err
 }
 
 // Vouch notes that Tilopay itself gave these addresses for this commerce, as it does for the
@@ -91,5 +87,6 @@ func Vouch(ctx context.Context, env *tools.Env, urls ...string) error {
 
 // Vouched reports whether Vouch was told of an address.
 func Vouched(ctx context.Context, env *tools.Env, url string) (bool, error) {
-	return marked(ctx, env, ownTopic, env.Sealer.Digest(ownTopic, url))
+	digest := env.Sealer.Digest(ownTopic, url)
+	return env.DB.Get(ctx, new(int), "SELECT 1 FROM memos WHERE topic = ? AND key = ?", ownTopic, digest)
 }

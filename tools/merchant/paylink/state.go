@@ -3,15 +3,19 @@ package paylink
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/elsewhere"
 )
 
 // Status is how a link, or one attempt to pay it, stands.
@@ -22,12 +26,20 @@ const (
 	// Paid means that real money was captured, whether or not it was refunded later.
 	Paid   Status = "paid"
 	Unpaid Status = "unpaid"
+	// PaidElsewhere is a charge that an operator recorded as paid outside Tilopay. Its link can still be paid.
+	PaidElsewhere Status = "paid_elsewhere"
 	// Active is a reusable link that can be paid.
 	Active Status = "active"
 	// Deleted is a link that Tilopay no longer has, unless it is a charge that was seen paid, or may be.
 	Deleted    Status = "deleted"
 	CannotTell Status = "cannot_tell"
 )
+
+// Closed reports whether nobody should be asked to pay the link.
+func (s Status) Closed() bool { return s == Paid || s == PaidElsewhere || s == Deleted }
+
+// Words completes the sentence "the charge has been".
+func (s Status) Words() string { return strings.ReplaceAll(string(s), "_", " ") }
 
 // The other statuses of a payment.
 const (
@@ -66,11 +78,38 @@ type State struct {
 	Gone bool
 	// Payments are oldest first. Only those whose Status is Paid are money.
 	Payments []Payment
+	// Elsewhere is the record of a payment outside Tilopay. With the status Paid, the customer has paid twice.
+	Elsewhere *elsewhere.Payment
+
+	// asked means that Tilopay was asked about the link just now.
+	asked bool
 }
 
 // With returns the payments that have a status.
 func (s State) With(status Status) []Payment {
 	return slices.DeleteFunc(slices.Clone(s.Payments), func(p Payment) bool { return p.Status != status })
+}
+
+// Warning says what is odd about how a charge was paid, if anything is.
+func (s State) Warning() string {
+	if s.Reusable || s.Status != Paid {
+		return ""
+	}
+	payment := s.With(Paid)[0]
+	name := cmp.Or(s.Number, s.ID)
+	switch {
+	case s.Elsewhere != nil:
+		return fmt.Sprintf(
+			"The charge %s was recorded as paid by %s, and was also paid by card (order %s). "+
+				"If the customer paid twice, refund one; "+
+				"if the record was wrong, tilopay_send_receipt with paid_by none takes it back.",
+			name, s.Elsewhere.Method, payment.Order)
+	case s.Email != "" && payment.Email != "" && payment.Email != s.Email:
+		return fmt.Sprintf(
+			"The charge %s was made for %s and paid by %s. The payment clears this charge, and no debt of the payer's.",
+			name, lang.Quote(s.Email), lang.Quote(payment.Email))
+	}
+	return ""
 }
 
 // Vanished reports whether Tilopay no longer has a link that was not deleted here.
@@ -102,21 +141,24 @@ func ReadMatching(ctx context.Context, env *tools.Env, filter Filter) ([]State, 
 
 const (
 	// detailTime and matchTime leave room to answer within a call's limit.
-	detailTime, matchTime = 22 * time.Second, 12 * time.Second
+	detailTime = 22 * time.Second
+	matchTime  = 12 * time.Second
 )
 
 func read(ctx context.Context, env *tools.Env, links []Link, evenPaid bool) ([]State, error) {
 	asking, cancel := clock.WithTimeout(ctx, detailTime)
 	defer cancel()
-	states, err := parallel.Map(ctx, links, func(ctx context.Context, link Link) (state State, err error) {
-		state.Link = link
-		state.Gone = link.Deleted != 0
-		state.Payments, err = remembered(ctx, env, link.ID)
+	states, err := parallel.Map(ctx, links, func(ctx context.Context, link Link) (State, error) {
+		state, err := lastKnown(ctx, env, link)
+		if err != nil {
+			return state, err
+		}
 		settled := !link.Reusable && len(state.With(Paid)) > 0
-		if err == nil && !state.Gone && (evenPaid || !settled) {
+		if !state.Gone && (evenPaid || !settled) {
+			state.asked = true
 			state.Err = state.ask(asking, env)
 		}
-		return state, err
+		return state, nil
 	})
 	if err != nil {
 		return nil, err
@@ -128,17 +170,42 @@ func read(ctx context.Context, env *tools.Env, links []Link, evenPaid bool) ([]S
 	return states, remember(ctx, env, states)
 }
 
+// lastKnown is a link's state from our own records, before conclude.
+func lastKnown(ctx context.Context, env *tools.Env, link Link) (State, error) {
+	payments, err := remembered(ctx, env, link.ID)
+	state := State{Link: link, Gone: link.Deleted != 0, Payments: payments}
+	if err != nil || link.Number == "" {
+		return state, err
+	}
+	state.Elsewhere, err = elsewhere.Get(ctx, env, link.Number)
+	return state, err
+}
+
+// Recall is Read from our own records alone. It asks Tilopay nothing.
+func Recall(ctx context.Context, env *tools.Env, link Link) (State, error) {
+	state, err := lastKnown(ctx, env, link)
+	state.conclude()
+	return state, err
+}
+
 // ask adds what the link's detail says. An approved payment is CannotTell until match has found its transaction.
 func (s *State) ask(ctx context.Context, env *tools.Env) error {
 	if ctx.Err() != nil {
 		return fault.New(fault.ProviderError, "there was no time left to ask Tilopay about it; ask about fewer links")
 	}
 	live, found, err := env.Tilopay.Link(ctx, s.ID)
-	if s.Gone = !found && err == nil; !found {
+	if err != nil {
 		return err
 	}
+	if !found {
+		s.Gone = true
+		return nil
+	}
 	if s.Created == 0 {
-		s.Reusable, s.Reference, s.Description, s.Client = live.Reusable, live.Reference, live.Description, live.Client
+		s.Reusable = live.Reusable
+		s.Reference = live.Reference
+		s.Description = live.Description
+		s.Client = live.Client
 	}
 	if live.Amount > 0 && live.Currency != "" {
 		s.Money = live.Money
@@ -152,12 +219,20 @@ func (s *State) ask(ctx context.Context, env *tools.Env) error {
 			continue
 		}
 		listed[attempt.ID] = true
-		payment := Payment{ID: attempt.ID, Status: NotApproved, Money: attempt.Money, Email: attempt.Email, Code: attempt.Code}
+		payment := Payment{
+			ID:     attempt.ID,
+			Status: NotApproved,
+			Money:  attempt.Money,
+			Email:  attempt.Email,
+			Code:   attempt.Code,
+		}
 		if !attempt.Date.IsZero() {
 			payment.Date = clock.At(attempt.Date)
 		}
 		if !tilopay.Rejected(attempt.Code) { // A missing or strange code is left to the transaction list too.
-			payment.Status, payment.Doubt, payment.fresh = CannotTell, unlisted, attempt.ID != "" && tilopay.Approved(attempt.Code)
+			payment.Status = CannotTell
+			payment.Doubt = unlisted
+			payment.fresh = attempt.ID != "" && tilopay.Approved(attempt.Code)
 		}
 		s.Payments = append(s.Payments, payment)
 	}
@@ -166,13 +241,18 @@ func (s *State) ask(ctx context.Context, env *tools.Env) error {
 
 func (s *State) conclude() {
 	slices.SortStableFunc(s.Payments, func(a, b Payment) int { return cmp.Compare(a.Date, b.Date) })
-	switch doubtful := s.With(CannotTell); {
+	doubtful := s.With(CannotTell)
+	switch {
 	case !s.Reusable && len(s.With(Paid)) > 0:
 		s.Status = Paid
+	case s.Elsewhere != nil:
+		s.Status = PaidElsewhere
 	case s.Err != nil:
-		s.Status, s.Doubt = CannotTell, s.Err.Error()
+		s.Status = CannotTell
+		s.Doubt = s.Err.Error()
 	case !s.Reusable && len(doubtful) > 0:
-		s.Status, s.Doubt = CannotTell, doubtful[0].Doubt
+		s.Status = CannotTell
+		s.Doubt = doubtful[0].Doubt
 	case s.Gone:
 		s.Status = Deleted
 	case s.Reusable:

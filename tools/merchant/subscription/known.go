@@ -58,7 +58,11 @@ func Forget(ctx context.Context, tx *database.Tx, commerce, id string) error {
 	if err := tx.Exec(ctx, "DELETE FROM plans WHERE commerce = ? AND id = ?", commerce, id); err != nil {
 		return err
 	}
-	return tx.Exec(ctx, "DELETE FROM memos WHERE commerce = ? AND topic = ? AND key = ?", commerce, memoTopic, id)
+	if err := tx.Exec(ctx, "DELETE FROM pauses WHERE commerce = ? AND plan = ?", commerce, id); err != nil {
+		return err
+	}
+	return tx.Exec(ctx, "DELETE FROM memos WHERE commerce = ? AND topic IN (?, ?) AND key = ?",
+		commerce, memoTopic, rosterTopic, id)
 }
 
 // Known lists the ids of a commerce's known plans, oldest first.

@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"tilopay-mcp/internal/base/money"
@@ -32,10 +33,17 @@ func (p *Plan) Bills(today string) bool {
 type Subscriber struct {
 	tilopay.Subscriber
 	Plan *Plan
-	// DaysLeft is negative once Expire has passed. It means nothing without an Expire.
+	// PaidUntil is Expire, moved on by a period for each renewal that was paid outside Tilopay.
+	PaidUntil string
+	// DaysLeft is negative once PaidUntil has passed. It means nothing without an Expire.
 	DaysLeft int
 	// Replaced means that the same email has another subscription to the plan, active and paid up.
 	Replaced bool
+	// PausedByOwner tells a pause that the business chose from one that failed payments caused.
+	// It is known for a pause made from here, and for one that was seen while they were still paid up.
+	PausedByOwner bool
+	// ResumeOn is the day on which such a pause ends, if it has an end.
+	ResumeOn string
 }
 
 // Live reports whether the subscription has not been deleted.
@@ -47,9 +55,17 @@ func (s Subscriber) Price() (money.Money, bool) {
 	return price, s.HasAmount && price.Currency != ""
 }
 
-// Overdue reports whether the subscriber owes a renewal. Paused ones count, since failed payments show as a pause.
+// Overdue reports whether the subscriber owes a renewal. One whom failed payments may have paused does.
 func (s Subscriber) Overdue() bool {
-	return s.DaysLeft < 0 && s.Live() && !s.Replaced
+	return s.DaysLeft < 0 && s.Live() && !s.Replaced && !s.PausedByOwner
+}
+
+// RenewalPrefix starts each RenewalID.
+const RenewalPrefix = "SUB-"
+
+// RenewalID names the renewal that falls due at PaidUntil, for recording it as paid elsewhere.
+func (s Subscriber) RenewalID() string {
+	return RenewalPrefix + s.ID + "-" + strings.ReplaceAll(s.PaidUntil, "-", "")
 }
 
 // Today is the date, as YYYY-MM-DD, in the zone of Tilopay's expiries.

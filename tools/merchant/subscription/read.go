@@ -2,11 +2,13 @@ package subscription
 
 import (
 	"context"
+	"slices"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/elsewhere"
 )
 
 // Coverage says which plans an answer rests on.
@@ -21,6 +23,12 @@ type Missed struct {
 	PlanID string       `json:"plan_id"`
 	Error  *fault.Error `json:"error"`
 }
+
+// MayExist is false for a plan that Tilopay says it does not have.
+func (m Missed) MayExist() bool { return m.Error.Code != fault.NotFound }
+
+// Whole reports whether every known plan that may exist was read.
+func (c Coverage) Whole() bool { return !slices.ContainsFunc(c.Missed, Missed.MayExist) }
 
 // HowToWiden tells an agent how a plan becomes known.
 const HowToWiden = "Tilopay has no known list of plans, so only those made here, " +
@@ -83,9 +91,12 @@ func read(ctx context.Context, env *tools.Env, id string) (*Plan, error) {
 			return nil, err
 		}
 	}
-	plan.enrol(rows, Today(env))
-	plan.label, err = labelOf(ctx, env, id)
-	return &plan, err
+	plan.ID = id
+	kept, err := keepRoster(ctx, env, id, plan.Terms, rows)
+	if err != nil {
+		return nil, err
+	}
+	return &plan, plan.enrol(ctx, env, rows, kept)
 }
 
 // explainEmpty says why no subscribers were read. It is nil only for a plan that exists and has none.
@@ -100,7 +111,21 @@ func explainEmpty(id string, planErr, listErr error) error {
 	return listErr
 }
 
-func (p *Plan) enrol(rows []tilopay.Subscriber, today string) {
+// enrol gives the plan its subscribers, with what is known of them here.
+func (p *Plan) enrol(ctx context.Context, env *tools.Env, rows []tilopay.Subscriber, kept roster) (err error) {
+	p.label, err = labelOf(ctx, env, p.ID)
+	if err != nil {
+		return err
+	}
+	pauses, err := Pauses(ctx, env)
+	if err != nil {
+		return err
+	}
+	paidElsewhere, err := elsewhere.Cleared(ctx, env, RenewalPrefix)
+	if err != nil {
+		return err
+	}
+	today := Today(env)
 	paidUp := func(row tilopay.Subscriber) bool {
 		return row.Status == tilopay.SubscriberActive && row.Expire >= today
 	}
@@ -110,15 +135,24 @@ func (p *Plan) enrol(rows []tilopay.Subscriber, today string) {
 			current[row.Email] = true
 		}
 	}
-	p.Subscribers = make([]Subscriber, len(rows))
-	for i, row := range rows {
-		p.Subscribers[i] = Subscriber{
-			Subscriber: row,
-			Plan:       p,
-			DaysLeft:   DaysBetween(today, row.Expire),
-			Replaced:   current[row.Email] && !paidUp(row),
+	for _, row := range rows {
+		s := Subscriber{Subscriber: row, Plan: p, PaidUntil: row.Expire, Replaced: current[row.Email] && !paidUp(row)}
+		for s.PaidUntil != "" && paidElsewhere[s.RenewalID()] {
+			s.PaidUntil = p.Frequency().After(s.PaidUntil)
 		}
+		s.DaysLeft = DaysBetween(today, s.PaidUntil)
+		if row.Status == tilopay.SubscriberPaused {
+			at := slices.IndexFunc(pauses, func(pause Pause) bool {
+				return pause.Subscriber == row.ID && (pause.Expire == row.Expire || pause.ResumeOn >= today)
+			})
+			s.PausedByOwner = at >= 0 || kept.pausedEarly(row)
+			if at >= 0 {
+				s.ResumeOn = pauses[at].ResumeOn
+			}
+		}
+		p.Subscribers = append(p.Subscribers, s)
 	}
+	return nil
 }
 
 // Plans reads one plan or, given no id, every known one. Known plans that cannot be read
@@ -158,11 +192,10 @@ func gather(
 	return plans, coverage, nil
 }
 
-// Subscribers lists the people of every known plan that can be read. Deleted subscribers are among them.
-func Subscribers(ctx context.Context, env *tools.Env) (subscribers []Subscriber, _ Coverage, _ error) {
-	plans, coverage, err := Plans(ctx, env, "")
+// SubscribersOf lists the people of some plans. Deleted subscribers are among them.
+func SubscribersOf(plans []*Plan) (subscribers []Subscriber) {
 	for _, plan := range plans {
 		subscribers = append(subscribers, plan.Subscribers...)
 	}
-	return subscribers, coverage, err
+	return subscribers
 }

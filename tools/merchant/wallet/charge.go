@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/checkout"
 )
 
 // Action is what is done to a card.
@@ -48,19 +49,21 @@ func (a Action) Line(sum money.Money) lang.Text {
 // Lock is the name under which steps on this card wait for each other.
 func (c Card) Lock() string { return "card " + c.Handle }
 
-// Step plans a charge or a hold on a card. Its effect is a Charge, with a new
-// order number that must stay out of the preview, since it differs at each planning.
-func Step(ctx context.Context, env *tools.Env, card Card, action Action, sum money.Money) (tools.Step, error) {
+// NewCharge prepares a charge or a hold on a card. Its new order number
+// must stay out of the preview, since it differs at each planning.
+func NewCharge(ctx context.Context, env *tools.Env, card Card, action Action, sum money.Money) (Charge, error) {
 	key, err := Unlock(ctx, env, card)
-	if err != nil {
-		return tools.Step{}, err
-	}
-	step := Guarded(card.Email, action, sum)
-	step.Effect = Charge{Key: key, Order: tools.NewID("CARD-"), Action: action, Sum: sum, Fresh: !card.Known()}
-	step.Line = lang.T("%s on the card %s", "%s en la tarjeta %s", step.Line, card.Label())
-	step.Who = card.Customer()
-	step.Locks = append(step.Locks, card.Lock())
-	return step, nil
+	return Charge{Key: key, Order: tools.NewID("CARD-"), Action: action, Sum: sum, Fresh: !card.Known()}, err
+}
+
+// Step guards the charge.
+func (c Charge) Step() tools.Step {
+	step := Guarded(c.Key.Email, c.Action, c.Sum)
+	step.Effect = c
+	step.Line = lang.T("%s on the card %s", "%s en la tarjeta %s", step.Line, c.Key.Label())
+	step.Who = c.Key.Customer()
+	step.Locks = append(step.Locks, c.Key.Lock())
+	return step
 }
 
 // Charge is the effect of charging or holding an amount on a saved card. The toolset cards lists it.
@@ -72,6 +75,8 @@ type Charge struct {
 	Sum    money.Money `json:"sum"`
 	// Fresh marks a token that is not in the wallet yet.
 	Fresh bool `json:"fresh"`
+	// Description is kept for lists and receipts. Tilopay is not told.
+	Description string `json:"description,omitempty"`
 }
 
 // Charged is the result of a Charge.
@@ -148,10 +153,16 @@ func (c Charge) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (too
 	return seen, nil
 }
 
-// Record keeps a token that has proved good, so that its handle can be used from now on.
+// Record keeps what was sold, and a token that has proved good, so that its handle can be used from now on.
 func (c Charge) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error {
-	if !c.Fresh {
+	if c.Fresh {
+		if err := Keep(ctx, tx, c.Key); err != nil {
+			return err
+		}
+	}
+	if c.Description == "" {
 		return nil
 	}
-	return Keep(ctx, tx, c.Key)
+	return checkout.Save(ctx, tx, checkout.Order{Number: c.Order, Hold: c.Action == Hold, Money: c.Sum,
+		Name: c.Key.Name, Email: c.Key.Email, Description: c.Description})
 }

@@ -32,7 +32,7 @@ type Card struct {
 const (
 	handlePrefix = "card_"
 	handleDigits = 12
-	selectCards  = "SELECT handle, email, name, brand, last4 FROM saved_cards WHERE commerce = ? "
+	selectCards  = "SELECT handle, email, name, brand, last4 FROM saved_cards "
 )
 
 // New returns the card of a token, which need not be in the wallet.
@@ -61,20 +61,20 @@ func (c Card) Customer() string { return strings.TrimSpace(c.Name + " " + c.Emai
 // List lists the cards by customer: all of them, or one customer's.
 func List(env *tools.Env, email string) tools.List[Card] {
 	if email == "" {
-		return tools.Query[Card](env.DB, selectCards+"ORDER BY email, handle", env.Commerce)
+		return tools.Query[Card](env.DB, selectCards+"ORDER BY email, handle")
 	}
-	return tools.Query[Card](env.DB, selectCards+"AND email = ? ORDER BY handle", env.Commerce, email)
+	return tools.Query[Card](env.DB, selectCards+"WHERE email = ? ORDER BY handle", email)
 }
 
 // Of lists one customer's cards.
 func Of(ctx context.Context, env *tools.Env, email string) (cards []Card, err error) {
-	err = env.DB.Select(ctx, &cards, selectCards+"AND email = ? ORDER BY handle", env.Commerce, email)
+	err = env.DB.Select(ctx, &cards, selectCards+"WHERE email = ? ORDER BY handle", email)
 	return cards, err
 }
 
 // Get returns the card that has a handle.
 func Get(ctx context.Context, env *tools.Env, handle string) (card Card, found bool, err error) {
-	found, err = env.DB.Get(ctx, &card, selectCards+"AND handle = ?", env.Commerce, handle)
+	found, err = env.DB.Get(ctx, &card, selectCards+"WHERE handle = ?", handle)
 	return card, found, err
 }
 
@@ -153,8 +153,7 @@ func Unlock(ctx context.Context, env *tools.Env, card Card) (Key, error) {
 		blob   []byte
 		inside sealed
 	)
-	_, err := env.DB.Get(ctx, &blob, "SELECT token FROM saved_cards WHERE commerce = ? AND handle = ?",
-		env.Commerce, card.Handle)
+	_, err := env.DB.Get(ctx, &blob, "SELECT token FROM saved_cards WHERE handle = ?", card.Handle)
 	if err == nil {
 		err = env.Sealer.Open(blob, &inside)
 	}

@@ -1,4 +1,4 @@
-package cards
+package wallet
 
 import (
 	"cmp"
@@ -10,17 +10,19 @@ import (
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
-	"tilopay-mcp/tools/merchant/wallet"
 )
 
-// affiliateCharge is the effect of charging one affiliate, as a collection of its own.
-type affiliateCharge struct {
+// AffiliateCharge is the effect of charging one affiliate, as a collection of its own.
+type AffiliateCharge struct {
 	Charge tilopay.AffiliateCharge `json:"charge"`
-	Action wallet.Action           `json:"action"`
+	Action Action                  `json:"action"`
 	Reason string                  `json:"reason"`
 	// Reference goes into the reason.
 	// Collect takes no order number, so nothing else tells this collection from another.
 	Reference string `json:"reference"`
+	// Name and Email say whose debt it is if the card is declined.
+	Name  string `json:"name,omitempty"`
+	Email string `json:"email,omitempty"`
 }
 
 type collected struct {
@@ -41,17 +43,19 @@ type verdict struct {
 	collection, code string
 }
 
-func (affiliateCharge) Kind() string { return "collect.charge" }
+// Kind implements tools.Effect.
+func (AffiliateCharge) Kind() string { return "collect.charge" }
 
-func (affiliateCharge) Needs() tools.Needs { return wallet.Charge{}.Needs() }
+// Needs implements tools.Effect.
+func (AffiliateCharge) Needs() tools.Needs { return Charge{}.Needs() }
 
-func (c affiliateCharge) receipt(collection string) tools.Receipt {
+func (c AffiliateCharge) receipt(collection string) tools.Receipt {
 	return tools.Receipt{Result: collected{c.Charge.ID, c.Charge.Money, collection}, Evidence: c.Reference}
 }
 
 // Send also looks at the collection, because Tilopay may accept one whose card is then declined.
-func (c affiliateCharge) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
-	code, err := wire.API.ChargeAffiliate(ctx, c.Charge, c.Reason+" #"+c.Reference, c.Action == wallet.Hold)
+func (c AffiliateCharge) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
+	code, err := wire.API.ChargeAffiliate(ctx, c.Charge, c.Reason+" #"+c.Reference, c.Action == Hold)
 	if err != nil {
 		return tools.Receipt{}, err
 	}
@@ -61,7 +65,8 @@ func (c affiliateCharge) Send(ctx context.Context, wire *tools.Wire) (tools.Rece
 	return receipt, seen.declined()
 }
 
-func (c affiliateCharge) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {
+// Observe implements tools.Outward.
+func (c AffiliateCharge) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {
 	seen, err := c.look(ctx, env, "")
 	observation := tools.Observation{
 		State:    seen,
@@ -76,7 +81,7 @@ func (c affiliateCharge) Observe(ctx context.Context, env *tools.Env, _ tools.Pr
 }
 
 // look reads the charge by its collection's code or, with none, by the reference.
-func (c affiliateCharge) look(ctx context.Context, env *tools.Env, code string) (verdict, error) {
+func (c AffiliateCharge) look(ctx context.Context, env *tools.Env, code string) (verdict, error) {
 	seen := verdict{Outcome: tilopay.ChargeUnclear, Reference: c.Reference, collection: code}
 	if code == "" {
 		list, err := env.Tilopay.Collections(ctx)
@@ -106,9 +111,9 @@ func (c affiliateCharge) look(ctx context.Context, env *tools.Env, code string) 
 	seen.OrderNumber = charge.OrderNumber
 	seen.code = charge.Code
 	seen.Reference = ""
-	shown := money.Money{
-		Amount:   cmp.Or(value(charge.Amount), c.Charge.Amount),
-		Currency: cmp.Or(charge.Currency, c.Charge.Currency),
+	shown := money.Money{Amount: c.Charge.Amount, Currency: cmp.Or(charge.Currency, c.Charge.Currency)}
+	if charge.Amount != nil && *charge.Amount != 0 {
+		shown.Amount = *charge.Amount
 	}
 	if shown != c.Charge.Money {
 		seen.Warning = fmt.Sprintf(

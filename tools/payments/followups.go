@@ -8,11 +8,11 @@ import (
 	"tilopay-mcp/internal/tilopay/ledger"
 )
 
-// sequels holds, by order, the captures, refunds and releases that a scan has met.
-type sequels map[orderKey][]sequel
+// followUps holds, by order, the captures, refunds and releases that a scan has met.
+type followUps map[orderKey][]followUp
 
-// sequel is the little that is needed of a movement, since a scan can meet very many.
-type sequel struct {
+// followUp is the little that is needed of a movement, since a scan can meet very many.
+type followUp struct {
 	id, code string
 	kind     ledger.Kind
 	amount   money.Amount
@@ -27,27 +27,31 @@ type orderKey struct {
 
 func keyOf(m *ledger.Movement) orderKey { return orderKey{m.Order, m.Test} }
 
-func isSequel(kind ledger.Kind) bool {
+func isFollowUp(kind ledger.Kind) bool {
 	return kind == ledger.Capture || kind == ledger.Release || kind.IsReturn()
 }
 
-func (s sequels) note(m ledger.Movement) {
+func (f followUps) note(m ledger.Movement) {
 	key := keyOf(&m)
-	if !isSequel(m.Kind) || slices.ContainsFunc(s[key], func(known sequel) bool { return known.id == m.ID }) {
+	same := func(known followUp) bool { return known.id == m.ID }
+	if !isFollowUp(m.Kind) || slices.ContainsFunc(f[key], same) {
 		return
 	}
-	next := sequel{id: m.ID, code: m.Code, kind: m.Kind, amount: m.Amount}
+	next := followUp{id: m.ID, code: m.Code, kind: m.Kind, amount: m.Amount}
 	if !m.Date.IsZero() {
 		next.date = clock.At(m.Date)
 	}
-	s[key] = append(s[key], next)
+	f[key] = append(f[key], next)
 }
 
 // capture returns the capture of a hold, which keeps the hold's payer and currency.
-func (s sequels) capture(hold ledger.Movement) (_ ledger.Movement, captured bool) {
-	for _, next := range s[keyOf(&hold)] {
+func (f followUps) capture(hold ledger.Movement) (_ ledger.Movement, captured bool) {
+	for _, next := range f[keyOf(&hold)] {
 		if next.kind == ledger.Capture {
-			hold.ID, hold.Code, hold.Kind, hold.Amount = next.id, next.code, next.kind, next.amount
+			hold.ID = next.id
+			hold.Code = next.code
+			hold.Kind = next.kind
+			hold.Amount = next.amount
 			if next.date != 0 {
 				hold.Date = next.date.Time()
 			}
@@ -58,11 +62,11 @@ func (s sequels) capture(hold ledger.Movement) (_ ledger.Movement, captured bool
 }
 
 // open reports whether a hold is neither captured nor released.
-func (s sequels) open(hold ledger.Movement) bool { return len(s[keyOf(&hold)]) == 0 }
+func (f followUps) open(hold ledger.Movement) bool { return len(f[keyOf(&hold)]) == 0 }
 
 // refunded is how much of a sale or a capture has gone back.
-func (s sequels) refunded(payment ledger.Movement) (total money.Amount) {
-	for _, next := range s[keyOf(&payment)] {
+func (f followUps) refunded(payment ledger.Movement) (total money.Amount) {
+	for _, next := range f[keyOf(&payment)] {
 		if next.kind.IsReturn() {
 			total += next.amount
 		}

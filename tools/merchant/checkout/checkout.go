@@ -1,0 +1,50 @@
+// Package checkout remembers whom an order made here was for, and what for, since Tilopay's rows say neither.
+package checkout
+
+import (
+	"context"
+
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/tools"
+)
+
+// Order is a hosted page's order, or that of a charge on a saved card.
+type Order struct {
+	// Number is called Order in stored steps.
+	Number string `json:"Order" db:"order_number"`
+	Hold   bool
+	money.Money
+	Name, Email, Phone, Description string
+}
+
+const selectOrders = "SELECT order_number, hold, amount, currency, name, email, phone, description FROM pages"
+
+// Get returns the zero Order for a number that was not made here.
+func Get(ctx context.Context, env *tools.Env, number string) (order Order, err error) {
+	_, err = env.DB.Get(ctx, &order, selectOrders+" WHERE order_number = ?", number)
+	return order, err
+}
+
+// All lists every order, oldest first.
+func All(ctx context.Context, env *tools.Env) (orders []Order, err error) {
+	err = env.DB.Select(ctx, &orders, selectOrders+" ORDER BY created")
+	return orders, err
+}
+
+// Named lists the orders whose customer has each word of a name.
+func Named(ctx context.Context, env *tools.Env, name string) (orders []Order, err error) {
+	err = env.DB.Select(ctx, &orders, selectOrders+` WHERE NOT EXISTS
+		(SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || folded_name || ' ', ' ' || value || ' '))
+		ORDER BY created DESC`, database.Words(name))
+	return orders, err
+}
+
+// Save records an order.
+func Save(ctx context.Context, tx *tools.Tx, o Order) error {
+	return tx.Exec(ctx, "INSERT OR REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		tx.Commerce, o.Number, o.Hold, o.Amount, o.Currency, o.Name, o.Email, o.Phone, o.Description,
+		clock.At(tx.Now), lang.Fold(o.Name))
+}

@@ -1,0 +1,60 @@
+package sale
+
+import (
+	"context"
+	"fmt"
+
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools"
+)
+
+// Filter chooses movements by who paid, what was sold and how much. The zero Filter passes all.
+type Filter struct {
+	// Search is parts of the name, the email, the description or the order number, blind to case and accents.
+	Search string
+	// Min and Max include their own amounts.
+	Min, Max money.Amount
+}
+
+// Prepare returns the filter's test, and the labels for the call's period.
+func (f Filter) Prepare(
+	ctx context.Context, env *tools.Env,
+) (passes func(*ledger.Movement) bool, labels *Labels, err error) {
+	if f.Max != 0 && f.Min > f.Max {
+		return nil, nil, fault.New(fault.InvalidArguments, "min_amount (%s) is over max_amount (%s)", f.Min, f.Max)
+	}
+	words := lang.Words(f.Search)
+	if len(words) > 0 {
+		labels, err = For(ctx, env, env.Period.Span)
+	} else {
+		labels, err = Known(ctx, env)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return func(m *ledger.Movement) bool {
+		if m.Amount < f.Min || f.Max != 0 && m.Amount > f.Max {
+			return false
+		}
+		if len(words) == 0 {
+			return true
+		}
+		label := labels.Of(m)
+		return lang.Mentions(label.Name+" "+label.Description+" "+m.Email+" "+m.Order, words)
+	}, labels, nil
+}
+
+// Caveat says what a search may have missed. It is empty if there is no search.
+func (f Filter) Caveat(labels *Labels) string {
+	if f.Search == "" {
+		return ""
+	}
+	caveat := "Names and descriptions are known only for contacts, subscribers and what was made here."
+	if labels.Unchecked > 0 {
+		caveat += fmt.Sprintf(" %d links were not checked yet; the same call again checks more.", labels.Unchecked)
+	}
+	return caveat
+}

@@ -1,0 +1,135 @@
+package subscription
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"time"
+
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/parallel"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/tools"
+)
+
+const (
+	// rosterTopic holds each plan's last list of subscribers, sealed.
+	rosterTopic = "plan.roster"
+	// rosterLife is how long a roster answers for a plan that a question does not concern.
+	rosterLife = time.Hour
+)
+
+// roster is a plan as it was last read. It gives names to payments, and spares requests.
+type roster struct {
+	Read  clock.Stamp
+	Terms tilopay.Terms
+	Rows  []tilopay.Subscriber
+	// PausedEarly holds, by subscriber, the expiry that was still ahead when they were seen paused.
+	// No payment had failed by then, so the business paused them.
+	PausedEarly map[string]string
+}
+
+var rosterTerms = []tilopay.Term{
+	tilopay.TermTitle, tilopay.TermCurrency, tilopay.TermFrequency, tilopay.TermStatus, tilopay.TermEndDate,
+}
+
+// rosterOf returns the zero roster for a plan that was never read.
+func rosterOf(ctx context.Context, env *tools.Env, id string) (kept roster, _ error) {
+	var sealed database.JSON[[]byte]
+	found, err := env.DB.Get(ctx, &sealed, "SELECT value FROM memos WHERE topic = ? AND key = ?", rosterTopic, id)
+	if !found {
+		return kept, err
+	}
+	err = env.Sealer.Open(sealed.V, &kept)
+	return kept, err
+}
+
+// keepRoster stores what has just been read of a plan.
+func keepRoster(
+	ctx context.Context, env *tools.Env, id string, terms tilopay.Terms, rows []tilopay.Subscriber,
+) (roster, error) {
+	earlier, err := rosterOf(ctx, env, id)
+	if err != nil {
+		return roster{}, err
+	}
+	today := Today(env)
+	kept := roster{Read: clock.At(env.Now), Terms: tilopay.Terms{}, PausedEarly: map[string]string{}}
+	for _, term := range rosterTerms {
+		if value, known := terms[term]; known {
+			kept.Terms[term] = value
+		}
+	}
+	for _, row := range rows {
+		row.Raw = nil
+		kept.Rows = append(kept.Rows, row)
+		if row.Status == tilopay.SubscriberPaused && (row.Expire > today || earlier.pausedEarly(row)) {
+			kept.PausedEarly[row.ID] = row.Expire
+		}
+	}
+	sealed, err := env.Sealer.Seal(kept)
+	if err != nil {
+		return roster{}, err
+	}
+	encoded, err := json.Marshal(sealed)
+	if err != nil {
+		return roster{}, err
+	}
+	return kept, env.Memos.Keep(ctx, rosterTopic, map[string]string{id: string(encoded)})
+}
+
+func (r roster) pausedEarly(row tilopay.Subscriber) bool {
+	expire, seen := r.PausedEarly[row.ID]
+	return seen && expire == row.Expire
+}
+
+func (r roster) plan(ctx context.Context, env *tools.Env, id string) (*Plan, error) {
+	plan := &Plan{Plan: tilopay.Plan{ID: id, Terms: r.Terms}}
+	return plan, plan.enrol(ctx, env, r.Rows, r)
+}
+
+// Kept returns the known plans as they were last read, however long ago. It asks Tilopay nothing.
+func Kept(ctx context.Context, env *tools.Env) ([]*Plan, error) {
+	ids, err := Known(ctx, env.DB, env.Commerce)
+	if err != nil {
+		return nil, err
+	}
+	return parallel.Map(ctx, ids, func(ctx context.Context, id string) (*Plan, error) {
+		kept, err := rosterOf(ctx, env, id)
+		if err != nil {
+			return nil, err
+		}
+		return kept.plan(ctx, env, id)
+	})
+}
+
+// Recent is Plans for a question about a few people. It reads the subscribers of each plan that has
+// one whom the question concerns, and takes the other plans as they were if that was within the hour.
+func Recent(ctx context.Context, env *tools.Env, concerns func(Subscriber) bool) ([]*Plan, Coverage, error) {
+	ids, err := Known(ctx, env.DB, env.Commerce)
+	if err != nil {
+		return nil, Coverage{}, err
+	}
+	return gather(ctx, ids, func(ctx context.Context, id string) (*Plan, error) {
+		kept, err := rosterOf(ctx, env, id)
+		if err != nil {
+			return nil, err
+		}
+		if env.Now.Sub(kept.Read.Time()).Abs() > rosterLife {
+			return read(ctx, env, id)
+		}
+		plan, err := kept.plan(ctx, env, id)
+		if err != nil || !slices.ContainsFunc(plan.Subscribers, concerns) {
+			return plan, err
+		}
+		rows, err := env.Tilopay.Subscribers(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		kept, err = keepRoster(ctx, env, id, kept.Terms, rows)
+		if err != nil {
+			return nil, err
+		}
+		return kept.plan(ctx, env, id)
+	})
+}
