@@ -12,8 +12,8 @@ import (
 	"tilopay-mcp/tools"
 )
 
-// customer is one email's business in one currency.
-type customer struct {
+// topCustomer is one email's business in one currency.
+type topCustomer struct {
 	email, currency string
 	sales, returns  sum
 	last            time.Time
@@ -21,7 +21,7 @@ type customer struct {
 }
 
 type clientele struct {
-	byEmail          map[string]*customer
+	byEmail          map[string]*topCustomer
 	sales, anonymous sum
 }
 
@@ -36,11 +36,11 @@ func (c *clientele) add(m *ledger.Movement) {
 		return
 	}
 	if c.byEmail == nil {
-		c.byEmail = map[string]*customer{}
+		c.byEmail = map[string]*topCustomer{}
 	}
 	who := c.byEmail[m.Email]
 	if who == nil {
-		who = &customer{email: m.Email, currency: m.Currency}
+		who = &topCustomer{email: m.Email, currency: m.Currency}
 		c.byEmail[m.Email] = who
 	}
 	if m.Kind.IsReturn() {
@@ -60,9 +60,9 @@ type concentration struct {
 }
 
 // rank orders the customers, and measures how much of the gross the largest bring.
-func (c *clientele) rank(byPayments bool) ([]*customer, concentration) {
-	maps.DeleteFunc(c.byEmail, func(_ string, who *customer) bool { return who.sales.Count == 0 })
-	ranked := slices.SortedFunc(maps.Values(c.byEmail), func(a, b *customer) int {
+func (c *clientele) rank(byPayments bool) ([]*topCustomer, concentration) {
+	maps.DeleteFunc(c.byEmail, func(_ string, who *topCustomer) bool { return who.sales.Count == 0 })
+	ranked := slices.SortedFunc(maps.Values(c.byEmail), func(a, b *topCustomer) int {
 		return cmp.Or(cmp.Compare(b.sales.Amount, a.sales.Amount), cmp.Compare(a.email, b.email))
 	})
 	top := func(n int) *percentage {
@@ -74,7 +74,7 @@ func (c *clientele) rank(byPayments bool) ([]*customer, concentration) {
 	}
 	whole := concentration{Customers: len(ranked), Gross: c.sales.Amount, Top3: top(3), Top10: top(10), WithoutEmail: c.anonymous}
 	if byPayments {
-		slices.SortStableFunc(ranked, func(a, b *customer) int { return b.sales.Count - a.sales.Count })
+		slices.SortStableFunc(ranked, func(a, b *topCustomer) int { return b.sales.Count - a.sales.Count })
 	}
 	for i, who := range ranked {
 		if who.rank = i + 1; who.sales.Count > 1 {
@@ -108,14 +108,14 @@ func topCustomers(ctx context.Context, env *tools.Env, args topCustomersArgs) (r
 			currencies.of(m.Currency).add(&m)
 		}
 	})
-	var all []*customer
+	var all []*topCustomer
 	wholes := convert(currencies, func(c *clientele) concentration {
 		ranked, whole := c.rank(args.Sort == "payments")
 		all = append(all, ranked...)
 		return whole
 	})
-	slices.SortFunc(all, func(a, b *customer) int { return cmp.Or(a.rank-b.rank, cmp.Compare(a.currency, b.currency)) })
-	return ranking{report[concentration]{wholes, scanned{TestRows: testRows}}, tools.Map(tools.ListOf(all), func(who *customer) rankedCustomer {
+	slices.SortFunc(all, func(a, b *topCustomer) int { return cmp.Or(a.rank-b.rank, cmp.Compare(a.currency, b.currency)) })
+	return ranking{report[concentration]{wholes, scanned{TestRows: testRows}}, tools.Map(tools.ListOf(all), func(who *topCustomer) rankedCustomer {
 		return rankedCustomer{
 			who.rank, who.currency, who.email, who.sales.Count, who.sales.Amount, who.returns.Amount,
 			percent(who.sales.Amount, wholes[who.currency].Gross), env.LocalTime(who.last),
