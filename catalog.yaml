@@ -38,7 +38,7 @@ tools:
     source: local
     administrative: true
     paged: true
-    description: Searches this server's manual, in English. With no query, lists its pages.
+    description: Searches this server's manual, in English or Spanish. With no query, lists its pages.
     params:
       - {name: query}
 
