@@ -31,6 +31,10 @@ func exportTransactions(ctx context.Context, env *tools.Env, args exportTransact
 	in := language(env, args.Language)
 	columns := slices.Concat(leadingColumns(env.Settings.Zone), feeColumns(), []movementColumn{authColumn()}, outcomeColumns(), modeColumns(env.Period.IncludeTest))
 	rows := table(lang.T("Transactions", "Transacciones"), in, columns, movements)
+	// The totals come before the file, so that the rows can be freed while it is compressed.
+	sums := convert(tallyOf(movements.All(), env.Settings.Zone), (*tally).totals)
+	result := exported{Rows: movements.Len(), report: report[totals]{sums, seen}}
+	subject := strings.ToLower(rows.Name)
 	var data []byte
 	extension, variant, _ := strings.Cut(args.Format, "_")
 	if extension == "xlsx" {
@@ -38,12 +42,10 @@ func exportTransactions(ctx context.Context, env *tools.Env, args exportTransact
 	} else {
 		data, err = sheet.CSV(rows, variant == "semicolon")
 	}
-	sums := convert(tallyOf(movements.All(), env.Settings.Zone), (*tally).totals)
-	result := exported{Rows: movements.Len(), report: report[totals]{sums, seen}}
 	if extension == "csv" {
 		result.CSVNote = csvNote
 	}
-	return exportPlan(env, strings.ToLower(rows.Name), extension, data, result), err
+	return exportPlan(env, subject, extension, data, result), err
 }
 
 // exportPlan writes a file named for its subject, the commerce and the period.

@@ -47,8 +47,9 @@ func exportReconciliation(ctx context.Context, env *tools.Env, args exportReconc
 			tables = append(tables, extra)
 		}
 	}
+	result := r.verdict() // Before the workbook, so that the rows can be freed while it is compressed.
 	data, err := sheet.Workbook(ctx, tables...)
-	return exportPlan(env, lang.T("reconciliation", "conciliacion").In(in), "xlsx", data, r.verdict()), err
+	return exportPlan(env, lang.T("reconciliation", "conciliacion").In(in), "xlsx", data, result), err
 }
 
 func (r *reconciliation) settledColumns() []movementColumn {

@@ -45,12 +45,15 @@ func (b *Book) backlogSeconds(ctx context.Context, requests int) int {
 
 // leaveUnfinished hands a reading that ran out of time to the background, and says so. Other errors pass through.
 func (b *Book) leaveUnfinished(ctx context.Context, span clock.Span, err error) error {
-	stopped, ok := errors.AsType[unfinished](err)
-	if !ok || b.filling || errors.Is(ctx.Err(), context.Canceled) {
+	if err == nil || !outOfTime(ctx, err) || b.filling || errors.Is(ctx.Err(), context.Canceled) {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
 	if err := b.leave(ctx, span, false); err != nil {
+		return err
+	}
+	stopped, madeProgress := errors.AsType[unfinished](err)
+	if !madeProgress {
 		return err
 	}
 	const progress = "Tilopay's list is still being read, so there is no total yet: the days from %s on are kept, " +

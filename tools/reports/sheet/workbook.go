@@ -87,8 +87,11 @@ func Workbook(ctx context.Context, tables ...Table) ([]byte, error) {
 	}
 	// The library's own buffer would double as it grew, so the archive goes to one that has room from the start.
 	const bytesPerCell = 7
-	data := bytes.NewBuffer(make([]byte, 0, cells*bytesPerCell))
-	toData := func(io.Writer) excelize.ZipWriter { return quickZip(data) }
+	var data *bytes.Buffer
+	toData := func(io.Writer) excelize.ZipWriter {
+		data = bytes.NewBuffer(make([]byte, 0, cells*bytesPerCell))
+		return quickZip(data)
+	}
 	b := &book{File: excelize.NewFile().SetZipWriter(toData), styles: map[style]int{}}
 	defer b.Close()
 	if err := b.SetSheetName(b.GetSheetName(0), tables[0].Name); err != nil {
