@@ -62,8 +62,8 @@ tools:
     description: Changes the business's name, line, country, currency or time zone.
     doc: It changes this commerce's settings here, not Tilopay's records, and never where codes or credentials go. A new time zone needs a code while any operator has a daily cap, since it moves midnight.
     params:
-      - {name: name, max: 100}
-      - {name: line, max: 100}
+      - {name: name, outgoing: true, max: 100}
+      - {name: line, outgoing: true, max: 100}
       - {name: country, description: "Two letters, such as CR"}
       - {name: currency, type: currency}
       - {name: timezone, description: Such as America/Panama}
@@ -365,11 +365,11 @@ tools:
     params:
       - {name: amount, type: money, required: true}
       - {name: currency, type: currency, default: setting}
-      - {name: name, required: true, max: 100, description: The customer's}
+      - {name: name, addressee: true, required: true, max: 100, description: The customer's}
       - {name: email, type: email, required: true}
       - {name: phone, type: phone}
       - {name: orderNumber, type: id, max: 64, doc: "Made up if left out. Tilopay takes a number once"}
-      - {name: description, doc: "Kept here for lists and receipts; Tilopay's page has no place for it"}
+      - {name: description, outgoing: true, doc: "Kept here for lists and receipts; Tilopay's page has no place for it"}
       - {name: return_url, type: url, doc: "On a host in `allowed_hosts`. The setting `return_url` if left out"}
       - {name: address}
       - {name: city}
@@ -388,11 +388,11 @@ tools:
     params:
       - {name: amount, type: money, required: true}
       - {name: currency, type: currency, default: setting}
-      - {name: name, required: true, max: 100, description: The customer's}
+      - {name: name, addressee: true, required: true, max: 100, description: The customer's}
       - {name: email, type: email, required: true}
       - {name: phone, type: phone}
       - {name: orderNumber, type: id, max: 64, doc: "Made up if left out. Tilopay takes a number once"}
-      - {name: description, doc: "Kept here for lists and receipts; Tilopay's page has no place for it"}
+      - {name: description, outgoing: true, doc: "Kept here for lists and receipts; Tilopay's page has no place for it"}
       - {name: return_url, type: url, doc: "On a host in `allowed_hosts`. The setting `return_url` if left out"}
       - {name: address}
       - {name: city}
@@ -708,14 +708,14 @@ tools:
     view: true
     access: read
     scope: read
-    escalates: token
+    escalates: code
     source: local
     description: A PNG QR code of a payment link or a product. Give link_url or catalog_id.
-    doc: A stranger's link would send the money to them, so any link that this program cannot trace to the commerce takes a token.
+    doc: A stranger's link would send the money to them, so any link that this program cannot trace to the commerce takes a code.
     params:
       - {name: link_url, type: link_url}
       - {name: catalog_id, type: id, doc: "A product made here, or an item of Tilopay's panel, which is read from Tilopay"}
-      - {name: label, max: 80, description: Printed under the code}
+      - {name: label, outgoing: true, max: 80, description: Printed under the code}
 
   - name: tilopay_create_charge
     title: {en: Create a charge, es: Crear cobro}
@@ -734,9 +734,9 @@ tools:
     params:
       - {name: amount, type: money, required: true}
       - {name: currency, type: currency, default: setting}
-      - {name: client, description: The customer's name}
-      - {name: description}
-      - {name: reference, max: 100, doc: "The merchant's own, such as an invoice number"}
+      - {name: client, addressee: true, description: The customer's name}
+      - {name: description, outgoing: true}
+      - {name: reference, outgoing: true, max: 100, doc: "The merchant's own, such as an invoice number"}
       - {name: client_phone, type: phone, doc: "Kept here, for sharing the link"}
       - {name: client_email, type: email, doc: "Kept here, for sharing the link and for reminders"}
       - {name: callback_url, type: url, doc: Where the customer lands after paying}
@@ -754,8 +754,8 @@ tools:
     params:
       - {name: amount, type: money, required: true}
       - {name: currency, type: currency, default: setting}
-      - {name: description}
-      - {name: reference, max: 100}
+      - {name: description, outgoing: true}
+      - {name: reference, outgoing: true, max: 100}
       - {name: callback_url, type: url, doc: Where the customer lands after paying}
       - {name: webhook_url, type: url, doc: Where Tilopay reports each payment}
 
@@ -764,20 +764,20 @@ tools:
     view: true
     access: write
     scope: write
-    escalates: token
+    escalates: code
     source: local
     repeatable: true
     description: Returns a wa.me link with the payment message typed in, for the merchant to tap. It sends nothing.
     doc: >-
       For a link made here, the amount, description and phone default to its own, and another amount is refused.
-      A link that is not known to be this commerce's needs a token.
+      A link that is not known to be this commerce's needs a code.
     params:
       - {name: link_url, type: link_url, required: true}
       - {name: phone, type: phone}
-      - {name: contact_name, description: "A saved contact, instead of phone", doc: "A name or an id. Beside `phone`, it is only the name to greet and to save"}
+      - {name: contact_name, addressee: true, description: "A saved contact, instead of phone", doc: "A name or an id. Beside `phone`, it is only the name to greet and to save"}
       - {name: amount, type: money}
       - {name: currency, type: currency}
-      - {name: description}
+      - {name: description, outgoing: true}
       - {name: language, enum: [es, en], doc: The setting `customer_language` if left out}
       - {name: save_contact, type: bool, doc: "Under `contact_name`, or else the name of the charge's client"}
 
@@ -795,10 +795,10 @@ tools:
     params:
       - {name: link_url, type: link_url, required: true}
       - {name: email, type: email}
-      - {name: contact_name, description: "A saved contact, instead of email", doc: "A name or an id. Beside `email`, it is only the name to greet and to save"}
+      - {name: contact_name, addressee: true, description: "A saved contact, instead of email", doc: "A name or an id. Beside `email`, it is only the name to greet and to save"}
       - {name: amount, type: money}
       - {name: currency, type: currency}
-      - {name: description}
+      - {name: description, outgoing: true}
       - {name: language, enum: [es, en], doc: The setting `customer_language` if left out}
       - {name: save_contact, type: bool, doc: "Under `contact_name`, or else the name of the charge's client"}
 
@@ -862,18 +862,19 @@ tools:
     title: {en: Create a product, es: Crear producto}
     access: write
     scope: write
+    escalates: token
     source: rest
     repeatable: true
     description: Creates a product with a reusable payment link.
     doc: If Tilopay's answer is lost, no product is saved, and Tilopay may hold an unused link whose address no one was given. The outcome is unknown for 10 minutes, in which a repeat needs `allow_duplicate`, and then counts as failed.
     basis: Creating a link is documented. The product does not appear in the catalogue of Tilopay's panel, as far as is known.
     params:
-      - {name: name, required: true, max: 150}
+      - {name: name, outgoing: true, required: true, max: 150}
       - {name: amount, type: money, required: true}
       - {name: currency, type: currency, default: setting}
-      - {name: description, type: text}
-      - {name: category, max: 60}
-      - {name: brand, max: 70}
+      - {name: description, outgoing: true, type: text}
+      - {name: category, outgoing: true, max: 60}
+      - {name: brand, outgoing: true, max: 70}
       - {name: image_url, type: url, doc: On a host in the setting `allowed_hosts`}
       - {name: use_last_image, type: bool, description: Ignored}
 
@@ -892,12 +893,12 @@ tools:
     basis: No way to edit a link is known. Creating and deleting one are documented.
     params:
       - {name: itemId, type: id, required: true}
-      - {name: name, max: 150}
+      - {name: name, outgoing: true, max: 150}
       - {name: amount, type: money}
       - {name: currency, type: currency, doc: Only together with `amount`}
-      - {name: description, type: text, pointer: true}
-      - {name: category, max: 60, pointer: true}
-      - {name: brand, max: 70, pointer: true}
+      - {name: description, outgoing: true, type: text, pointer: true}
+      - {name: category, outgoing: true, max: 60, pointer: true}
+      - {name: brand, outgoing: true, max: 70, pointer: true}
       - {name: image_url, type: url, pointer: true}
       - {name: sold_out, type: bool, pointer: true, doc: Takes the buy button off stores and marks it in feeds. The link itself still works}
 
@@ -1005,7 +1006,7 @@ tools:
       - {name: charge_id, type: id, max: 2000, required: true, description: "Its id, URL, orderNumber or reference"}
       - {name: send_at, required: true, description: "Local time, YYYY-MM-DD HH:MM", doc: "Within a year. A bare date means 09:00, and RFC 3339 is taken as written"}
       - {name: email, type: email, doc: "The charge's, or its client's in the address book, if left out"}
-      - {name: note, type: text, max: 500, doc: Added to the message}
+      - {name: note, outgoing: true, type: text, max: 500, doc: Added to the message}
       - {name: language, enum: [es, en], doc: The setting `customer_language` if left out}
 
   - name: tilopay_delete_contact
@@ -1102,17 +1103,17 @@ tools:
     doc: Fields left out stay as they are. The site changes only when it is published.
     params:
       - {name: store, description: Its id or name}
-      - {name: name, max: 80, doc: Required for a new store}
-      - {name: description, type: text, max: 400, pointer: true}
+      - {name: name, outgoing: true, max: 80, doc: Required for a new store}
+      - {name: description, outgoing: true, type: text, max: 400, pointer: true}
       - {name: products, type: array, max: 2000, pointer: true, description: "Ids or names, in order. Empty: all", items: {type: id}}
       - {name: language, enum: [es, en], doc: The setting `customer_language` unless given}
       - {name: color, pointer: true, description: "#rrggbb", doc: Darkened if white text would be hard to read on it}
       - {name: logo_url, type: url, pointer: true, doc: On a host in the setting `allowed_hosts`}
       - {name: whatsapp, type: phone, pointer: true}
       - {name: email, type: email, pointer: true}
-      - {name: address, pointer: true}
-      - {name: shipping, type: text, pointer: true, description: The delivery policy}
-      - {name: returns, type: text, pointer: true, description: The returns policy}
+      - {name: address, outgoing: true, pointer: true}
+      - {name: shipping, outgoing: true, type: text, pointer: true, description: The delivery policy}
+      - {name: returns, outgoing: true, type: text, pointer: true, description: The returns policy}
 
   - name: tilopay_store_publish
     title: {en: Publish a store, es: Publicar tienda}
@@ -1298,7 +1299,7 @@ tools:
       `tilopay_recurring_get_plan`; `tilopay_get_operation` then settles the outcome.
     basis: The request is documented and the answer is reported by two integrations. That `first_amount` is added to the first period is inferred from one.
     params:
-      - {name: title, required: true}
+      - {name: title, outgoing: true, required: true}
       - {name: frequency, required: true, enum: &frequencies [daily, weekly, fortnightly, monthly, every_2_months, quarterly, every_4_months, half_yearly, yearly]}
       - {name: amount, type: money, description: Each period's price}
       - {name: currency, type: currency, default: setting}
@@ -1309,9 +1310,9 @@ tools:
         items:
           type: object
           fields:
-            - {name: title, required: true}
+            - {name: title, outgoing: true, required: true}
             - {name: amount, type: money, required: true}
-      - {name: description, max: 500}
+      - {name: description, outgoing: true, max: 500}
       - {name: first_amount, description: Sign-up fee, default: "0"}
       - {name: trial_days, type: int, max: 365}
       - {name: attempts, type: int, max: 10, default: "3", description: Retries of a failed charge}
@@ -1340,8 +1341,8 @@ tools:
     params:
       - {name: plan_id, type: id, required: true}
       - {name: status, enum: [active, closed, inactive]}
-      - {name: title}
-      - {name: description, max: 500, pointer: true}
+      - {name: title, outgoing: true}
+      - {name: description, outgoing: true, max: 500, pointer: true}
       - {name: frequency, enum: *frequencies}
       - {name: currency, type: currency, doc: The prices keep their numbers}
       - {name: first_amount, description: "The sign-up fee, or 0 for none"}
@@ -1540,8 +1541,8 @@ tools:
     basis: The request and the response are documented. How the token reaches the return address is not.
     params:
       - {name: email, type: email, required: true}
-      - {name: first_name, required: true}
-      - {name: last_name, required: true}
+      - {name: first_name, outgoing: true, required: true}
+      - {name: last_name, outgoing: true, required: true}
       - {name: return_url, type: url, doc: By default the setting `return_url`}
 
   - name: tilopay_saved_cards_save_group
@@ -1556,7 +1557,7 @@ tools:
     basis: The requests are documented. The responses are assumed, so the group is read back.
     params:
       - {name: group_id, type: id, doc: A group's id or exact name}
-      - {name: name, max: 100}
+      - {name: name, outgoing: true, max: 100}
       - {name: amount, type: money}
       - {name: currency, type: currency, doc: By default the commerce's}
 
@@ -1570,7 +1571,7 @@ tools:
     doc: The limits default to the lowest that work, which allows one charge of `base_amount` a month.
     basis: The requests are documented by example only. The response and the meaning of the two limits are assumed.
     params:
-      - {name: name, max: 100, doc: By default the group's}
+      - {name: name, outgoing: true, max: 100, doc: By default the group's}
       - {name: group_id, type: id, doc: A group's id or exact name}
       - {name: base_amount, type: money, description: The usual charge, doc: By default the group's}
       - {name: currency, type: currency, doc: "By default the group's, or else the commerce's"}
@@ -1588,9 +1589,9 @@ tools:
     basis: The request is documented. The response is assumed, so the affiliate is read back.
     params:
       - {name: affiliate_id, type: id, required: true, description: An affiliate's id or email}
-      - {name: name}
-      - {name: lastname, pointer: true}
-      - {name: company, pointer: true}
+      - {name: name, outgoing: true}
+      - {name: lastname, outgoing: true, pointer: true}
+      - {name: company, outgoing: true, pointer: true}
       - {name: phone, type: phone, pointer: true}
       - {name: address, pointer: true}
       - {name: city, pointer: true}
@@ -1616,7 +1617,7 @@ tools:
       - {name: card, type: id, description: "Handle or token; optional if they have one card", doc: The last four digits work too}
       - {name: amount, type: money, required: true}
       - {name: currency, type: currency, required: true}
-      - {name: description, doc: For the preview and the result; Tilopay's request has no such field}
+      - {name: description, outgoing: true, doc: For the preview and the result; Tilopay's request has no such field}
       - {name: capture, type: bool, default: "true", description: false only holds}
 
   - name: tilopay_saved_cards_create_payments
@@ -1641,7 +1642,7 @@ tools:
       The request is documented by example only. The responses are assumed, as is that `date` schedules a charge and
       that `capture` 0 only holds. No way to cancel a collection is known.
     params:
-      - {name: reason, required: true, max: 100}
+      - {name: reason, outgoing: true, required: true, max: 100}
       - name: users
         type: array
         items:
