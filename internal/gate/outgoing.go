@@ -129,8 +129,8 @@ func (s screen) checkPeople(ctx context.Context, message tools.Message) error {
 
 func othersDetail(message tools.Message, what string) error {
 	return fault.New(fault.Forbidden, "%s holds %s, and no customer may be shown another's details. Leave it out. "+
-		"If it is the business's own, the owner can list it in the setting business_contacts, "+
-		"with `tilopay-mcp config set`", message.Source, what)
+		"If it is the business's own, the owner can run `tilopay-mcp config set business_contacts LIST`, "+
+		"where LIST is all of its emails and phones, with commas between them", message.Source, what)
 }
 
 // holder says whose an email or a phone is.

@@ -58,10 +58,10 @@ func (w *Wizard) caps(ctx context.Context) error {
 	}
 	currencies := []string{rules.Currency, "USD"}
 	wanted := suggestCaps(owner, currencies)
-	w.Tell("Caps bound the money that the assistant can refund, charge to saved cards or transfer, "+
+	w.Tell("Caps bound the money that the assistant can refund, charge to saved cards, transfer or give away, "+
 		"even with a code. A currency with no cap is then refused.",
-		"Los topes limitan el dinero que el asistente puede reembolsar, cobrar a tarjetas guardadas o transferir, "+
-			"aun con un código. Con topes, se rechaza la moneda que no tenga uno.")
+		"Los topes limitan el dinero que el asistente puede reembolsar, cobrar a tarjetas guardadas, "+
+			"transferir o regalar, aun con un código. Con topes, se rechaza la moneda que no tenga uno.")
 	w.Tell("At a time: %s\nIn a day: %s", "Por vez: %s\nPor día: %s", wanted.perCall, wanted.perDay)
 	if wanted.perCall[rules.Currency]+wanted.perDay[rules.Currency] == 0 {
 		w.Tell("These leave out %s, which would be refused.", "Estos no incluyen %s, que se rechazaría.",
