@@ -14,13 +14,11 @@ func (t *Tool) hasOwnCommerce() bool {
 	return slices.ContainsFunc(t.Params, func(p Param) bool { return p.Name == commerceParam })
 }
 
-// Among returns the tool with an argument that names one of these commerces.
-func (t *Tool) Among(commerces []string) *Tool {
-	if t.hasOwnCommerce() {
-		return t
-	}
+// WithCommerce returns the tool with an argument that names the call's commerce.
+// Its schema lists no names, which would be repeated in every tool.
+func (t *Tool) WithCommerce() *Tool {
 	copied := *t
-	copied.commerces = commerces
+	copied.takesCommerce = !t.hasOwnCommerce()
 	return &copied
 }
 

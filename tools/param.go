@@ -147,8 +147,8 @@ func (t *Tool) AllParams() []Param {
 	if t.Period != "" && t.Source != FromLocal {
 		add(Param{Name: "refresh", Type: Bool})
 	}
-	if t.commerces != nil {
-		add(Param{Name: commerceParam, Enum: t.commerces})
+	if t.takesCommerce {
+		add(Param{Name: commerceParam})
 	}
 	if t.Paged {
 		add(Param{Name: "limit", Type: Int, Min: 1, Max: MaxLimit})

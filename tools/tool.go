@@ -70,8 +70,8 @@ type Tool struct {
 	Toolset string `yaml:"-"`
 
 	effects []string
-	// commerces, if set, are those that a call may name.
-	commerces []string
+	// takesCommerce is set by WithCommerce.
+	takesCommerce bool
 }
 
 var toolName = regexp.MustCompile(`^[a-z0-9_]+$`)

@@ -49,7 +49,7 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 	usable, err := operator.Usable(ctx, db)
 	if len(usable) > 1 {
 		for i, tool := range visible {
-			visible[i] = tool.Among(operators.Names(usable))
+			visible[i] = tool.WithCommerce()
 		}
 	}
 	return visible, err
@@ -116,7 +116,7 @@ func (g *Gate) admit(ctx context.Context, request Request, t *trail) (*call, err
 	if err != nil {
 		return nil, err
 	}
-	tool = inForce[0].Among([]string{commerce.Name})
+	tool = inForce[0].WithCommerce()
 	progress := request.Progress
 	if progress == nil {
 		progress = func(int, int) {}

@@ -67,13 +67,13 @@ func editAffiliate(ctx context.Context, env *tools.Env, args savedCardsEditAffil
 	plan := &tools.Plan{
 		Preview: confirm.Preview{
 			Summary: lang.T("Edit the affiliate %s", "Editar el afiliado %s", lang.Quote(affiliate.ID)),
-			Details: append([]confirm.Detail{
+			Details: []confirm.Detail{
 				confirm.Fact("Usual amount before",
 					"Monto habitual anterior", amountOrUnknown(affiliate.BaseAmount, affiliate.Currency)),
 				confirm.Fact("Usual amount after",
 					"Monto habitual nuevo", amountOrUnknown(merged.BaseAmount, affiliate.Currency)),
 				confirm.Quoted("Customer", "Cliente", nameOf(affiliate)),
-			}, changes...),
+			},
 			Consequence: lang.T(
 				"Later charges that name this affiliate and no amount use the usual one. "+
 					"A charge of a whole group uses the group's. Nobody is charged now.",
@@ -89,6 +89,9 @@ func editAffiliate(ctx context.Context, env *tools.Env, args savedCardsEditAffil
 			Locks:  []string{affiliateLock(affiliate.ID)},
 		}},
 	}
+	for _, change := range changes {
+		plan.Edit(change)
+	}
 	if edit.shows(affiliate) {
 		plan.Refusal = fault.New(fault.InvalidArguments, "the affiliate has those values already")
 	}
@@ -100,14 +103,20 @@ func affiliateLock(id string) string { return "affiliate " + id }
 // merge fills in what was not asked for. Tilopay may clear a field that it is not sent, so every one must be known.
 func merge(
 	affiliate tilopay.Affiliate, asked tilopay.Profile,
-) (merged tilopay.Profile, changes []confirm.Detail, err error) {
+) (merged tilopay.Profile, changes []tools.Edit, err error) {
 	merged = asked
 	var unknown []string
 	before := fieldsOf(&affiliate.Profile)
 	for i, field := range fieldsOf(&merged) {
 		switch old := *before[i].text; {
 		case *field.text != nil:
-			changes = append(changes, confirm.Quoted(field.english, field.spanish, value(old)+" → "+**field.text))
+			changes = append(changes, tools.Edit{
+				Field:  field.argument,
+				Label:  lang.T(field.english, field.spanish),
+				Old:    value(old),
+				New:    **field.text,
+				Unread: old == nil,
+			})
 		case old == nil:
 			unknown = append(unknown, field.argument)
 		default:
@@ -123,7 +132,7 @@ func merge(
 	if len(unknown) > 0 {
 		err = fault.New(fault.UnexpectedResponse,
 			`Tilopay does not report this affiliate's %s, and an edit could erase them. `+
-				`Give them too ("" for none), or use Tilopay's panel`, strings.Join(unknown, ", "))
+				`Give them too (or name them in clear), or use Tilopay's panel`, strings.Join(unknown, ", "))
 	}
 	return merged, changes, err
 }

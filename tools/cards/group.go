@@ -146,8 +146,7 @@ func planGroupEdit(ctx context.Context, env *tools.Env, args savedCardsSaveGroup
 			Details: []confirm.Detail{
 				confirm.Fact("Amount before", "Monto anterior", amountOrUnknown(group.Amount, group.Currency)),
 				confirm.Fact("Amount after", "Monto nuevo", after.Money),
-				confirm.Quoted("Name before", "Nombre anterior", group.Name),
-				confirm.Quoted("Name after", "Nombre nuevo", after.Name),
+				confirm.Quoted("Group", "Grupo", group.Name),
 			},
 			Consequence: lang.T("Later charges of the group use this amount, for each member. Nobody is charged now.",
 				"Los próximos cobros del grupo usarán este monto, por cada miembro. No se le cobra a nadie ahora."),
@@ -162,6 +161,7 @@ func planGroupEdit(ctx context.Context, env *tools.Env, args savedCardsSaveGroup
 			},
 		},
 	}
+	plan.Edit(tools.Edit{Field: "name", Label: lang.T("Name", "Nombre"), Old: group.Name, New: after.Name})
 	if edit.shows(group) {
 		plan.Refusal = fault.New(fault.InvalidArguments, "the group has that name and amount already")
 	}

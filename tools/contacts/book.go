@@ -69,21 +69,35 @@ func saveContact(ctx context.Context, env *tools.Env, args saveContactArgs) (*to
 	if saved.Phone == "" && saved.Email == "" && before.ID == "" {
 		return nil, fault.New(fault.InvalidArguments, "a new contact needs a phone or an email")
 	}
-	if saved.ID = cmp.Or(before.ID, addressbook.NewID()); before.ID != "" && before != saved.Contact {
+	saved.ID = cmp.Or(before.ID, addressbook.NewID())
+	if before.ID != "" && before != saved.Contact {
 		saved.Previous = &before
 	}
-	return &tools.Plan{
-		Resource: tools.Resource{Kind: "contact", ID: saved.ID}, Result: saved,
+	return planSave(args.ID, before, saved), nil
+}
+
+func planSave(givenID string, before addressbook.Contact, saved savedContact) *tools.Plan {
+	after := saved.Contact
+	plan := &tools.Plan{
+		Resource: tools.Resource{Kind: "contact", ID: after.ID},
+		Result:   saved,
 		Steps: []tools.Step{{
-			Effect: saving{addressbook.Save{Contacts: []addressbook.Contact{saved.Contact}}, before == saved.Contact},
-			Match:  tools.SameCreation("contact", args.ID, lang.Fold(saved.Name), saved.Phone, saved.Email),
-			Locks:  []string{lock(saved.Contact), lock(cmp.Or(before, saved.Contact))},
+			Effect: saving{addressbook.Save{Contacts: []addressbook.Contact{after}}, before == after},
+			Match:  tools.SameCreation("contact", givenID, lang.Fold(after.Name), after.Phone, after.Email),
+			Locks:  []string{lock(after), lock(cmp.Or(before, after))},
 		}},
 		Preview: confirm.Preview{
-			Summary: lang.T("Save a contact", "Guardar un contacto"), Details: details(saved.Contact), Reversible: true,
-			Consequence: lang.T("Messages for this name will go to this phone and email.", "Los mensajes para este nombre irán a este teléfono y correo."),
+			Summary: lang.T("Save a contact", "Guardar un contacto"),
+			Details: []confirm.Detail{confirm.Quoted("Contact", "Contacto", cmp.Or(before.Name, after.Name))},
+			Consequence: lang.T("Messages for this name will go to this phone and email.",
+				"Los mensajes para este nombre irán a este teléfono y correo."),
+			Reversible: true,
 		},
-	}, nil
+	}
+	plan.Edit(tools.Edit{Field: "name", Label: lang.T("Name", "Nombre"), Old: before.Name, New: after.Name})
+	plan.Edit(tools.Edit{Field: "phone", Label: lang.T("Phone", "Teléfono"), Old: before.Phone, New: after.Phone})
+	plan.Edit(tools.Edit{Field: "email", Label: lang.T("Email", "Correo"), Old: before.Email, New: after.Email})
+	return plan
 }
 
 // contactToUpdate returns the contact that a save is about, or none if it is a new one.

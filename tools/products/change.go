@@ -25,17 +25,18 @@ func createItem(ctx context.Context, env *tools.Env, args catalogCreateItemArgs)
 	if err != nil {
 		return nil, err
 	}
-	return &tools.Plan{
+	plan := &tools.Plan{
 		Preview: confirm.Preview{
 			Summary:     lang.T("Create a product at %s", "Crear un producto a %s", p.Money),
-			Details:     changes(product.Product{}, p),
 			Consequence: lang.T("Anyone who has its link can buy it, any number of times.", "Cualquier persona que tenga su enlace podrá comprarlo, cuantas veces quiera."),
 			Reversible:  true,
 		},
 		Resource: tools.Resource{Kind: "product", ID: p.Name, Personal: true},
 		Steps:    []tools.Step{product.OfferStep(env, p, was)},
 		Refusal:  checkName(ctx, env, p),
-	}, nil
+	}
+	showChanges(plan, product.Product{}, p)
+	return plan, nil
 }
 
 func checkName(ctx context.Context, env *tools.Env, p product.Product) error {
@@ -50,23 +51,25 @@ func checkName(ctx context.Context, env *tools.Env, p product.Product) error {
 	return err
 }
 
-// changes describes the fields that differ, all but the price.
-func changes(before, after product.Product) (details []confirm.Detail) {
-	add := func(english, spanish, was, is string) {
-		if was != is {
-			details = append(details, confirm.Quoted(english, spanish, cmp.Or(lang.Clip(is, 300), "-")))
-		}
+// showChanges adds to a plan the fields that differ, all but the price.
+func showChanges(plan *tools.Plan, before, after product.Product) {
+	for _, edit := range []tools.Edit{
+		{Field: "name", Label: lang.T("Name", "Nombre"), Old: before.Name, New: after.Name},
+		{Field: "description", Label: lang.T("Description", "Descripción"), Old: before.Description, New: after.Description},
+		{Field: "category", Label: lang.T("Category", "Categoría"), Old: before.Category, New: after.Category},
+		{Field: "brand", Label: lang.T("Brand", "Marca"), Old: before.Brand, New: after.Brand},
+		{Field: "image_url", Label: lang.T("Image", "Imagen"), Old: before.Image, New: after.Image},
+	} {
+		plan.Edit(edit)
 	}
-	add("Name", "Nombre", before.Name, after.Name)
-	add("Description", "Descripción", before.Description, after.Description)
-	add("Category", "Categoría", before.Category, after.Category)
-	add("Brand", "Marca", before.Brand, after.Brand)
-	add("Image", "Imagen", before.Image, after.Image)
-	if before.SoldOut != after.SoldOut {
-		stock := map[bool]lang.Text{true: lang.T("sold out", "agotado"), false: lang.T("for sale", "a la venta")}
-		details = append(details, confirm.Fact("Availability", "Disponibilidad", stock[after.SoldOut]))
+	if before.SoldOut == after.SoldOut {
+		return
 	}
-	return details
+	stock := lang.T("for sale", "a la venta")
+	if after.SoldOut {
+		stock = lang.T("sold out", "agotado")
+	}
+	plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Availability", "Disponibilidad", stock))
 }
 
 func (args catalogUpdateItemArgs) applyTo(p product.Product) product.Product {
@@ -127,7 +130,7 @@ func updateItem(ctx context.Context, env *tools.Env, args catalogUpdateItemArgs)
 	if err != nil {
 		return nil, err
 	}
-	plan.Preview.Details = append(plan.Preview.Details, changes(before, after)...)
+	showChanges(plan, before, after)
 	plan.Preview.Summary, plan.Preview.Reversible = lang.T("Change a product's details", "Cambiar los datos de un producto"), len(links) == 0
 	plan.Preview.Consequence = lang.T("Its link and its price stay the same.", "Su enlace y su precio siguen iguales.")
 	plan.Steps = []tools.Step{{Effect: edit{after}, Locks: after.Locks(), Line: lang.T("Save the product", "Guardar el producto")}}

@@ -45,7 +45,9 @@ func (r *request) planConfirmation(ctx context.Context) (*tools.Plan, error) {
 			"No se puede deshacer.")
 	plan.Unread = unread
 	if ours != nil && ours.operator == r.Operator.Name {
-		plan.Steps[0].Money.Amount = 0 // It counted against their caps when they sent it.
+		// It counted against their caps when they sent it.
+		plan.Completes = &tools.Counted{Money: seen.Money, At: ours.ordered.Time()}
+		plan.Steps[0].Money.Amount = 0
 	}
 	if !seen.Stage.in(unclear, pending, awaitingCode) {
 		plan.Refusal = fault.New(fault.InvalidArguments, "this transfer does not wait for a code: its status is %s. "+

@@ -40,7 +40,7 @@ func (schedule) Kind() string { return "close.schedule" }
 
 func (s schedule) Needs() tools.Needs {
 	if s.Time == "" {
-		return tools.Needs{Scope: operators.AsOwner}
+		return tools.Needs{Scope: operators.AsOwner, TellOwner: true}
 	}
 	return tools.Needs{Scope: operators.AsOwner, Approval: confirm.Token}
 }

@@ -79,7 +79,9 @@ func saveStore(ctx context.Context, env *tools.Env, args storeSaveArgs) (*tools.
 	} else if args.Name == "" {
 		return nil, fault.New(fault.InvalidArguments, "give name to create a store, or store to edit one")
 	}
-	if s.Design.V, err = args.applyTo(ctx, env, s.Design.V); err != nil {
+	before := s.Design.V
+	s.Design.V, err = args.applyTo(ctx, env, before)
+	if err != nil {
 		return nil, err
 	}
 	name := lang.Fold(s.Name())
@@ -91,10 +93,27 @@ func saveStore(ctx context.Context, env *tools.Env, args storeSaveArgs) (*tools.
 		Summary: summary, Reversible: true,
 		Consequence: lang.T("Customers see no change until the store is published.", "Los clientes no verán cambios hasta que se publique la tienda."),
 	}, savedStore{summaryOf(env, s), "tilopay_store_publish writes the site."})
+	showChanges(plan, before, s.Design.V)
 	if at := slices.IndexFunc(stores, func(other shop.Store) bool { return other.ID != s.ID && other.Is(name) }); at >= 0 {
 		plan.Refusal = fault.New(fault.InvalidArguments, "the name %s is taken. Pass store %s to edit that store, or choose another name", lang.Quote(s.Name()), lang.Quote(stores[at].ID))
 	}
 	return plan, nil
+}
+
+// showChanges adds to a plan the texts that a save changes.
+func showChanges(plan *tools.Plan, before, after shop.Design) {
+	for _, edit := range []tools.Edit{
+		{Field: "name", Label: lang.T("Name", "Nombre"), Old: before.Name, New: after.Name},
+		{Field: "description", Label: lang.T("Description", "Descripción"), Old: before.Description, New: after.Description},
+		{Field: "logo_url", Label: lang.T("Logo", "Logotipo"), Old: before.Logo, New: after.Logo},
+		{Field: "whatsapp", Label: lang.Plain("WhatsApp"), Old: before.WhatsApp, New: after.WhatsApp},
+		{Field: "email", Label: lang.T("Email", "Correo"), Old: before.Email, New: after.Email},
+		{Field: "address", Label: lang.T("Address", "Dirección"), Old: before.Address, New: after.Address},
+		{Field: "shipping", Label: lang.T("Shipping", "Envíos"), Old: before.Shipping, New: after.Shipping},
+		{Field: "returns", Label: lang.T("Returns", "Devoluciones"), Old: before.Returns, New: after.Returns},
+	} {
+		plan.Edit(edit)
+	}
 }
 
 func freeID(stores []shop.Store, name string) string {

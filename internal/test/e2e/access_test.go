@@ -104,7 +104,7 @@ func TestCaps(t *testing.T) {
 func TestRoles(t *testing.T) {
 	w := shop(t)
 	addCashier(w, "ana", "--cap-day", "USD=30")
-	w.Run("operators", "add", "it", "--role", "admin").Succeeds()
+	w.Run("operators", "add", "it", "--role", "admin", "--scopes", "read,write,destructive").Succeeds()
 	admin, owner := w.Connect("--operator", "it"), w.Connect()
 	const update = "tilopay_update_employee"
 	admin.Call(update, args{"name": "owner", "enabled": false}).Fails("forbidden", "only an owner")

@@ -31,7 +31,9 @@ type Saved struct {
 func (Save) Kind() string { return "contact.save" }
 
 // Needs implements tools.Effect.
-func (Save) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
+func (Save) Needs() tools.Needs {
+	return tools.Needs{Scope: operators.Write, As: "tilopay_save_contact"}
+}
 
 // Count says what Apply would do, for a dry run.
 func (s Save) Count(ctx context.Context, env *tools.Env) (Saved, error) {
