@@ -3,6 +3,8 @@ package gate
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
@@ -46,22 +48,36 @@ func (w *write) keepSwitch(plan *tools.Plan) {
 // a write that has one may go on. A switch is not enough: all of a client's conversations share one process.
 func (w *write) checkCommerceIsKnown(ctx context.Context, d *draft) error {
 	onlyLooks := w.tool.Scope == operators.Read // Such as an export.
-	if w.namesCommerce || w.preapproved || onlyLooks || len(d.Steps) == 0 || w.needed(d) != confirm.None {
+	if onlyLooks || len(d.Steps) == 0 || w.needed(d) != confirm.None {
 		return nil
 	}
-	usable, err := w.operator.Usable(ctx, w.session.DB)
-	if err != nil {
+	candidates, err := w.couldMean(ctx)
+	if candidates == nil {
 		return err
 	}
-	var linked []string
-	for _, commerce := range usable {
-		if commerce.Linked() {
-			linked = append(linked, commerce.Name)
-		}
-	}
-	if len(linked) < 2 {
-		return nil
-	}
-	return fault.Among(linked, "this operator has several commerces, and the call names none. "+
+	return fault.Among(candidates, "this operator has several commerces, and the call names none. "+
 		"Ask the person which one it is for, unless they have said, and repeat the call with commerce")
+}
+
+// checkTaskCommerce is checkCommerceIsKnown for a task, which has no preview.
+func (c *call) checkTaskCommerce(ctx context.Context) error {
+	candidates, err := c.couldMean(ctx)
+	if candidates == nil {
+		return err
+	}
+	return fault.Among(candidates, "there are several commerces; give --commerce, one of: %s",
+		strings.Join(candidates, ", "))
+}
+
+// couldMean lists the commerces that the call could be meant for, or none if there is no doubt.
+func (c *call) couldMean(ctx context.Context) ([]string, error) {
+	if c.namesCommerce {
+		return nil, nil
+	}
+	usable, err := c.operator.Usable(ctx, c.session.DB)
+	linked := slices.DeleteFunc(usable, func(commerce operators.Commerce) bool { return !commerce.Linked() })
+	if err != nil || len(linked) < 2 {
+		return nil, err
+	}
+	return operators.Names(linked), nil
 }

@@ -35,6 +35,9 @@ func (g *Gate) perform(ctx context.Context, task Task) ending {
 		if err != nil {
 			return reply{}, err
 		}
+		if err := c.checkTaskCommerce(ctx); err != nil {
+			return reply{}, err
+		}
 		in := input{digest: c.taskDigest(cmp.Or(task.Key, c.requestID))}
 		in.args.IdempotencyKey = task.Key
 		if !task.DryRun {

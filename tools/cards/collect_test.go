@@ -110,7 +110,7 @@ func TestSaveGroup(t *testing.T) {
 	c.Call(listGroups, nil).Is("total", "3")
 
 	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/group", Drop: true})
-	c.Call(saveGroup, args{"group_id": 3, "name": "Pilates"}).Done().Is("observed.amount", "15000.00")
+	c.Do(saveGroup, args{"group_id": 3, "name": "Pilates"}).Done().Is("observed.amount", "15000.00")
 	c.Call(saveGroup, args{"group_id": 3, "name": "Pilates"}).Is("status", "duplicate")
 	c.Call(saveGroup, args{"group_id": 3, "amount": "1"}).Is("approval", "token").Has("CRC 15000.00", "CRC 1.00")
 	for _, amount := range []string{"1.00", "2.00", "1.00"} { // Going back is no duplicate.
@@ -126,7 +126,7 @@ func TestEditAffiliate(t *testing.T) {
 	c := harness.Gym(t)
 	edit := args{"affiliate_id": email(0), "clear": []string{"phone"}, "company": "Café Mora"}
 	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/affiliate", Drop: true})
-	c.Call(editAffiliate, edit).Done().Is("observed.phone", "", "observed.company", "Café Mora", "observed.city", "San José", "observed.base_amount", "25000.00")
+	c.Do(editAffiliate, edit).Done().Is("observed.phone", "", "observed.company", "Café Mora", "observed.city", "San José", "observed.base_amount", "25000.00")
 	c.Call(editAffiliate, edit).Is("status", "duplicate")
 	c.Call(editAffiliate, args{"affiliate_id": 1, "base_amount": "1"}).Is("approval", "token")
 	c.Call(editAffiliate, args{"affiliate_id": 1}).Fails("invalid_arguments")

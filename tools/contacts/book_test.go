@@ -16,9 +16,9 @@ func TestSavingUpdatesOnlyWhatIsGiven(t *testing.T) {
 	id := c.Call(save, jose).Done().Get("id")
 	c.Call(save, jose).Is("status", "duplicate", "id", id)
 	c.Call(save, args{"name": "jose nunez", "email": "Jose@Example.com"}).Done().Is("id", id, "name", "José Núñez", "phone", "+50688887777", "email", "jose@example.com")
-	c.Call(save, jose.With("phone", "7000-0000")).Done().Is("previous.phone", "+50688887777")
-	c.Call(save, jose).Done().Is("phone", "+50688887777") // Changing it back is no duplicate.
-	c.Call(save, args{"id": id, "name": "Pepe", "phone": "", "clear": []string{"email"}}).Done()
+	c.Do(save, jose.With("phone", "7000-0000")).Done().Is("previous.phone", "+50688887777")
+	c.Do(save, jose).Done().Is("phone", "+50688887777") // Changing it back is no duplicate.
+	c.Do(save, args{"id": id, "name": "Pepe", "phone": "", "clear": []string{"email"}}).Done()
 	c.Call(search, nil).Is("total", "1", "contacts.0.name", "Pepe", "contacts.0.phone", "+50688887777", "contacts.0.email", "")
 
 	c.Call(save, args{"name": "Nobody"}).Fails("invalid_arguments", "phone or an email")
@@ -39,7 +39,7 @@ func TestNamesakes(t *testing.T) {
 	c.Call(remove, args{"name": "An"}).Fails("not_found")
 
 	approved := c.Approve(remove, args{"id": second})
-	c.Call(save, args{"id": second, "name": "Ana Mora Solís"}).Done()
+	c.Do(save, args{"id": second, "name": "Ana Mora Solís"}).Done()
 	c.Call(remove, approved).Fails("stale")
 	c.Do(remove, args{"id": second}).Done()
 	c.Call(remove, args{"id": second}).Is("status", "duplicate")

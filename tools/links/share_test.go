@@ -43,7 +43,7 @@ func TestOnlyALinkOfOursIsSharedWithoutAsking(t *testing.T) {
 	c := harness.Empty(t)
 	own := c.Call(create, membership).Get("url")
 	c.AddCommerce("other")
-	for tool, more := range map[string]args{qr: {}, whatsApp: {"phone": "88887777"}} {
+	for tool, more := range map[string]args{qr: {}, whatsApp: {"phone": "88887777", "commerce": "default"}} {
 		c.Call(tool, more.With("link_url", own)).OK()
 		for _, link := range []string{strangersLink, own + "?to=someone", own + "0"} {
 			c.Advance(confirm.Lifetime)

@@ -39,7 +39,7 @@ var modifications = map[string]tilopay.Modification{
 func (modification) Kind() string { return "payment.modify" }
 
 func (modification) Needs() tools.Needs {
-	return tools.Needs{Scope: operators.Operate, Approval: confirm.Code}
+	return tools.Needs{Scope: operators.Operate, Approval: confirm.Code, As: modifyTransactionArgs{}.Tool()}
 }
 
 func (m modification) receipt(id, code string) tools.Receipt {

@@ -36,7 +36,12 @@ type pageState struct {
 
 func (newPage) Kind() string { return "payment.page" }
 
-func (newPage) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
+func (p newPage) Needs() tools.Needs {
+	if p.Page.Hold {
+		return tools.Needs{Scope: operators.Write, As: depositCreateArgs{}.Tool()}
+	}
+	return tools.Needs{Scope: operators.Write}
+}
 
 func (p newPage) receipt(url string) tools.Receipt {
 	return tools.Receipt{Result: createdPage{url, p.Page.Number, p.Page.Money, p.Page.Hold}}

@@ -76,7 +76,7 @@ func TestACreationWhoseReplyIsLostIsUnknownAndThenLapses(t *testing.T) {
 
 func TestEditingKeepsTheLink(t *testing.T) {
 	c := harness.Gym(t)
-	c.Call(update, args{"itemId": shirt, "name": "Camiseta verde", "clear": "description", "category": "null", "amount": "11500.00"}).Done().Has("keeps the old name")
+	c.Do(update, args{"itemId": shirt, "name": "Camiseta verde", "clear": "description", "category": "null", "amount": "11500.00"}).Done().Has("keeps the old name")
 	c.Call(get, args{"itemId": "camiseta VERDE"}).Is("link_id", shirtLink, "description", "", "category", "Ropa")
 	harness.Equal(t, "links made", c.Tilopay.Calls("createLinkPayment"), 0)
 }

@@ -42,6 +42,7 @@ func editPlan(ctx context.Context, env *tools.Env, args recurringEditPlanArgs) (
 			{Effect: edit, Match: tools.SameDay("edit plan", edit.ID, given), Locks: []string{planLock(edit.ID)}},
 		},
 	}
+	edit.showChanges(plan)
 	required, optional := edit.After.Unknown()
 	switch {
 	case len(edit.changed()) == 0:
@@ -59,6 +60,33 @@ func editPlan(ctx context.Context, env *tools.Env, args recurringEditPlanArgs) (
 	return plan, nil
 }
 
+// showChanges adds each changed term to a plan's preview.
+func (e planEdit) showChanges(plan *tools.Plan) {
+	masked := false
+	for _, term := range e.changed() {
+		if !isTyped(term) {
+			change := transition(termValue(e.Before, term), termValue(e.After, term))
+			plan.Preview.Details = append(plan.Preview.Details, termDetail(term, change))
+			continue
+		}
+		old, known := e.Before[term]
+		edit := tools.Edit{Field: string(term), Label: termLabel(term), Old: old, New: e.After[term], Unread: !known}
+		if old != "" && slices.Contains(callbacks, term) { // The rest of a webhook's address can be a secret.
+			edit.Masked = redact.Host(old) + "/…"
+			masked = true
+		}
+		plan.Edit(edit)
+	}
+	if masked {
+		plan.Preview.Reversible = false
+		plan.Preview.Consequence = lang.T(
+			"%s Only the owner can see the whole old address afterwards, "+
+				"with `tilopay-mcp operations show` and the operation's id.",
+			"%s Después, solo el propietario podrá ver la dirección anterior completa, "+
+				"con `tilopay-mcp operations show` y el id de la operación.", plan.Preview.Consequence)
+	}
+}
+
 func planLock(id string) string { return "plan " + id }
 
 func (e planEdit) preview(plan *subscription.Plan, heads headcount) confirm.Preview {
@@ -67,17 +95,6 @@ func (e planEdit) preview(plan *subscription.Plan, heads headcount) confirm.Prev
 		Details:     []confirm.Detail{heads.detail(), planTitle(plan)},
 		Consequence: lang.T("The plan's prices stay as they are.", "Los precios del plan quedan igual."),
 		Reversible:  true,
-	}
-	before := tilopay.Terms{}
-	for term, value := range e.Before {
-		if value != "" && slices.Contains(callbacks, term) { // The rest of a webhook's address can be a secret.
-			value = redact.Host(value) + "/…"
-		}
-		before[term] = lang.Clip(value, 200)
-	}
-	for _, term := range e.changed() {
-		preview.Details = append(preview.Details,
-			termDetail(term, transition(termValue(before, term), termValue(e.After, term))))
 	}
 	switch {
 	case e.togglesBilling() && e.After[tilopay.TermStatus] == tilopay.PlanInactive:

@@ -58,13 +58,17 @@ func (c subscriberChange) isGrace() bool {
 func (subscriberChange) Kind() string { return "subscriber.change" }
 
 func (c subscriberChange) Needs() tools.Needs {
+	needs := tools.Needs{Scope: operators.Operate, Approval: confirm.Code}
+	if c.changesStatus() {
+		needs.As = recurringManageSubscriberArgs{}.Tool()
+	}
 	switch {
 	case c.After.Status == tilopay.SubscriberDeleted:
-		return tools.Needs{Scope: operators.Destructive, Approval: confirm.Code}
+		needs.Scope = operators.Destructive
 	case c.isGrace():
-		return tools.Needs{Scope: operators.Operate, Approval: confirm.Token}
+		needs.Approval = confirm.Token
 	}
-	return tools.Needs{Scope: operators.Operate, Approval: confirm.Code}
+	return needs
 }
 
 func (c subscriberChange) receipt() tools.Receipt {

@@ -53,8 +53,12 @@ func termValue(terms tilopay.Terms, term tilopay.Term) lang.Text {
 
 // termDetail is a preview's line about a term. It sets the terms that someone typed apart from the server's facts.
 func termDetail(term tilopay.Term, value lang.Text) confirm.Detail {
-	typed := term == tilopay.TermTitle || term == tilopay.TermDescription || slices.Contains(callbacks, term)
-	return confirm.Detail{Label: termLabel(term), Value: value, Foreign: typed}
+	return confirm.Detail{Label: termLabel(term), Value: value, Foreign: isTyped(term)}
+}
+
+// isTyped reports whether a term is a text that someone typed.
+func isTyped(term tilopay.Term) bool {
+	return term == tilopay.TermTitle || term == tilopay.TermDescription || slices.Contains(callbacks, term)
 }
 
 // statusWord words the status of a plan or of a subscriber.

@@ -66,6 +66,21 @@ func TestBadTransfersNeverLeave(t *testing.T) {
 	r.assertCalls(send, 0)
 }
 
+func TestACapLoweredAfterTheSendStopsTheConfirmation(t *testing.T) {
+	t.Parallel()
+	r, _ := connected(t)
+	ana := r.operator("ana", "--cap-day", "USD=100")
+	ana.Do(send, payment("80")).Done()
+	confirmation := args{"id": "T1", "code": bankCode}
+	for _, caps := range [][]string{{"--cap-day", "USD=79"}, {"--cap-day", "USD=100", "--cap-call", "USD=79"}} {
+		r.Run(append([]string{"operators", "set", "ana"}, caps...)...).Succeeds()
+		ana.Call(confirm, confirmation).Fails("cap_exceeded")
+	}
+	r.assertCalls(confirm, 0)
+	r.Run("operators", "set", "ana", "--cap-call", "USD=80", "--cap-day", "USD=80").Succeeds()
+	ana.Call(confirm, confirmation).Done()
+}
+
 func TestCapsHoldAtEveryStage(t *testing.T) {
 	t.Parallel()
 	r, owner := connected(t)

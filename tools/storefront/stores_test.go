@@ -63,7 +63,7 @@ func TestSavingChangesOnlyWhatIsGiven(t *testing.T) {
 	c.Call(save, args{"name": "Café, Ñ"}).Done().Is("store", "cafe-n-2")
 
 	cafe := args{"store": "cafe-n"}
-	c.Call(save, cafe.With("name", "Cafetal", "clear", "color", "whatsapp", "")).Done()
+	c.Do(save, cafe.With("name", "Cafetal", "clear", "color", "whatsapp", "")).Done()
 	c.Call(get, args{"store": "CAFETAL"}).Is("store", "cafe-n", "settings.whatsapp", "+50688881234", "settings.color", "", "settings.language", "es",
 		"total", "2", "products.0.reference", "Tapete de yoga")
 	c.Call(save, cafe.With("products", []string{})).Done()
@@ -81,7 +81,7 @@ func TestSavingChangesOnlyWhatIsGiven(t *testing.T) {
 func TestTheSiteFollowsItsProducts(t *testing.T) {
 	c := harness.Gym(t)
 	approved := c.Approve(publish, gym)
-	c.Call("tilopay_catalog_update_item", args{"itemId": shirt, "description": "Otra"}).Done()
+	c.Do("tilopay_catalog_update_item", args{"itemId": shirt, "description": "Otra"}).Done()
 	c.Call(publish, approved).Fails("stale")
 	folder := c.Do(publish, gym).Done().Get("path")
 	c.Call(publish, gym).Is("status", "duplicate")
@@ -129,7 +129,8 @@ func TestAStoreThatCannotBeWrittenStaysADraft(t *testing.T) {
 
 	c.AddCommerce("other")
 	c.Call("tilopay_switch_commerce", args{"commerce": "other"}).OK()
-	c.Call(publish, args{"store": c.Call(save, args{"name": "Vacía"}).Done().Get("store")}).Fails("invalid_arguments", "no products")
+	empty := c.Call(save, args{"name": "Vacía", "commerce": "other"}).Done().Get("store")
+	c.Call(publish, args{"store": empty}).Fails("invalid_arguments", "no products")
 }
 
 func TestDomains(t *testing.T) {

@@ -50,6 +50,21 @@ func TestImportRefusesAHugeFileUnderAMemoryCap(t *testing.T) {
 	}
 }
 
+func TestAFullDiskHidesNoOutcome(t *testing.T) {
+	w := shop(t)
+	c := w.Connect()
+	keyed := refund.With("idempotency_key", "a")
+	approved := c.Approve(modify, keyed)
+	id := c.Call(modify, approved).Done().Get("operation_id")
+	limitFiles(c, 0)
+	for _, repeat := range []args{keyed, refund.With("confirmation_code", approved["confirmation_code"])} {
+		c.Call(modify, repeat).Done().Is("replayed", "true", "operation_id", id)
+	}
+	c.Call(modify, refund.With("amount", "1")).Fails("internal", "Nothing was changed")
+	limitFiles(c, unix.RLIM_INFINITY)
+	refunded(w, "15.00")
+}
+
 func TestFullDisk(t *testing.T) {
 	w := shop(t)
 	c := w.Connect()

@@ -47,47 +47,71 @@ var guards = map[string][]edit{
 	"every outcome is logged": {{"internal/gate/outcome.go", "\treturn s.appendStep(", "\tif learned.inferred {\n\t\treturn nil\n\t}\n\treturn s.appendStep("}},
 }
 
-// TestGuards shows that the simulation can fail. Without -guards it only checks that each edit still applies.
+// alwaysRemoved is the guard that every run really takes away, since the simulation misses it within a few steps.
+const alwaysRemoved = "a finished write is a duplicate"
+
+// TestGuards shows that the simulation can fail. Every edit must apply and compile, and the simulation must catch
+// the removal of one guard or, with -guards, of each.
 func TestGuards(t *testing.T) {
+	checker := newChecker(t)
 	for name, edits := range guards {
 		t.Run(name, func(t *testing.T) {
 			overlay := overlayOf(t, edits)
-			if !*removeGuards {
-				return
+			for edited := range overlay {
+				checker.check(t, edited, overlay)
 			}
-			output, _ := exec.Command("go", "test", "-overlay", overlay, "-vet=off", "-run", "TestSimulation", ".", "-seeds", "100").CombinedOutput()
-			violation := regexp.MustCompile(`VIOLATED: ([^,\n{(]*)`).FindSubmatch(output)
-			if violation == nil {
-				t.Fatalf("the simulation did not notice:\n%.2000s", output)
+			switch {
+			case *removeGuards:
+				expectViolation(t, overlay, "100")
+			case name == alwaysRemoved:
+				expectViolation(t, overlay, "2")
 			}
-			t.Logf("caught: %s", violation[1])
 		})
+	}
+	if guards[alwaysRemoved] == nil {
+		t.Errorf("there is no guard %q", alwaysRemoved)
 	}
 }
 
-// overlayOf writes the edited files aside, and returns the file that tells the go command to use them.
-func overlayOf(t *testing.T, edits []edit) string {
-	must := func(err error) {
-		t.Helper()
+// overlayOf writes the edited files aside, and returns their places by the paths that they replace.
+func overlayOf(t *testing.T, edits []edit) map[string]string {
+	overlay := map[string]string{}
+	for _, e := range edits {
+		path, err := filepath.Abs(filepath.Join("../../..", e.file))
 		if err != nil {
 			t.Fatal(err)
 		}
-	}
-	overlay := struct{ Replace map[string]string }{map[string]string{}}
-	for _, e := range edits {
-		path, err := filepath.Abs(filepath.Join("../../..", e.file))
-		must(err)
 		source, err := os.ReadFile(path)
-		must(err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		if strings.Count(string(source), e.old) != 1 {
 			t.Fatalf("%s must hold %q exactly once; bring this table up to date", e.file, e.old)
 		}
-		overlay.Replace[path] = filepath.Join(t.TempDir(), "edited.go")
-		must(os.WriteFile(overlay.Replace[path], []byte(strings.Replace(string(source), e.old, e.new, 1)), 0o600))
+		overlay[path] = writeAside(t, "edited.go", []byte(strings.Replace(string(source), e.old, e.new, 1)))
 	}
-	encoded, err := json.Marshal(overlay)
-	must(err)
-	path := filepath.Join(t.TempDir(), "overlay.json")
-	must(os.WriteFile(path, encoded, 0o600))
+	return overlay
+}
+
+func expectViolation(t *testing.T, overlay map[string]string, seeds string) {
+	encoded, err := json.Marshal(struct{ Replace map[string]string }{overlay})
+	if err != nil {
+		t.Fatal(err)
+	}
+	test := exec.Command("go", "test", "-overlay", writeAside(t, "overlay.json", encoded),
+		"-vet=off", "-failfast", "-run", "TestSimulation", ".", "-seeds", seeds)
+	output, _ := test.CombinedOutput() // It is meant to fail.
+	violation := regexp.MustCompile(`VIOLATED: ([^,\n{(]*)`).FindSubmatch(output)
+	if violation == nil {
+		t.Fatalf("the simulation did not notice:\n%.2000s", output)
+	}
+	t.Logf("caught: %s", violation[1])
+}
+
+func writeAside(t *testing.T, name string, content []byte) string {
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	return path
 }

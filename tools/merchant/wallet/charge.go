@@ -106,7 +106,7 @@ func (Charge) Kind() string { return "card.charge" }
 
 // Needs implements tools.Effect.
 func (Charge) Needs() tools.Needs {
-	return tools.Needs{Scope: operators.Operate, Approval: confirm.Code}
+	return tools.Needs{Scope: operators.Operate, Approval: confirm.Code, As: "tilopay_charge_saved_card"}
 }
 
 func (c Charge) receipt(id, auth, code string) tools.Receipt {
