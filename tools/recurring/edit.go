@@ -34,6 +34,7 @@ func editPlan(ctx context.Context, env *tools.Env, args recurringEditPlanArgs) (
 		Before:      current.Terms,
 		After:       merged(current.Terms, given),
 		Notices:     current.Notices,
+		Tiers:       current.Tiers,
 		Subscribers: heads.live(),
 	}
 	plan := &tools.Plan{
@@ -108,6 +109,12 @@ func (e planEdit) preview(plan *subscription.Plan, heads headcount) confirm.Prev
 	case e.affectsBilling():
 		preview.Consequence = lang.T("This can change when and how much its subscribers are charged.",
 			"Esto puede cambiar cuándo y cuánto se cobra a sus suscriptores.")
+	}
+	if e.redirects() {
+		preview.Reversible = false
+		preview.Consequence = lang.T("%s What Tilopay reports while a webhook is changed never reaches the old address.",
+			"%s Lo que Tilopay informe mientras un webhook esté cambiado nunca llegará a la dirección anterior.",
+			preview.Consequence)
 	}
 	if slices.Contains(differing(e.Before, e.After), tilopay.TermCurrency) {
 		preview.Details = append(preview.Details, confirm.Fact("Warning",

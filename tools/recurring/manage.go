@@ -41,6 +41,7 @@ func editSubscriber(ctx context.Context, env *tools.Env, args recurringEditSubsc
 		PlanID: plan.ID, ID: s.ID, Before: standing{s.Status, s.Expire},
 		After: standing{cmp.Or(tilopay.SubscriberStatus(args.Status), s.Status), cmp.Or(args.Expire, s.Expire)},
 	}
+	change.Rate = rateOf(s)
 	change.ExtendedFrom, err = extendedFrom(ctx, env, s)
 	if err != nil {
 		return nil, err

@@ -18,6 +18,7 @@ type planEdit struct {
 	Before  tilopay.Terms    `json:"before"`
 	After   tilopay.Terms    `json:"after"`
 	Notices []tilopay.Notice `json:"notices"`
+	Tiers   []tilopay.Tier   `json:"tiers"`
 	// Subscribers counts those who are not deleted.
 	Subscribers int `json:"subscribers"`
 }
@@ -54,10 +55,20 @@ func (e planEdit) affectsBilling() bool {
 	return !keepsEnd || e.togglesBilling() || slices.ContainsFunc(e.changed(), isBilling)
 }
 
+// redirects reports whether a live plan's webhooks change, or may be cleared for not having been read.
+// The merchant's own systems learn of payments through them.
+func (e planEdit) redirects() bool {
+	dormant := e.Subscribers == 0 && e.Before[tilopay.TermStatus] == tilopay.PlanInactive
+	return !dormant && slices.ContainsFunc(callbacks, func(term tilopay.Term) bool {
+		_, kept := e.After[term]
+		return !kept || slices.Contains(e.changed(), term)
+	})
+}
+
 func (planEdit) Kind() string { return "plan.edit" }
 
 func (e planEdit) Needs() tools.Needs {
-	if e.Subscribers > 0 && e.affectsBilling() {
+	if e.redirects() || e.Subscribers > 0 && e.affectsBilling() {
 		return tools.Needs{Scope: operators.Operate, Approval: confirm.Code}
 	}
 	return tools.Needs{Scope: operators.Operate, Approval: confirm.Token}

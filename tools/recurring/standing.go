@@ -29,6 +29,8 @@ type subscriberChange struct {
 	After  standing `json:"after"`
 	// ExtendedFrom is the expiry before this and any earlier extensions that had no code.
 	ExtendedFrom string `json:"extended_from"`
+	// Rate values the days that a later expiry gives.
+	Rate rate `json:"rate"`
 }
 
 type changedSubscriber struct {

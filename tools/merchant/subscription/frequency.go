@@ -40,6 +40,9 @@ func FrequencyOf(name string) Frequency {
 // Frequency is how often the plan charges.
 func (p *Plan) Frequency() Frequency { return FrequencyOf(p.Term(tilopay.TermFrequency)) }
 
+// Days is the length of a period, in months of 30 days.
+func (f Frequency) Days() int { return 30*f.months + f.days }
+
 // After returns the YYYY-MM-DD that is one period after another. A month after 31 January is the end of February.
 func (f Frequency) After(date string) string {
 	start, err := time.Parse(time.DateOnly, date)
