@@ -57,7 +57,7 @@ func (a *app) importCommand(kind importer.Kind) *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&task.DryRun, "dry-run", false, "show what would happen, and change nothing")
 	flags.BoolVar(&ask, "ask", false, "show what would happen, and ask before importing")
-	flags.StringVar(&task.Commerce, "commerce", "", "import into this commerce instead of the operator's active one")
+	flags.StringVar(&task.Commerce, "commerce", "", "the commerce to import into; needed if there are several")
 	flags.StringVar(&im.Sheet, "sheet", "", "the workbook's sheet, if several have such a table")
 	flags.StringVar(&im.Encoding, "encoding", "utf-8", "a text file's encoding, such as windows-1252")
 	flags.StringArrayVar(&columns, "column", nil, `which column is which, as name="TITLE"; name=none reads none`)
@@ -135,7 +135,7 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 		}
 	}
 	result.Sample = nil
-	// Every part goes to the commerce that was checked, even if the operator switches meanwhile.
+	// Every part goes to the commerce that was checked, even if another is linked meanwhile.
 	task.Commerce = result.Commerce
 	saved, failures := a.importParts(ctx, g, im, task)
 	if failures == nil {

@@ -27,12 +27,12 @@ func TestStoryOfAShop(t *testing.T) {
 	w.Check(os.WriteFile(file, []byte(sheet), 0o600))
 	w.Run("import", "products", file).Exits(1, "--commerce", "default, cafetal")
 	w.Run("import", "products", file, "--commerce", "cafetal").Succeeds().JSON().Is("added", "200", "commerce", "cafetal")
-	w.Run("import", "products", file).Succeeds().JSON().Is("added", "0")
+	w.Run("import", "products", file, "--commerce", "cafetal").Succeeds().JSON().Is("added", "0")
 	c.Call("tilopay_catalog_list_items", args{}).Is("total", "200")
 
 	design := args{"name": "El Cafetal", "whatsapp": "8888 1234", "commerce": "cafetal"}
 	store := args{"store": c.Call("tilopay_store_save", design).Done().Get("store"), "commerce": "cafetal"}
-	c.Call("tilopay_orders_enable", args{}).Done()
+	c.Call("tilopay_orders_enable", args{"commerce": "cafetal"}).Done()
 	folder := c.Do("tilopay_store_publish", store).Done().Is("products", "200").Get("path")
 
 	// The customer follows the site's own links, from its home page to the buy button.
