@@ -47,6 +47,7 @@ func (a *app) call(ctx context.Context, request gate.Request, arguments *jsontre
 		return err
 	}
 	request.Operator, request.Client, request.Progress = a.Operator, gate.CommandLine, a.Progress
+	request.Patient = true // The process could not end sooner anyway.
 	for {
 		request.Arguments = arguments.Bytes()
 		response := g.Call(ctx, request)

@@ -22,7 +22,10 @@ func untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
 	if !signal.Ignored(syscall.SIGHUP) { // Under nohup, a closed terminal is no reason to stop.
 		stops = append(stops, syscall.SIGHUP)
 	}
-	return signal.NotifyContext(ctx, stops...)
+	ctx, stop := signal.NotifyContext(ctx, stops...)
+	// A batch can take many minutes, so Ctrl-C then ends the process at once. That is as safe as any crash.
+	context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })
+	return ctx, stop
 }
 
 // lastWords is how long a process that is stopping waits for its output to be read.

@@ -99,6 +99,8 @@ type Request struct {
 	Progress  func(done, total int)
 	// Waited is how long the call has queued behind others, which counts against its time.
 	Waited time.Duration
+	// Patient callers are answered when their write has ended, however long that takes.
+	Patient bool
 }
 
 // Question is put to the person by the client, which then repeats the call with an Answer.
@@ -143,6 +145,10 @@ var errQueued = &fault.Error{
 func (g *Gate) Call(ctx context.Context, request Request) Response {
 	answering, stop := clock.WithTimeout(context.WithoutCancel(ctx), answerTime-request.Waited)
 	defer stop()
+	tooLate := answering.Done()
+	if request.Patient {
+		tooLate = nil
+	}
 	ctx, cancel := clock.WithTimeout(ctx, max(workTime-request.Waited, leastTime))
 	defer cancel()
 	ended := g.serve(ctx, request, func(ctx context.Context, t *trail) (reply, error) {
@@ -156,7 +162,7 @@ func (g *Gate) Call(ctx context.Context, request Request) Response {
 		if err != nil {
 			return reply{}, err
 		}
-		out, err := c.run(ctx, request, answering.Done())
+		out, err := c.run(ctx, request, tooLate)
 		if err != nil {
 			return out, err
 		}

@@ -28,7 +28,7 @@ const (
 	mostDoubts = 3
 	// A step is left unsent once it has been turned away mostTries times.
 	mostTries = 60
-	// longestWait is the most that an agent's write waits at a time. By then the person may have changed their mind.
+	// longestWait is the most that a called write waits at a time. By then the person may have changed their mind.
 	longestWait = 15 * time.Minute
 )
 
@@ -186,7 +186,7 @@ func (s *sender) try(ctx context.Context, i int, effect tools.Outward) finding {
 
 // outwait waits for as long as Tilopay's limit asks. The step is still Pending if it should be tried again.
 func (s *sender) outwait(ctx context.Context, effect tools.Outward, refusal *fault.Error, tries int) finding {
-	tooLong := s.tooLate != nil && time.Duration(refusal.RetryAfter)*time.Second > longestWait
+	tooLong := !s.preapproved && time.Duration(refusal.RetryAfter)*time.Second > longestWait
 	if tooLong || tries == mostTries || !pace.Outwait(ctx, refusal) {
 		s.stop(refusal)
 		return unsent(refusal)

@@ -108,9 +108,11 @@ func (c *Client) Account() string { return c.account }
 
 // Try tests the credentials. Logging in does not check the key, so it also asks for an order that cannot exist.
 func (c *Client) Try(ctx context.Context) error {
+	ctx, cancel := clock.WithTimeout(ctx, 90*time.Second) // Someone is waiting at the terminal.
+	defer cancel()
 	reader := NewReader(func(context.Context) (*Client, error) { return c, nil }, time.UTC)
 	_, err := reader.Consult(ctx, "tilopay-mcp-key-check")
-	if err != nil && fault.From(err).Fate == fault.Refused && !fault.Is(err, fault.RateLimited) {
+	if err != nil && fault.From(err).Fate == fault.Refused {
 		return fault.New(fault.NotConfigured, "Tilopay took the user and password but not the API key (%v). Copy the key again from its panel", err)
 	}
 	return err
@@ -156,7 +158,7 @@ func (c *Client) logIn(ctx context.Context, patience time.Duration) (*session, e
 	token := reply.Field("access_token")
 	if token == "" {
 		// Neither an outage nor too many requests says anything about the password.
-		if err != nil && (fault.From(err).Fate != fault.Refused || fault.Is(err, fault.RateLimited)) {
+		if err != nil && fault.From(err).Fate != fault.Refused {
 			return nil, err
 		}
 		return nil, fault.New(fault.NotConfigured, "Tilopay did not accept the API user and password (%s). "+

@@ -52,6 +52,7 @@ func (r Reply) Refusal() *fault.Error {
 	refusal.Provider = cmp.Or(r.Field("type", "code"), strconv.Itoa(r.Status))
 	if r.Field("type") == "429" {
 		refusal.Code = fault.RateLimited
+		refusal.Fate = fault.TurnedAway
 	}
 	return refusal
 }

@@ -60,6 +60,8 @@ const (
 	Refused
 	// Unsent means that it never left this machine.
 	Unsent
+	// TurnedAway means that the other side had no room for it yet, which is no answer to what was asked.
+	TurnedAway
 )
 
 // With returns a copy of e that has the given fate.

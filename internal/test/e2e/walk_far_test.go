@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -11,7 +12,8 @@ import (
 // prepareFar readies one tool's turn, and only then moves Tilopay away.
 func prepareFar(t testing.TB, turn walkCase, far sandbox.Far) (client, args) {
 	w := harness.HookedSandbox(t)
-	if catalog(t).Tool(turn.tool).Toolset == "account" || catalog(t).Tool(turn.tool).Toolset == "controls" {
+	isTurn := func(other walkCase) bool { return other.tool == turn.tool }
+	if slices.ContainsFunc(slices.Concat(accountCases(), controlsCases()), isTurn) {
 		w.AddCommerce("other")
 		w.Run("operators", "add", "clerk").Succeeds()
 	}

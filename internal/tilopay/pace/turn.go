@@ -50,7 +50,7 @@ func (t *Turn) Refused(header http.Header) *fault.Error {
 		b.refused(t.priority, t.began, now, RetryAfter(header, now.Time()))
 		wait = b.wait(t.priority, t.pacer.published, now)
 	})
-	return TooSoon(wait).With(fault.Refused)
+	return TooSoon(wait).With(fault.TurnedAway)
 }
 
 // End gives up the request's place among those in flight.
