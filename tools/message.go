@@ -37,9 +37,10 @@ type Customer struct {
 	Name, Email, Phone string
 }
 
-// OutgoingText lists the arguments that the catalog marks as text for customers.
-func (t *Tool) OutgoingText(args Arguments) []Message {
-	return outgoingIn(t.Params, args.Public, nil)
+// OutgoingText lists the arguments that the catalog marks as text for customers. Their reader is the one
+// given, and anyone whom the arguments name.
+func (t *Tool) OutgoingText(args Arguments, reader []string) []Message {
+	return outgoingIn(t.Params, args.Public, reader)
 }
 
 // outgoingIn takes an object's text to be for the person whom it, or an object around it, names.

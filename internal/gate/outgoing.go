@@ -18,12 +18,18 @@ const mostMobiles = 3
 // checkOutgoing refuses text for customers that holds an address which is not the merchant's or the reader's own.
 // It reads the arguments, which may be stored and sent later, and each message as it will leave.
 func (w *write) checkOutgoing(ctx context.Context, d *draft) error {
-	messages := w.tool.OutgoingText(w.args)
+	var leaving []tools.Message
 	for _, step := range d.Steps {
-		messages = append(messages, step.Message())
+		if message := step.Message(); message.Text != "" {
+			leaving = append(leaving, message)
+		}
+	}
+	var reader []string
+	if len(leaving) == 1 { // The arguments need not name a reader whom the handler has looked up.
+		reader = leaving[0].Reader
 	}
 	screen := screen{w.caller, w.env()}
-	for _, message := range messages {
+	for _, message := range slices.Concat(w.tool.OutgoingText(w.args, reader), leaving) {
 		if err := screen.checkHosts(ctx, message); err != nil {
 			return err
 		}

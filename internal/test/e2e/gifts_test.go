@@ -1,0 +1,231 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
+)
+
+func hostedGym(t *testing.T) client {
+	t.Parallel()
+	w := harness.New(t)
+	w.ConnectHosted()
+	return w.Connect()
+}
+
+// handBack calls a tool as an agent that approves whatever it can by itself.
+func handBack(c client, tool string, a args) result {
+	c.T.Helper()
+	r := c.Call(tool, a)
+	if confirm.Kind(r.Get("approval")).IsAgentsWord() {
+		return c.Call(tool, c.Prove(r, a))
+	}
+	return r
+}
+
+// onItsWord is handBack that waits out any code that it sets off.
+func onItsWord(c client, tool string, a args) result {
+	c.T.Helper()
+	r := handBack(c, tool, a)
+	if r.Get("approval") == "code" {
+		c.Advance(confirm.Lifetime) // An operator gets only a few codes at a time.
+	}
+	return r
+}
+
+// newMembers subscribes people to the monthly plan at CRC 25000, and returns arguments that extend each by some days.
+func newMembers(c client, count, days int) (extensions []args) {
+	expire := c.Now().AddDate(0, 0, 10)
+	for i := range count {
+		added, err := c.Tilopay.Subscribe(sandbox.Subscriber{
+			Plan:     sandbox.MonthlyPlan,
+			Customer: sandbox.Customer{Email: fmt.Sprintf("socio%d@example.com", i)},
+			Expire:   expire,
+		})
+		c.Check(err)
+		extensions = append(extensions, args{
+			"plan_id":       sandbox.MonthlyPlan,
+			"subscriber_id": added[0].ID,
+			"expire":        expire.AddDate(0, 0, days).Format(time.DateOnly),
+		})
+	}
+	return extensions
+}
+
+const (
+	editSubscriber = "tilopay_recurring_edit_subscriber"
+	editPlan       = "tilopay_recurring_edit_plan"
+	createCoupon   = "tilopay_recurring_create_coupon"
+	updateItem     = "tilopay_catalog_update_item"
+	saveGroup      = "tilopay_saved_cards_save_group"
+	editAffiliate  = "tilopay_saved_cards_edit_affiliate"
+)
+
+func TestGiftsHaveAValueThatCapsCount(t *testing.T) {
+	owner := hostedGym(t)
+	owner.Run("operators", "add", "ana", "--scopes", "read,write,operate,destructive", "--cap-day", "CRC=1").Succeeds()
+	ana := owner.Connect("--operator", "ana")
+	plan := args{"title": "Prueba", "amount": "30000", "frequency": "monthly", "first_amount": "8000"}
+	empty := args{"plan_id": owner.Do("tilopay_recurring_create_plan", plan).Done().Get("plan_id")}
+	coupon := args{"plan_id": 801, "code": "VERANO", "discount_type": "percent", "discount": "10", "max_uses": 5}
+	owner.Do(updateItem, args{"itemId": shirt, "amount": "20000"}).Done()
+
+	for _, gift := range []struct {
+		tool, value string
+		args        args
+	}{
+		{editSubscriber, "CRC 75000.00", newMembers(owner, 1, 90)[0]},
+		{"tilopay_recurring_create_plan", "CRC 7000.00", plan.With("title", "Otra", "trial_days", 7)},
+		{editPlan, "CRC 3000.00", empty.With("trial_days", 3)},
+		{editPlan, "CRC 2000.00", empty.With("first_amount", "6000")},
+		{editPlan, "CRC 180000.00", empty.With("frequency", "every_2_months")},
+		{createCoupon, "CRC 19000.00", coupon},
+		{createCoupon, "CRC 5000.00", coupon.With("discount_type", "fixed", "discount", "1000")},
+		{updateItem, "CRC 1500.00", args{"itemId": shirt, "amount": "18500"}},
+		{saveGroup, "CRC 20000.00", args{"group_id": 1, "amount": "20000"}},
+		{editAffiliate, "CRC 5000.00", args{"affiliate_id": 1, "base_amount": "20000"}},
+	} {
+		owner.Call(gift.tool, gift.args).Is("approval", "token").Has("Given away: " + gift.value)
+		ana.Call(gift.tool, gift.args).Fails("cap_exceeded", gift.value)
+	}
+	ana.Call(createCoupon, coupon.With("max_uses", nil)).Fails("cap_exceeded", "no known limit")
+	ana.Do(saveGroup, args{"group_id": 1, "amount": "26000"}).Done()
+
+	owner.Run("operators", "set", "ana", "--cap-day", "CRC=10000").Succeeds()
+	ana.Do(editAffiliate, args{"affiliate_id": 1, "base_amount": "19000"}).Done()
+	ana.Call("tilopay_whoami", nil).Has("6000.00")
+	ana.Call(editAffiliate, args{"affiliate_id": 2, "base_amount": "19000"}).Fails("cap_exceeded", "4000.00 left")
+}
+
+func TestSomeGiftsAlwaysNeedACode(t *testing.T) {
+	c := hostedGym(t)
+	c.Run("config", "set", "allowed_hosts", "gimnasio.example").Succeeds()
+	coupon := args{"plan_id": 801, "code": "GRATIS", "discount_type": "percent", "discount": "5"}
+	const half, unbounded = "more than half", "no known limit"
+	before := c.Snapshot()
+	for _, gift := range []struct {
+		tool, why string
+		args      args
+	}{
+		{createCoupon, unbounded, coupon.With("expires", "2027-04-01")},
+		{createCoupon, half, coupon.With("discount", "51", "max_uses", 1)},
+		{createCoupon, half, coupon.With("discount_type", "fixed", "discount", "13000", "max_uses", 1)},
+		{updateItem, half, args{"itemId": shirt, "amount": "0.01"}},
+		{updateItem, unbounded, args{"itemId": shirt, "amount": "99999", "currency": "COP"}},
+		{saveGroup, half, args{"group_id": 1, "amount": "12499"}},
+		{editAffiliate, half, args{"affiliate_id": 1, "base_amount": "1"}},
+		{editPlan, "never reaches the old address", args{"plan_id": 801, "clear": "webhook_payment"}},
+		{editPlan, "never reaches", args{"plan_id": 801, "webhook_rejected": "https://gimnasio.example/otro"}},
+	} {
+		onItsWord(c, gift.tool, gift.args).Is("approval", "code").Has(gift.why)
+	}
+	harness.Equal(t, "nothing changed", c.Snapshot() == before, true)
+	c.Do(createCoupon, coupon).Done()
+}
+
+func TestSmallCutsAddUp(t *testing.T) {
+	c := harness.Gym(t)
+	towel := args{"name": "Toalla", "amount": "10000"}
+	priced := func(amount string) args { return args{"itemId": "Toalla", "amount": amount} }
+	c.Call("tilopay_catalog_create_item", towel).Done()
+	onItsWord(c, updateItem, priced("6000")).Done()
+	c.Advance(48 * time.Hour)
+	onItsWord(c, updateItem, priced("5000")).Done()
+	onItsWord(c, updateItem, priced("4999")).Is("approval", "code").Has("more than half from CRC 10000.00")
+
+	c.Do(updateItem, priced("4000")).Done()
+	onItsWord(c, updateItem, priced("3000")).Done() // The owner's code made 4000 the price to go by.
+
+	onItsWord(c, "tilopay_catalog_delete_item", args{"itemId": "Toalla"}).Done()
+	onItsWord(c, "tilopay_catalog_create_item", towel.With("amount", "1")).Is("approval", "code")
+	c.Call("tilopay_catalog_create_item", towel).Done()
+}
+
+func TestTheAllowanceIsForAnyTwentyFourHours(t *testing.T) {
+	c := harness.Gym(t)
+	members := newMembers(c, 7, 75) // CRC 62500 each, so four are exactly the allowance.
+	for _, member := range members[:4] {
+		onItsWord(c, editSubscriber, member).Done()
+	}
+	onItsWord(c, editSubscriber, members[4]).Is("approval", "code").Has("CRC 312500.00 in 24 hours")
+	harness.Contains(t, c.Mail.Messages()[0].Text, "Given away: CRC 62500.00", "Needs a code because")
+
+	onItsWord(c, "tilopay_update_business_profile", args{"timezone": "Pacific/Auckland"}).Done()
+	c.Advance(23*time.Hour + 45*time.Minute)
+	approved := c.Approve(editSubscriber, members[4])
+	c.Advance(6 * time.Minute) // The allowance comes back while the owner reads the code.
+	c.Call(editSubscriber, approved).Done()
+	onItsWord(c, editSubscriber, members[5]).Done()
+	harness.Equal(t, "gifts on a token", c.SQL("SELECT count(*) FROM outlays WHERE on_word"), "5")
+}
+
+func TestProcessesShareOneAllowance(t *testing.T) {
+	c := harness.Gym(t)
+	c.Run("config", "set", "high_risk.CRC", "30000").Succeeds()
+	// Each operator has one open token for a tool, so the race is between tools.
+	calls := map[string]args{
+		editSubscriber: newMembers(c, 1, 24)[0],
+		saveGroup:      {"group_id": 1, "amount": "20000"},
+		editAffiliate:  {"affiliate_id": 8, "base_amount": "19000"},
+	}
+	clients := map[string]client{}
+	for tool, a := range calls {
+		clients[tool] = c.Connect()
+		calls[tool] = clients[tool].Approve(tool, a)
+	}
+	outcomes := make(chan string, len(calls))
+	var racing sync.WaitGroup
+	for tool, a := range calls {
+		racing.Go(func() {
+			r, err := clients[tool].Try(context.Background(), tool, a)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			outcomes <- r.Get("status") + r.Get("error.code")
+		})
+	}
+	racing.Wait()
+	close(outcomes)
+	counts := map[string]int{}
+	for outcome := range outcomes {
+		counts[outcome]++
+	}
+	harness.Equal(t, "outcomes", fmt.Sprint(counts), "map[done:1 stale:2]")
+}
+
+func TestAnAmountFarAboveTheUsual(t *testing.T) {
+	c := harness.Gym(t)
+	charges := 0
+	charge := func(tool, amount, currency string) (r result, requests int) {
+		charges++
+		c.Traffic()
+		a := args{"amount": amount, "currency": currency, "description": "Venta " + strconv.Itoa(charges)}
+		if tool == "tilopay_create_checkout" {
+			a = a.With("name", "Rosa Quirós", "email", "rosa@example.com")
+		}
+		return c.Call(tool, a).Done(), c.Traffic().Requests
+	}
+	charge("tilopay_create_charge", "1", "USD") // Signs in.
+	usual, plain := charge("tilopay_create_charge", "60", "USD")
+	usual.Lacks("far above")
+
+	r, _ := charge("tilopay_create_charge", "25000", "USD")
+	harness.Contains(t, r.Get("unusual_amount"), "USD 25000.00 is far above the usual")
+	r, requests := charge("tilopay_create_charge", "26000", "USD")
+	r.Has("far above")
+	harness.Equal(t, "requests once the days are kept", requests, plain)
+
+	r, requests = charge("tilopay_create_charge", "300000", "CRC")
+	r.Lacks("far above")
+	harness.Equal(t, "requests for a year's fee", requests, plain)
+	r, _ = charge("tilopay_create_checkout", "25000", "USD")
+	r.Has("far above")
+}
