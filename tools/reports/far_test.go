@@ -104,9 +104,7 @@ func netFromOrders(t testing.TB) spent {
 	first := func() {
 		answer := c.Call(summary, lastMonth).Is(usd+"netToLiquidate", "null").Has("in the background")
 		gross = answer.Get(usd + "grossAmount")
-		for w.SQL("SELECT count(*) FROM ledger_backlog WHERE due_at = 0") != "0" {
-			time.Sleep(50 * time.Millisecond)
-		}
+		waitForBacklog(w)
 	}
 	second := func() { c.Call(summary, lastMonth).Is("fee_coverage.complete", "true", usd+"grossAmount", gross) }
 	return measure(w, first, second)

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 )
 
 // Pile holds movements in order for a report that needs them all at once. They
-// are kept encoded, in a fifth of the room that they take as values.
+// are kept encoded, in a quarter of the room that they take as values.
 // Add them all, call Sort, and then read. The zero Pile is empty.
 type Pile struct {
 	writer coder
@@ -50,7 +51,7 @@ func (p *Pile) Add(m Movement) {
 		p.closeChunk()
 	}
 	if m.Modifies != "" && m.Email == "" {
-		p.payers[m.Filed] = ""
+		p.payers[strings.Clone(m.Filed)] = "" // A copy, or the key would keep its whole day in memory.
 	}
 }
 

@@ -221,7 +221,7 @@ func (s *scanner) noteSequel(m *Movement) {
 		return
 	}
 	if first, seen := s.captured[m.Filed]; m.Kind == Capture && (!seen || m.Date.Before(first)) {
-		s.captured[m.Filed] = m.Date
+		s.captured[strings.Clone(m.Filed)] = m.Date // A copy, or the key would keep its whole day in memory.
 	}
 	if s.wants(m) && s.open[m.Filed] == nil {
 		s.open[m.Filed] = &story{}
