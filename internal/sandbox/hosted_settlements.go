@@ -23,7 +23,6 @@ func settlementTools() []hostedTool {
 type payout struct {
 	monday   time.Time
 	account  bankAccount
-	rows     []Row
 	subtotal money.Amount
 	Deductions
 }
@@ -48,7 +47,6 @@ func (p payout) total() money.Amount {
 }
 
 func (p *payout) add(row Row) {
-	p.rows = append(p.rows, row)
 	p.subtotal += pick(row.Prefix == RefundPrefix || row.Prefix == ReversalPrefix, -row.Amount, row.Amount)
 	d := row.Deductions()
 	p.Deductions = Deductions{
@@ -66,24 +64,15 @@ func (p payout) wire() object {
 }
 
 // payouts works the weeks out from the transactions, so that the two always agree. The newest come first.
-func (r *request) payouts() (made, due []payout) { return r.payoutsBetween(time.Time{}, r.now) }
-
-func (r *request) payoutsBetween(start, end time.Time) (made, due []payout) {
-	h := r.history()
-	byID := map[int]*payout{}
-	h.between(start, end, func(row Row) {
-		account := slices.IndexFunc(bankAccounts(), func(a bankAccount) bool { return a.currency == row.Currency })
-		if account < 0 || !h.settles(row) {
-			return
+func (r *request) payouts() (made, due []payout) {
+	weeks := map[payout]*payout{}
+	r.history().settled(time.Time{}, r.now, func(row Row, empty payout) {
+		if weeks[empty] == nil {
+			weeks[empty] = new(empty)
 		}
-		week := weekOf(row)
-		week.account = bankAccounts()[account]
-		if byID[week.id()] == nil {
-			byID[week.id()] = &week
-		}
-		byID[week.id()].add(row)
+		weeks[empty].add(row)
 	})
-	for _, week := range byID {
+	for _, week := range weeks {
 		if week.deposited().After(r.now) {
 			due = append(due, *week)
 		} else {
@@ -94,6 +83,20 @@ func (r *request) payoutsBetween(start, end time.Time) (made, due []payout) {
 	slices.SortFunc(made, newestFirst)
 	slices.SortFunc(due, newestFirst)
 	return made, due
+}
+
+// settled visits the movements of real money from start to end, each with the empty payout that it belongs in.
+func (h history) settled(start, end time.Time, visit func(Row, payout)) {
+	accounts := bankAccounts()
+	h.between(start, end, func(row Row) {
+		account := slices.IndexFunc(accounts, func(a bankAccount) bool { return a.currency == row.Currency })
+		if account < 0 || !h.settles(row) {
+			return
+		}
+		week := weekOf(row)
+		week.account = accounts[account]
+		visit(row, week)
+	})
 }
 
 // settles reports whether a movement moved real money. Releasing a hold moves none.
@@ -131,13 +134,17 @@ func (r *request) listSettlements() (object, error) {
 func (r *request) settlementTransactions() (object, error) {
 	id := r.text("settlement_id")
 	monday, _ := time.ParseInLocation(orderDay, id[:min(len(id), len(orderDay))], zone) // Any other id finds no week.
-	made, _ := r.payoutsBetween(monday, monday.AddDate(0, 0, 7))
-	at := slices.IndexFunc(made, func(week payout) bool { return strconv.Itoa(week.id()) == id })
-	if at < 0 {
+	var settled []Row
+	r.history().settled(monday, monday.AddDate(0, 0, 7), func(row Row, week payout) {
+		if strconv.Itoa(week.id()) == id && !week.deposited().After(r.now) {
+			settled = append(settled, row)
+		}
+	})
+	if len(settled) == 0 {
 		return nil, errors.New("settlement not found")
 	}
 	var rows []object
-	for _, row := range made[at].rows {
+	for _, row := range settled {
 		d := row.Deductions()
 		rows = append(rows, object{
 			"id": row.ID, "orderNumber": row.Number(), "code": row.Code, "amount": row.Amount, "currency": row.Currency,

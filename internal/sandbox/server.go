@@ -35,6 +35,8 @@ type Options struct {
 	Empty bool
 	// SalesPerDay is the size of the history. It defaults to a small gym's.
 	SalesPerDay int
+	// HistoryDays, if set, shortens the history. Listing settlements walks all of it.
+	HistoryDays int
 	// ListFees puts the deductions on list rows too. Whether Tilopay does is unknown.
 	ListFees bool
 }

@@ -35,7 +35,8 @@ type state struct {
 }
 
 const (
-	historyDays = 90
+	// historyMonths lets a month or a quarter be compared with the year before.
+	historyMonths = 15
 	// firstID is above every id in the generated history.
 	firstID = 90_000_000_000
 )
@@ -62,7 +63,7 @@ func (s *Server) with(changes bool, use func(*request)) error {
 	}
 	r := &request{state: s.state, server: s, now: s.Now()}
 	if s.state == nil {
-		s.state = &state{Opened: clock.StartOfDay(r.now, zone).AddDate(0, 0, -historyDays), LastID: firstID}
+		s.state = &state{Opened: s.openingDay(r.now), LastID: firstID}
 		r.state, changes = s.state, true
 		for _, area := range areas() {
 			if area.seed != nil && !s.Empty {
@@ -77,6 +78,15 @@ func (s *Server) with(changes bool, use func(*request)) error {
 	}
 	s.stored, _ = json.Marshal(s.state) // The state is plain data.
 	return home.WriteFile(s.File, s.stored)
+}
+
+// openingDay is the first day of the history of an account that is made now.
+func (s *Server) openingDay(now time.Time) time.Time {
+	today := clock.StartOfDay(now, zone)
+	if s.HistoryDays > 0 {
+		return clock.AddDays(today, -s.HistoryDays)
+	}
+	return clock.StartOfMonth(today, -historyMonths)
 }
 
 func (s *Server) load() error {

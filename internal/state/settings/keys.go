@@ -17,7 +17,7 @@ import (
 )
 
 var defaults = sync.OnceValue(func() map[string]string {
-	return map[string]string{
+	values := map[string]string{
 		"timezone":          "America/Costa_Rica",
 		"api_timezone":      "America/Costa_Rica",
 		"currency":          "CRC",
@@ -35,6 +35,10 @@ var defaults = sync.OnceValue(func() map[string]string {
 		"high_risk.USD":     "500.00",
 		"high_risk.CRC":     "250000.00",
 	}
+	for _, account := range Accounts() {
+		values[string(account)] = ""
+	}
+	return values
 })
 
 // apply sets one field from its text, and returns that text in its stored form.
@@ -46,6 +50,8 @@ func (s *Settings) apply(key, value string) (stored string, err error) {
 			s.HighRisk[currency], err = money.Parse(value)
 			stored = s.HighRisk[currency].String()
 		}
+	case isAccountKey(key):
+		stored, err = accountName(value)
 	case key == "timezone":
 		s.Zone, err = zone(value)
 	case key == "api_timezone":

@@ -4,6 +4,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"net"
@@ -116,6 +117,7 @@ func New(t testing.TB, options ...Options) *World {
 		w = newHookedWorld(t)
 	}
 	o.Tilopay.Now, o.Tilopay.User, o.Tilopay.Password, o.Tilopay.Key = w.Now, APIUser, APIPassword, APIKey
+	o.Tilopay.HistoryDays = cmp.Or(o.Tilopay.HistoryDays, 90) // Few tests need more, and all would pay for it.
 	w.Tilopay, w.Mail = sandbox.New(o.Tilopay), newMailbox(t)
 	w.API = w.Serve(w.Tilopay)
 	t.Cleanup(func() { w.AssertNowhere("MARKED") })
