@@ -37,7 +37,7 @@ func (a *app) callCommand() *cobra.Command {
 			return a.call(cmd.Context(), gate.Request{Commerce: commerce, Tool: args[0]}, arguments)
 		},
 	}
-	cmd.Flags().StringVar(&commerce, "commerce", "", "act for this commerce instead of the operator's active one")
+	cmd.Flags().StringVar(&commerce, "commerce", "", "act for this commerce instead of the operator's first")
 	return cmd
 }
 

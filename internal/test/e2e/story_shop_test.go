@@ -30,9 +30,10 @@ func TestStoryOfAShop(t *testing.T) {
 	w.Run("import", "products", file, "--commerce", "cafetal").Succeeds().JSON().Is("added", "0")
 	c.Call("tilopay_catalog_list_items", args{}).Is("total", "200")
 
-	design := args{"name": "El Cafetal", "whatsapp": "8888 1234", "commerce": "cafetal"}
-	store := args{"store": c.Call("tilopay_store_save", design).Done().Get("store"), "commerce": "cafetal"}
-	c.Call("tilopay_orders_enable", args{"commerce": "cafetal"}).Done()
+	c.Commerce = "cafetal" // A write with no preview must name it.
+	design := args{"name": "El Cafetal", "whatsapp": "8888 1234"}
+	store := args{"store": c.Call("tilopay_store_save", design).Done().Get("store")}
+	c.Call("tilopay_orders_enable", args{}).Done()
 	folder := c.Do("tilopay_store_publish", store).Done().Is("products", "200").Get("path")
 
 	// The customer follows the site's own links, from its home page to the buy button.

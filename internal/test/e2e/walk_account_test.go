@@ -37,6 +37,7 @@ func accountCases() []walkCase {
 		tool: "tilopay_switch_commerce", args: given(args{"commerce": "other"}),
 		check: func(c client, r result) {
 			r.Is("active", "other")
+			c.Commerce = ""
 			c.Call("tilopay_list_transactions", nil).Is("commerce", "other", "total", "0")
 		},
 	}, {

@@ -79,6 +79,7 @@ func walk(t *testing.T, tool *tools.Tool, turn walkCase) {
 	})
 	w.Run("operators", "add", "clerk", "--scopes", strings.Join(held, ",")).Succeeds()
 	owner := w.Connect()
+	owner.Commerce = operators.DefaultCommerce
 	arguments := turn.args(owner)
 	before := w.Snapshot()
 	unchanged := func(by string) {

@@ -36,6 +36,8 @@ type Client struct {
 	*mcp.ClientSession
 	*World
 	Process *exec.Cmd
+	// Commerce, if set, is named in every call that names none.
+	Commerce string
 }
 
 // Dial varies a Client.
@@ -79,12 +81,15 @@ func (w *World) Dial(dial Dial, flags ...string) *Client {
 		&mcp.ClientSessionOptions{ProtocolVersion: dial.Protocol})
 	w.Check(err)
 	w.T.Cleanup(func() { _ = session.Close() }) // Some tests kill the server.
-	return &Client{session, w, process}
+	return &Client{ClientSession: session, World: w, Process: process}
 }
 
 // Try calls a tool, and returns an error only if no result came.
 func (c *Client) Try(ctx context.Context, tool string, args Args) (Result, error) {
 	c.T.Helper()
+	if c.Commerce != "" && args["commerce"] == nil {
+		args = args.With("commerce", c.Commerce)
+	}
 	answer, err := c.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args.With()})
 	if err != nil {
 		return Result{}, err
