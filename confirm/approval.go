@@ -60,12 +60,24 @@ type Approval struct {
 }
 
 // New prepares an approval. Issue stores it.
-func New(keys *secrets.Keys, kind Kind, channel Channel, binding Binding, facts string, preview Preview, now time.Time) (Approval, error) {
+func New(
+	keys *secrets.Keys, kind Kind, channel Channel, binding Binding, facts string, preview Preview, now time.Time,
+) (Approval, error) {
 	sealed, err := keys.Seal(preview)
+	if err != nil {
+		return Approval{}, err
+	}
 	return Approval{
-		ID: "ap_" + rand.Text()[:16], Nonce: rand.Text(), Kind: kind, Channel: channel,
-		Binding: binding, Facts: facts, Preview: sealed, Created: clock.At(now), State: Open,
-	}, err
+		ID:      "ap_" + rand.Text()[:16],
+		Nonce:   rand.Text(),
+		Kind:    kind,
+		Channel: channel,
+		Binding: binding,
+		Facts:   facts,
+		Preview: sealed,
+		Created: clock.At(now),
+		State:   Open,
+	}, nil
 }
 
 // Proof derives the code, token or fingerprint. Everything that the approval is

@@ -10,7 +10,6 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
-	"tilopay-mcp/internal/state/secrets"
 )
 
 // Issue stores a new approval and cancels those that it replaces: the operator's
@@ -22,7 +21,8 @@ func Issue(ctx context.Context, tx *database.Tx, approval Approval) error {
 		}
 	}
 	err := tx.Exec(ctx, `UPDATE approvals SET state = 'cancelled'
-		WHERE operator = ? AND state = 'open' AND kind = ? AND (kind = 'code' OR tool = ?)`, approval.Operator, approval.Kind, approval.Tool)
+		WHERE operator = ? AND state = 'open' AND kind = ? AND (kind = 'code' OR tool = ?)`,
+		approval.Operator, approval.Kind, approval.Tool)
 	if err != nil {
 		return err
 	}
@@ -32,32 +32,31 @@ func Issue(ctx context.Context, tx *database.Tx, approval Approval) error {
 	if err != nil {
 		return err
 	}
-	return tx.Insert(ctx, `INSERT INTO approvals VALUES (:id, :nonce, :kind, :channel, :operator, :client, :commerce, :tool,
-		:arguments, :facts, :preview, :created, :state, :attempts, :operation)`, approval)
+	return tx.Insert(ctx, `INSERT INTO approvals VALUES (:id, :nonce, :kind, :channel, :operator, :client, :commerce,
+		:tool, :arguments, :facts, :preview, :created, :state, :attempts, :operation)`, approval)
 }
 
 func checkCodeLimits(ctx context.Context, tx *database.Tx, name string, now time.Time) error {
-	if _, err := unlocked(ctx, tx, name); err != nil {
+	operator, err := operators.Get(ctx, tx, name)
+	if err != nil {
+		return err
+	}
+	if err := checkUnlocked(operator); err != nil {
 		return err
 	}
 	var recent []clock.Stamp
-	err := tx.Select(ctx, &recent, `SELECT created FROM approvals
-		WHERE operator = ? AND created > ? AND created <= ? AND kind = 'code' AND state <> 'undelivered' ORDER BY created DESC`,
+	err = tx.Select(ctx, &recent, `SELECT created FROM approvals
+		WHERE operator = ? AND created > ? AND created <= ? AND kind = 'code' AND state <> 'undelivered'
+		ORDER BY created DESC`,
 		name, clock.At(now.Add(-Lifetime)), clock.At(now.Add(Lifetime)))
 	if err != nil || len(recent) < MaxCodes {
 		return err
 	}
-	refusal := fault.New(fault.TooManyCodes, "no code was sent: an operator gets %d codes in 10 minutes. Use the last code if it is still open, or wait", MaxCodes)
-	refusal.RetryAfter = int(math.Ceil(recent[MaxCodes-1].Time().Add(Lifetime).Sub(now).Seconds()))
+	refusal := fault.New(fault.TooManyCodes, "no code was sent: an operator gets %d codes in 10 minutes. "+
+		"Use the last code if it is still open, or wait", MaxCodes)
+	nextAllowed := recent[MaxCodes-1].Time().Add(Lifetime)
+	refusal.RetryAfter = int(math.Ceil(nextAllowed.Sub(now).Seconds()))
 	return refusal
-}
-
-func unlocked(ctx context.Context, tx *database.Tx, name string) (operators.Operator, error) {
-	operator, err := operators.Get(ctx, tx, name)
-	if err == nil && operator.Misses >= MaxMisses {
-		err = fault.New(fault.TooManyCodes, "codes are locked for %s after %d wrong ones in a row. The owner unlocks them with `tilopay-mcp operators enable %[1]s`", name, MaxMisses)
-	}
-	return operator, err
 }
 
 // formMemory is how long a form that brought no yes is held against its call.
@@ -73,79 +72,6 @@ func FormUnapproved(ctx context.Context, db database.Reader, binding Binding, no
 	return found && last != Spent, err
 }
 
-// Offer is a proof that came with a call.
-type Offer struct {
-	Kind  Kind
-	Proof string
-	// Elicited means that the client, not the agent, brought it back from the person.
-	Elicited bool
-}
-
-// replayWindow is how long a spent proof still finds its operation.
-const replayWindow = 24 * time.Hour
-
-// Redeem finds the approval that an offer proves for this very call. It is
-// either live, or Spent by an earlier operation. A wrong code is counted, so
-// the caller must commit the transaction even when refusal is set.
-func Redeem(ctx context.Context, tx *database.Tx, keys *secrets.Keys, binding Binding, offer Offer, now time.Time) (found Approval, refusal, err error) {
-	var candidates []Approval
-	err = tx.Select(ctx, &candidates, "SELECT * FROM approvals WHERE arguments = ? AND created > ? ORDER BY created DESC LIMIT 50",
-		binding.Arguments, clock.At(now.Add(-replayWindow)))
-	if err != nil {
-		return found, nil, err
-	}
-	if at := slices.IndexFunc(candidates, func(a Approval) bool { return a.Binding == binding && a.provenBy(keys, offer) }); at >= 0 {
-		found = candidates[at]
-	}
-	if found.State == Spent {
-		return found, nil, nil
-	}
-	if offer.Kind != Code {
-		if !found.Live(now) {
-			refusal = invalid(found, offer.Kind, "")
-		}
-		return found, refusal, nil
-	}
-	operator, err := unlocked(ctx, tx, binding.Operator)
-	switch {
-	case fault.Is(err, fault.TooManyCodes):
-		return Approval{}, err, nil
-	case err != nil:
-		return found, nil, err
-	case found.Live(now):
-		return found, nil, operators.SetMisses(ctx, tx, operator.Name, 0)
-	}
-	return countMiss(ctx, tx, operator, found, now)
-}
-
-func countMiss(ctx context.Context, tx *database.Tx, operator operators.Operator, dead Approval, now time.Time) (_ Approval, refusal, err error) {
-	var open Approval
-	_, err = tx.Get(ctx, &open, `UPDATE approvals SET attempts = attempts + 1, state = iif(attempts + 1 >= ?, 'cancelled', state)
-		WHERE operator = ? AND kind = 'code' AND state = 'open' RETURNING *`, MaxAttempts, operator.Name)
-	if err != nil {
-		return dead, nil, err
-	}
-	advice := ""
-	if open.Live(now) {
-		advice = "Ask the person for the latest code and repeat the call exactly as it was previewed; never guess"
-	}
-	return dead, invalid(dead, Code, advice), operators.SetMisses(ctx, tx, operator.Name, operator.Misses+1)
-}
-
-func invalid(dead Approval, kind Kind, advice string) error {
-	reason := "is wrong, or was issued for another call: other arguments, tool, client, operator or commerce"
-	switch dead.State {
-	case Open:
-		reason = "has expired"
-	case Cancelled, Undelivered:
-		reason = "was cancelled, replaced by a newer one, or tried too often"
-	}
-	if advice == "" {
-		advice = "Call again without it for a new preview"
-	}
-	return fault.New(fault.ConfirmationInvalid, "the %s %s. %s", kind, reason, advice)
-}
-
 // Spend uses an approval up for an operation. Of two processes that try at once, one succeeds.
 func Spend(ctx context.Context, tx *database.Tx, id, operation string, now time.Time) error {
 	approval, _, err := Get(ctx, tx, id)
@@ -153,7 +79,7 @@ func Spend(ctx context.Context, tx *database.Tx, id, operation string, now time.
 		return err
 	}
 	if !approval.Live(now) {
-		return invalid(approval, approval.Kind, "")
+		return invalid(approval, approval.Kind, startAgain)
 	}
 	return tx.Exec(ctx, "UPDATE approvals SET state = 'spent', operation = ? WHERE id = ?", operation, id)
 }

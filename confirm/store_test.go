@@ -33,7 +33,9 @@ func newDesk(t *testing.T) *desk {
 	d.must(err)
 	d.db = db
 	d.keys = vault.Keys
-	d.must(db.Note(t.Context(), func(ctx context.Context, tx *database.Tx) error { return operators.Link(ctx, tx, "gym") }))
+	d.must(db.Note(t.Context(), func(ctx context.Context, tx *database.Tx) error {
+		return operators.Link(ctx, tx, "gym")
+	}))
 	return d
 }
 
@@ -52,13 +54,14 @@ func (d *desk) issue(kind Kind, channel Channel) (Approval, Offer) {
 	return approval, Offer{Kind: kind, Proof: approval.Proof(d.keys), Elicited: channel == Elicitation}
 }
 
-func (d *desk) redeem(binding Binding, offer Offer) (found Approval, refusal error) {
+func (d *desk) redeem(binding Binding, offer Offer) (Approval, error) {
 	d.Helper()
+	var redeemed Redemption
 	d.must(d.db.Note(d.Context(), func(ctx context.Context, tx *database.Tx) (err error) {
-		found, refusal, err = Redeem(ctx, tx, d.keys, binding, offer, d.now)
+		redeemed, err = Redeem(ctx, tx, d.keys, binding, offer, d.now)
 		return err
 	}))
-	return found, refusal
+	return redeemed.Approval, redeemed.Refusal
 }
 
 func (d *desk) spend(approval Approval, operation string) error {

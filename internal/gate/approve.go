@@ -47,8 +47,10 @@ func (w *write) redeem(ctx context.Context) error {
 		return nil
 	}
 	var refusal error
-	err := w.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
-		w.approval, refusal, err = confirm.Redeem(ctx, tx, w.keys(), w.binding(), offer, w.now())
+	err := w.session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
+		redeemed, err := confirm.Redeem(ctx, tx, w.keys(), w.binding(), offer, w.now())
+		w.approval = redeemed.Approval
+		refusal = redeemed.Refusal
 		declined := offer.Elicited && !w.answer.Accepted
 		if err != nil || refusal != nil || !declined {
 			return err

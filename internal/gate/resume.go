@@ -10,7 +10,8 @@ import (
 	"tilopay-mcp/tools"
 )
 
-// resumeWindow is how long a call with allow_duplicate is taken for a retry. Last month's leftovers are not this batch's.
+// resumeWindow is how long a call with allow_duplicate is taken for a retry.
+// Last month's leftovers are not this batch's.
 const resumeWindow = 24 * time.Hour
 
 // resume narrows a draft that matches earlier steps to those that an interrupted operation left undone, if any did.

@@ -29,9 +29,10 @@ func (w *write) tellOwner(ctx context.Context, d *draft) string {
 	defer cancel()
 	shown := w.preview(d).ForOwner(w.settings.Language)
 	subject := lang.T("Done by the assistant: %s", "Hecho por el asistente: %s", shown.Summary).In(w.settings.Language)
-	body := lang.T("The assistant did this without your code. If you did not ask for it, look at `tilopay-mcp audit show`.",
-		"El asistente hizo esto sin su código. Si usted no lo pidió, revise `tilopay-mcp audit show`.",
-	).In(w.settings.Language) + "\n\n" + shown.String() + "\n"
+	opening := lang.T(
+		"The assistant did this without your code. If you did not ask for it, look at `tilopay-mcp audit show`.",
+		"El asistente hizo esto sin su código. Si usted no lo pidió, revise `tilopay-mcp audit show`.")
+	body := opening.In(w.settings.Language) + "\n\n" + shown.String() + "\n"
 
 	mailer := installation.Mailer{Session: w.session, ToOwner: true}
 	err := mailer.Send(ctx, mail.Message{FromName: "tilopay-mcp", Subject: subject, Text: body})

@@ -32,7 +32,8 @@ func switchCommerce(ctx context.Context, env *tools.Env, args switchCommerceArgs
 	}
 	chosen := strings.ToLower(args.Commerce)
 	if !slices.Contains(names, chosen) {
-		return nil, fault.New(fault.NotFound, "this operator has no commerce %s. Choose among: %s", lang.Quote(args.Commerce), strings.Join(names, ", "))
+		return nil, fault.New(fault.NotFound, "this operator has no commerce %s. Choose among: %s",
+			lang.Quote(args.Commerce), strings.Join(names, ", "))
 	}
 	return &tools.Plan{
 		Resource: tools.Resource{Kind: "commerce", ID: chosen},
@@ -63,10 +64,12 @@ type removal struct {
 func unlinkAccount(_ context.Context, env *tools.Env, _ unlinkAccountArgs) (*tools.Plan, error) {
 	return &tools.Plan{
 		Preview: confirm.Preview{
-			Summary: lang.T("Remove the credentials of %s from this machine", "Quitar de esta computadora las credenciales de %s", env.Commerce),
+			Summary: lang.T("Remove the credentials of %s from this machine",
+				"Quitar de esta computadora las credenciales de %s", env.Commerce),
 			Details: []confirm.Detail{confirm.Quoted("Business", "Negocio", env.Settings.BusinessName)},
 			Consequence: lang.T("Nothing reaches this account until someone runs `tilopay-mcp login`. Its records stay. %s",
-				"Nada llegará a esta cuenta hasta que alguien ejecute `tilopay-mcp login`. Sus registros se conservan. %s", otherMachines),
+				"Nada llegará a esta cuenta hasta que alguien ejecute `tilopay-mcp login`. Sus registros se conservan. %s",
+				otherMachines),
 			Reversible: true,
 		},
 		Resource: tools.Resource{Kind: "commerce", ID: env.Commerce},
@@ -94,7 +97,8 @@ func (unlink) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools
 		Linked bool `json:"linked"`
 	}{linked}}
 	if !linked {
-		seen.Done, seen.Summary = &tools.Receipt{}, "unlinked"
+		seen.Done = &tools.Receipt{}
+		seen.Summary = "unlinked"
 	}
 	return seen, err
 }

@@ -48,8 +48,9 @@ func updateEmployee(ctx context.Context, env *tools.Env, args updateEmployeeArgs
 		return nil, err
 	}
 	return planChange(ctx, env, change, confirm.Preview{
-		Summary:     lang.T("Change the access of the operator %s", "Cambiar el acceso del operador %s", change.Name),
-		Consequence: lang.T("It applies at once, and ends their open approvals.", "Aplica de inmediato y anula sus aprobaciones pendientes."),
+		Summary: lang.T("Change the access of the operator %s", "Cambiar el acceso del operador %s", change.Name),
+		Consequence: lang.T("It applies at once, and ends their open approvals.",
+			"Aplica de inmediato y anula sus aprobaciones pendientes."),
 	})
 }
 
@@ -60,15 +61,17 @@ func removeEmployee(ctx context.Context, env *tools.Env, args removeEmployeeArgs
 	}
 	change.After = nil
 	plan, err := planChange(ctx, env, change, confirm.Preview{
-		Summary:     lang.T("Remove the operator %s", "Eliminar al operador %s", change.Name),
-		Consequence: lang.T("Their access and open approvals end at once. %s", "Su acceso y sus aprobaciones pendientes terminan de inmediato. %s", otherMachines),
+		Summary: lang.T("Remove the operator %s", "Eliminar al operador %s", change.Name),
+		Consequence: lang.T("Their access and open approvals end at once. %s",
+			"Su acceso y sus aprobaciones pendientes terminan de inmediato. %s", otherMachines),
 	})
 	plan.Result = removal{otherMachines.EN}
 	return plan, err
 }
 
 func edit(env *tools.Env, access *operators.Access, args updateEmployeeArgs) (err error) {
-	access.Role, access.Rate = cmp.Or(operators.Role(args.Role), access.Role), cmp.Or(args.RatePerMinute, access.Rate)
+	access.Role = cmp.Or(operators.Role(args.Role), access.Role)
+	access.Rate = cmp.Or(args.RatePerMinute, access.Rate)
 	if args.Enabled != nil {
 		access.Enabled = *args.Enabled
 	}
@@ -79,22 +82,31 @@ func edit(env *tools.Env, access *operators.Access, args updateEmployeeArgs) (er
 		access.Commerces = *args.Commerces
 	}
 	if args.DeniedTools != nil {
-		access.Denied, err = *args.DeniedTools, env.Gate.Catalog().CheckNames(*args.DeniedTools)
+		if err := env.Gate.Catalog().CheckNames(*args.DeniedTools); err != nil {
+			return err
+		}
+		access.Denied = *args.DeniedTools
 	}
-	if args.CapPerCall != nil && err == nil {
+	if args.CapPerCall != nil {
 		access.CapCall, err = operators.ParseCaps(*args.CapPerCall)
+		if err != nil {
+			return err
+		}
 	}
-	if args.CapPerDay != nil && err == nil {
+	if args.CapPerDay != nil {
 		access.CapDay, err = operators.ParseCaps(*args.CapPerDay)
 	}
 	return err
 }
 
-func planChange(ctx context.Context, env *tools.Env, change operators.Change, preview confirm.Preview) (*tools.Plan, error) {
+func planChange(
+	ctx context.Context, env *tools.Env, change operators.Change, preview confirm.Preview,
+) (*tools.Plan, error) {
 	preview.Reversible = true
 	before, after := describe(change.Before), describe(change.After)
 	for i, label := range []lang.Text{
-		lang.T("Role", "Rol"), lang.T("Switched on", "Activo"), lang.T("Scopes", "Permisos"), lang.T("Commerces", "Comercios"),
+		lang.T("Role", "Rol"), lang.T("Switched on", "Activo"), lang.T("Scopes", "Permisos"),
+		lang.T("Commerces", "Comercios"),
 		lang.T("Denied tools", "Herramientas negadas"), lang.T("Calls a minute", "Llamadas por minuto"),
 		lang.T("Cap per call", "Tope por llamada"), lang.T("Cap per day", "Tope por día"),
 	} {

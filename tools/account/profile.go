@@ -33,9 +33,10 @@ func getBusinessProfile(_ context.Context, env *tools.Env, _ getBusinessProfileA
 func updateBusinessProfile(ctx context.Context, env *tools.Env, args updateBusinessProfileArgs) (*tools.Plan, error) {
 	changes := setProfile{}
 	preview := confirm.Preview{
-		Summary:     lang.T("Change the business profile", "Cambiar el perfil del negocio"),
-		Consequence: lang.T("Reports, receipts and messages use the new values from now on.", "Los reportes, recibos y mensajes usarán los valores nuevos desde ahora."),
-		Reversible:  true,
+		Summary: lang.T("Change the business profile", "Cambiar el perfil del negocio"),
+		Consequence: lang.T("Reports, receipts and messages use the new values from now on.",
+			"Los reportes, recibos y mensajes usarán los valores nuevos desde ahora."),
+		Reversible: true,
 	}
 	for _, field := range []struct{ key, value, english, spanish string }{
 		{"business_name", args.Name, "Name", "Nombre"},
@@ -61,14 +62,20 @@ func updateBusinessProfile(ctx context.Context, env *tools.Env, args updateBusin
 	}
 	plan := &tools.Plan{Resource: tools.Resource{Kind: "profile"}, Steps: []tools.Step{{Effect: changes}}}
 	all, err := env.Gate.Operators(ctx)
+	if err != nil {
+		return nil, err
+	}
 	hasDailyCap := func(operator operators.Operator) bool { return len(operator.CapDay) > 0 }
-	if zone := changes["timezone"]; zone != "" && zone != env.Settings.Zone.String() && slices.ContainsFunc(all, hasDailyCap) {
+	zone := changes["timezone"]
+	movesMidnight := zone != "" && zone != env.Settings.Zone.String()
+	if movesMidnight && slices.ContainsFunc(all, hasDailyCap) {
 		plan.Needs.Approval = confirm.Code
 		preview.Details = append(preview.Details, confirm.Fact("Warning", "Advertencia",
-			lang.T("midnight moves, so daily caps may start over", "la medianoche cambia, así que los topes diarios pueden empezar de nuevo")))
+			lang.T("midnight moves, so daily caps may start over",
+				"la medianoche cambia, así que los topes diarios pueden empezar de nuevo")))
 	}
 	plan.Preview = preview
-	return plan, err
+	return plan, nil
 }
 
 // setProfile holds new values by setting.

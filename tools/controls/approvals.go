@@ -15,17 +15,26 @@ type approvalList struct {
 	Approvals tools.List[tools.OpenApproval] `json:"approvals"`
 }
 
-func listPendingConfirmations(ctx context.Context, env *tools.Env, _ listPendingConfirmationsArgs) (approvalList, error) {
+func listPendingConfirmations(
+	ctx context.Context, env *tools.Env, _ listPendingConfirmationsArgs,
+) (approvalList, error) {
 	open, err := env.Gate.Approvals(ctx)
 	return approvalList{tools.ListOf(open)}, err
 }
 
 func cancelConfirmation(ctx context.Context, env *tools.Env, args cancelConfirmationArgs) (*tools.Plan, error) {
 	open, err := env.Gate.Approvals(ctx)
-	if err == nil && !slices.ContainsFunc(open, func(a tools.OpenApproval) bool { return a.ID == args.ApprovalID }) {
-		err = fault.New(fault.NotFound, "this operator has no open approval %s; tilopay_list_pending_confirmations lists them", lang.Quote(args.ApprovalID))
+	if err != nil {
+		return nil, err
 	}
-	return &tools.Plan{Resource: tools.Resource{Kind: "approval", ID: args.ApprovalID}, Steps: []tools.Step{{Effect: withdraw{args.ApprovalID}}}}, err
+	if !slices.ContainsFunc(open, func(a tools.OpenApproval) bool { return a.ID == args.ApprovalID }) {
+		return nil, fault.New(fault.NotFound,
+			"this operator has no open approval %s; tilopay_list_pending_confirmations lists them", lang.Quote(args.ApprovalID))
+	}
+	return &tools.Plan{
+		Resource: tools.Resource{Kind: "approval", ID: args.ApprovalID},
+		Steps:    []tools.Step{{Effect: withdraw{args.ApprovalID}}},
+	}, nil
 }
 
 type withdraw struct {

@@ -35,13 +35,15 @@ func readEndpoint(path string) (tilopay.Endpoint, error) {
 	for _, endpoint := range tilopay.Endpoints() {
 		switch matches := strings.EqualFold(name, endpoint.Name()); {
 		case matches && endpoint.IsWrite():
-			return endpoint, fault.New(fault.Forbidden, "%s changes the account, so nothing was sent. Use %s", endpoint.Name(), endpoint.Tool)
+			return endpoint, fault.New(fault.Forbidden, "%s changes the account, so nothing was sent. Use %s",
+				endpoint.Name(), endpoint.Tool)
 		case matches:
 			return endpoint, nil
 		case !endpoint.IsWrite():
 			reads = append(reads, endpoint.Name())
 		}
 	}
-	return tilopay.Endpoint{}, fault.New(fault.InvalidArguments, "%s is not a known read endpoint, so nothing was sent. Put any id or limit in body, and choose among: %s",
+	return tilopay.Endpoint{}, fault.New(fault.InvalidArguments, "%s is not a known read endpoint, so nothing was sent. "+
+		"Put any id or limit in body, and choose among: %s",
 		lang.Quote(path), strings.Join(reads, ", "))
 }

@@ -76,7 +76,8 @@ func (in *Installation) database(ctx context.Context, create bool) (*database.DB
 }
 
 // ErrNotSetUp is the error for an installation that has never had credentials.
-var ErrNotSetUp = fault.New(fault.NotConfigured, "no Tilopay account is linked yet. The owner should run `tilopay-mcp setup` or `tilopay-mcp login` in a terminal; --sandbox works without an account")
+var ErrNotSetUp = fault.New(fault.NotConfigured, "no Tilopay account is linked yet. "+
+	"The owner should run `tilopay-mcp setup` or `tilopay-mcp login` in a terminal; --sandbox works without an account")
 
 // Open returns the session of an installation that exists. A sandbox is created on first use.
 func (in *Installation) Open(ctx context.Context) (*Session, error) {
@@ -125,7 +126,8 @@ func (in *Installation) Opened() *Session {
 func (in *Installation) Close(ctx context.Context) (err error) {
 	// A broken log has been reported to whoever tried to write, and needs no word at every exit.
 	if session := in.Opened(); session != nil {
-		if err = session.Log.Close(ctx); fault.Is(err, fault.AuditBroken) {
+		err = session.Log.Close(ctx)
+		if fault.Is(err, fault.AuditBroken) {
 			err = nil
 		}
 	}
