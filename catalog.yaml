@@ -19,8 +19,14 @@ tools:
     scope: read
     source: rest
     shows: [getIntegrationSetting]
-    description: Checks that the credentials work, whether the newest transaction was live or test, and what needs attention.
-    doc: Test mode is a switch in Tilopay's panel that no endpoint reports, so the newest transaction of the last week is the best sign of it.
+    description: The day's briefing, most urgent first (expiring holds, double charges, disputes, unknown outcomes, debtors, backup), and whether the credentials work.
+    doc: >-
+      Test mode is a switch in Tilopay's panel that no endpoint reports, so the newest transaction of the last week is
+      the best sign of it. Each line of `needs_attention` is in the owner's language, with its next step after an arrow.
+      It covers holds that expire within two days, double charges of the last eight days that were not refunded,
+      disputes and rows of unknown type of the last 30 days, unknown outcomes, pauses that did not end on their day,
+      debtors, and a backup that is missing or over 30 days old. What could not be checked is named. An operator sees
+      only what their own tools would show.
     basis: The requests are documented. How Tilopay answers a wrong API key is assumed.
 
   - name: tilopay_whoami
@@ -343,7 +349,7 @@ tools:
     shows: [consultTransactions]
     paged: true
     description: Lists open holds on customers' cards (security deposits, not payouts), soonest to expire first.
-    doc: "A hold lasts seven days. `days_left` rounds up and `hours_left` down. Holds that expired in the last 30 days are counted, and listed on request."
+    doc: "A hold lasts seven days. `days_left` is 0 on the day that it expires, and `hours_left` rounds down. Holds that expired in the last 30 days are counted, and listed on request."
     basis: The seven days are stated by Tilopay's WooCommerce plugin. The label of an uncaptured row is known only from other integrations' fixtures.
     params:
       - {name: email, type: email}
@@ -615,8 +621,10 @@ tools:
     paged: true
     description: "The daily cash close. run: works out and stores one day's. list (the default): past closes. set, off: start or stop emailing it to the owner."
     doc: >-
-      Closing a day again replaces its figures and says whether they changed. `set` and `off` are for the owner, and `set`
-      needs a mail server and a token. A close set before noon covers the whole day before. It is sent by a running server or by `run-due`.
+      Closing a day again replaces its figures and says whether they changed. `set` and `off` are for the owner, and
+      `set` needs a mail server and a token. A close set before noon covers the whole day before. It is sent by a
+      running server or by `run-due`. `paid_elsewhere` lists what was recorded that day as paid in cash, by SINPE or by
+      transfer. It is in no other figure.
     basis: The requests are documented and the rows are observed. The close is this program's own, not the one that Tilopay sends by WhatsApp.
     params:
       - {name: action, enum: [run, list, set, "off"], default: list}
@@ -656,7 +664,7 @@ doc: >-
   Payment links: making them, sharing them, and seeing who has paid. A charge is a single-use link for one customer;
   a reusable link takes any number of payments. Tilopay does not say whether a link's payment was made with a test card,
   so each is looked up in the transaction list before it counts as paid. Until it is found there, the status is `cannot_tell`.
-effects: [link.create, link.delete, message.email]
+effects: [link.create, link.delete, message.email, export.buttons]
 tools:
   - name: tilopay_list_payment_links
     title: {en: Payment links, es: Enlaces de pago}
@@ -695,13 +703,15 @@ tools:
     source: rest
     shows: [getDetailLinkPayment]
     paged: true
-    description: Who still owes a charge made here, and since when, oldest first.
+    description: Who owes, oldest first. by=customer gives each debtor one balance, with overdue subscriptions and failed group charges.
     doc: >-
-      It asks Tilopay about each charge that has not been seen paid. `owed` adds up those known to be unpaid, by currency.
-      Those that could not be checked are listed as `cannot_tell` and left out of it.
+      It asks Tilopay about each charge that has not been seen paid. `owed` adds up those known to be unpaid, by
+      currency. Those that could not be checked are listed as `cannot_tell` and left out of it. By customer, each of
+      `customers` has `owes`, `days_overdue` and `debts`; [Daily use](../daily.md#who-owes-me) has the rules.
     basis: As for tilopay_get_payment_link. That a deleted link answers 400 or 404 is assumed.
     params:
       - {name: search, doc: As for tilopay_list_payment_links}
+      - {name: by, enum: [charge, customer], default: charge}
 
   - name: tilopay_payment_link_qr
     title: {en: QR code, es: Código QR}
@@ -724,15 +734,18 @@ tools:
     scope: write
     source: rest
     repeatable: true
-    description: The usual way to ask one customer for money, with a single-use payment link. Nothing is sent to them.
+    description: The usual way to ask for money, with a single-use link for each customer. items bills many, and gives a page of WhatsApp buttons. Sends nothing.
     doc: >-
-      The result's `orderNumber` is this program's number for the charge, which tilopay_find_payment takes as `reference`,
-      and which reading, refunding and sending the receipt of its payment take too.
-      For 10 minutes, the same amount for the same customer and reference returns the same link while it is unused, whatever the description.
-      If Tilopay's reply is lost, the link's address is lost with it and no one can have been sent it, so repeating with `allow_duplicate` is safe.
+      The result's `orderNumber` is this program's number for the charge, which tilopay_find_payment takes as
+      `reference`, and which reading, refunding and sending the receipt of its payment take too. For 10 minutes, the
+      same amount for the same customer and reference returns the same link while it is unused, whatever the
+      description. If Tilopay's reply is lost, the link's address is lost with it and no one can have been sent it, so
+      repeating with `allow_duplicate` is safe. With `items`, the result lists each link, and `path` is a page with one
+      WhatsApp button for each. Phones that are not given come from the contacts. Up to 25 items also get a
+      `whatsapp_url` each. The same run within a day makes no second set.
     basis: The request is documented and the reply is widely observed. Links have no known expiry.
     params:
-      - {name: amount, type: money, required: true}
+      - {name: amount, type: money}
       - {name: currency, type: currency, default: setting}
       - {name: client, addressee: true, description: The customer's name}
       - {name: description, outgoing: true}
@@ -741,6 +754,22 @@ tools:
       - {name: client_email, type: email, doc: "Kept here, for sharing the link and for reminders"}
       - {name: callback_url, type: url, doc: Where the customer lands after paying}
       - {name: webhook_url, type: url, doc: Where Tilopay reports the payment}
+      - name: items
+        type: array
+        max: 100
+        description: Several charges at once. amount, currency and description above are their defaults.
+        items:
+          type: object
+          fields:
+            - {name: amount, type: money}
+            - {name: currency, type: currency}
+            - {name: client, addressee: true}
+            - {name: description, outgoing: true}
+            - {name: reference, outgoing: true, max: 100}
+            - {name: client_phone, type: phone}
+            - {name: client_email, type: email}
+            - {name: callback_url, type: url}
+            - {name: webhook_url, type: url}
 
   - name: tilopay_create_payment_link
     title: {en: Create a reusable link, es: Crear enlace de pago}
@@ -1199,7 +1228,7 @@ doc: >-
   covers every known plan and names them under `coverage`. A subscriber is overdue when their `expire` has passed,
   unless they are deleted or the same email has a paid-up subscription to the plan. Paused ones count, because
   failed payments show as a pause.
-effects: [plan.create, plan.edit, plan.delete, subscriber.change, hosted.coupon]
+effects: [plan.create, plan.edit, plan.delete, subscriber.change, hosted.coupon, export.buttons]
 tools:
   - name: tilopay_recurring_list_plans
     title: {en: Plans, es: Planes}
@@ -1338,6 +1367,13 @@ tools:
       A plan with subscribers needs the owner's code to be deactivated or reactivated, or to change its
       currency, frequency, sign-up fee, trial, attempts or end.
     basis: The request is documented. Its answer, and whether a term that is left out is cleared, are not, so the plan is read back.
+    lacks:
+      amount: &no_repricing >-
+        Tilopay's API cannot reprice a plan. Make a plan at the new price with tilopay_recurring_create_plan, and set
+        this one's status to closed so that no one else joins it. Its subscribers keep their price until they sign up
+        to the new plan and are deleted from this one
+      price: *no_repricing
+      tiers: *no_repricing
     params:
       - {name: plan_id, type: id, required: true}
       - {name: status, enum: [active, closed, inactive]}
@@ -1368,8 +1404,10 @@ tools:
     repeatable: true
     description: Prepares renewal links and WhatsApp messages for up to 20 overdue subscribers. Charges and sends nothing.
     doc: >-
-      The longest overdue come first; pass `remaining_ids` as `subscriber_ids` for the next ones. Phones come from the contacts, by email.
-      The approval is refused if the batch has changed, as when someone pays meanwhile. A second link for the same debt within a day is a duplicate.
+      The longest overdue come first; pass `remaining_ids` as `subscriber_ids` for the next ones. Phones come from the
+      contacts, by email. The approval is refused if the batch has changed, as when someone pays meanwhile. A second
+      link for the same debt within a day is a duplicate. `path` is a page with one WhatsApp button for each. Those whom
+      the owner paused are left out, and named under `skipped`.
     basis: The request for a renewal URL is documented, and its answer is reported by four integrations.
     params:
       - {name: plan_id, type: id}
@@ -1382,12 +1420,17 @@ tools:
     approval: code
     source: rest
     description: Pauses, reactivates or deletes a subscriber.
-    doc: Deleting needs the scope `destructive` too. The outcome stays unknown until Tilopay's list shows the change, whatever it answered.
+    doc: >-
+      Deleting needs the scope `destructive` too. The outcome stays unknown until Tilopay's list shows the change,
+      whatever it answered. The pause's code also approves `resume_on`, a year away at most. The scheduler carries it
+      out once, on that day or when it next runs, if they are still paused. Pausing someone who is paused already sets,
+      moves or removes the end, and marks the pause as the owner's, so that they are not chased as overdue.
     basis: The requests are documented and their answers are not. Whether reactivating can charge at once is unknown.
     params:
       - {name: plan_id, type: id, required: true}
       - {name: subscriber_id, type: id, required: true}
       - {name: action, enum: [pause, reactivate, delete], required: true}
+      - {name: resume_on, type: date, description: "With pause: the day to reactivate them, YYYY-MM-DD"}
 
   - name: tilopay_recurring_edit_subscriber
     title: {en: Edit a subscriber, es: Editar suscriptor}

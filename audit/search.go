@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/state/database"
@@ -86,4 +87,16 @@ func Search(ctx context.Context, db database.Reader, filter Filter, offset, limi
 		}
 	}
 	return entries, total, err
+}
+
+// LastTime returns when the newest matching entry was written, or the zero time. It reads no further back than that.
+func LastTime(ctx context.Context, db database.Reader, filter Filter) (time.Time, error) {
+	condition, args := filter.sql()
+	var written string
+	found, err := db.Get(ctx, &written,
+		"SELECT CAST(entry AS TEXT) ->> 'time' FROM audit_log WHERE "+condition+" ORDER BY seq DESC LIMIT 1", args...)
+	if !found {
+		return time.Time{}, err
+	}
+	return time.Parse(TimeLayout, written)
 }

@@ -42,7 +42,7 @@ func (t *Tool) Decode(raw []byte, rules settings.Settings) (Arguments, error) {
 	if err != nil {
 		return Arguments{}, fault.New(fault.InvalidArguments, "the arguments cannot be read: %v", err)
 	}
-	d := &decoder{rules: rules}
+	d := &decoder{rules: rules, lacks: t.Lacks}
 	all := d.object(t.AllParams(), unwrapped(given), "")
 	d.erase(all)
 	if err := d.err(); err != nil {

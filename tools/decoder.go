@@ -20,6 +20,7 @@ const maxProblems = 20
 // After a problem, the value that a method returns is not used.
 type decoder struct {
 	rules    settings.Settings
+	lacks    map[string]string
 	problems []string
 }
 
@@ -119,6 +120,8 @@ func (d *decoder) checkNames(fields []Param, given *jsontree.Node, prefix string
 	unknown := false
 	for _, member := range given.Children {
 		switch {
+		case prefix == "" && d.lacks[member.Key] != "":
+			d.problem(member.Key, "is not an argument: %s", d.lacks[member.Key])
 		case !slices.Contains(names, member.Key):
 			unknown = true
 			d.problem(prefix+quotedKey(member), "is not an argument")

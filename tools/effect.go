@@ -64,6 +64,13 @@ type Outward interface {
 	Observe(ctx context.Context, env *Env, probe Probe) (Observation, error)
 }
 
+// Closing is the last step of a batch, which sums the others up. It is sent once
+// they have ended, and its result joins the batch's own instead of being an item.
+type Closing interface {
+	Outward
+	Closes()
+}
+
 // Recorder is an Outward effect that leaves a record of ours when it is done.
 type Recorder interface {
 	// Record runs in the transaction that marks the step done. The receipt is

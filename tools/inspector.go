@@ -48,6 +48,10 @@ type Inspector interface {
 	WritesStopped(ctx context.Context) error
 	// HasCredentials reports whether the keyring holds the commerce's credentials.
 	HasCredentials(ctx context.Context) (bool, error)
+	// MayCall reports whether the caller is offered a tool. A summary shows only what the caller could ask for.
+	MayCall(tool string) bool
+	// LastBackup is zero if none was ever made. It tells only a caller who may make one.
+	LastBackup(ctx context.Context) (made time.Time, mayMake bool, err error)
 	// Catalog is every tool, whether or not the operator may call it.
 	Catalog() *Catalog
 }

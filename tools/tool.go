@@ -66,6 +66,8 @@ type Tool struct {
 	// RevealsAccount exempts the result from IBAN masking.
 	RevealsAccount bool    `yaml:"reveals_account"`
 	Params         []Param `yaml:"params"`
+	// Lacks says, by name, why the tool has no such argument and what to do instead. It is for errors, not the schema.
+	Lacks map[string]string `yaml:"lacks"`
 
 	Toolset string `yaml:"-"`
 

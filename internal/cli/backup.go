@@ -53,7 +53,7 @@ func (a *app) backUp(ctx context.Context, path string, fromStdin bool) error {
 		return err
 	}
 	// Logged first: the keys do not leave unrecorded, and the backup holds its own entry.
-	if err := a.Administer(ctx, gate.Change{Action: "backup", Needs: operators.AsOwner}); err != nil {
+	if err := a.Administer(ctx, gate.Change{Action: gate.BackupAction, Needs: operators.AsOwner}); err != nil {
 		return err
 	}
 	if err := backup.Save(ctx, session, path, passphrase); err != nil {

@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/state/secrets"
 	"tilopay-mcp/internal/tilopay/pace"
+	"tilopay-mcp/tools"
 )
 
 const (
@@ -71,7 +72,12 @@ func (c *caller) describe(ctx context.Context, operation operations.Operation) (
 		return report{}, err
 	}
 	if operation.Batch {
-		err = r.addItems(steps, operation.UnderWay() > 0)
+		items := steps
+		if last := len(steps) - 1; c.isFinishedClosing(operation.Steps[last]) {
+			r.fields.Merge(steps[last].result)
+			items = steps[:last]
+		}
+		err = r.addItems(items, operation.UnderWay() > 0)
 	} else {
 		err = r.addSteps(steps)
 	}
@@ -103,6 +109,12 @@ func (c *caller) describe(ctx context.Context, operation operations.Operation) (
 func (c *caller) timeFor(ctx context.Context, steps int) time.Duration {
 	const soonest = 5 * time.Second
 	return max(c.env().Tilopay.Estimate(pace.With(ctx, pace.LookUp), 2*steps), soonest)
+}
+
+func (c *caller) isFinishedClosing(step operations.Step) bool {
+	effect, err := c.gate.Registry.NewEffect(step.Kind) // A local effect has no entry.
+	_, closing := effect.(tools.Closing)
+	return err == nil && closing && step.State == operations.Done
 }
 
 func describeSteps(keys *secrets.Keys, operation operations.Operation) ([]stepReport, error) {

@@ -68,6 +68,9 @@ func (s *sender) sendAll(ctx context.Context) {
 	)
 	group.SetLimit(s.width())
 	for i := range s.operation.Steps {
+		if _, closing := s.draft.Steps[i].Effect.(tools.Closing); closing {
+			_ = group.Wait() // The next Wait returns the same error.
+		}
 		group.Go(func() error {
 			step := &s.operation.Steps[i]
 			if step.State == operations.Done || step.State == operations.Pending && s.stopped.Load() != nil {

@@ -3,12 +3,12 @@ package account
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
@@ -25,41 +25,81 @@ type status struct {
 	Attention []string       `json:"needs_attention"`
 }
 
-func accountStatus(ctx context.Context, env *tools.Env, _ accountStatusArgs) (s status, err error) {
-	s = status{Credentials: "working", Mode: "unknown", Attention: []string{}}
-	attend := func(needed bool, format string, args ...any) {
-		if needed {
-			s.Attention = append(s.Attention, fmt.Sprintf(format, args...))
+func accountStatus(ctx context.Context, env *tools.Env, _ accountStatusArgs) (status, error) {
+	channels, err := env.Gate.Channels(ctx)
+	if err != nil {
+		return status{}, err
+	}
+	s := status{Credentials: "working", Mode: "unknown", Channels: channels}
+	b := &briefing{env: env, lines: []string{}}
+	s.checkAccount(ctx, b)
+	b.addApprovals(ctx, channels)
+	var seen *activity
+	if s.Credentials == "working" {
+		seen, err = b.addPayments(ctx)
+		if err != nil {
+			return status{}, err
 		}
 	}
-	switch newest, err := newestRow(ctx, env); {
-	case fault.Is(err, fault.NotConfigured) || err != nil && fault.From(err).Fate == fault.Refused:
-		s.Credentials = "rejected"
-		attend(true, "%v", err)
-	case err != nil:
-		s.Credentials = "unknown"
-		attend(true, "%v", err)
-	case newest.Test:
-		s.Mode, s.NewestAt = "test", env.LocalTime(newest.Date)
-		attend(true, "The newest transaction is a test. If the account is in test mode, customers cannot really pay; the switch is in Tilopay's panel.")
-	case !newest.Date.IsZero():
-		s.Mode, s.NewestAt = "live", env.LocalTime(newest.Date)
+	if err := b.addUnknownOutcomes(ctx); err != nil {
+		return status{}, err
 	}
-	if s.Channels, err = env.Gate.Channels(ctx); err != nil {
-		return s, err
+	if err := b.addLateResumptions(ctx); err != nil {
+		return status{}, err
 	}
-	attend(s.Channels.Codes == "", "This operator's codes have no way to the owner, who can add a mail server with `tilopay-mcp setup`.")
-	attend(env.Operator.Misses >= confirm.MaxMisses, "This operator's codes are locked until the owner runs `tilopay-mcp operators enable %s`.", env.Operator.Name)
-	stopped := env.Gate.WritesStopped(ctx)
-	attend(stopped != nil, "%v", stopped)
-	_, unknown, err := env.Gate.Operations(true).Page(ctx, 0, 0)
-	attend(unknown > 0, "%d write(s) have an unknown outcome; see tilopay_list_operations.", unknown)
+	b.addDebtors(seen)
+	err = b.addBackup(ctx)
+	s.Attention = b.lines
 	return s, err
+}
+
+// checkAccount finds out whether the credentials work, and whether the account takes real money.
+func (s *status) checkAccount(ctx context.Context, b *briefing) {
+	newest, err := newestRow(ctx, b.env)
+	if err != nil {
+		s.Credentials = "unknown"
+		refused := fault.From(err).Fate == fault.Refused && !fault.Is(err, fault.RateLimited)
+		if refused || fault.Is(err, fault.NotConfigured) {
+			s.Credentials = "rejected"
+		}
+		b.add(lang.Plain(err), lang.T("Payments and debts could not be checked; `tilopay-mcp doctor` says more.",
+			"No se pudieron revisar los pagos ni las deudas; `tilopay-mcp doctor` da más detalles."))
+		return
+	}
+	if newest.Date.IsZero() {
+		return
+	}
+	s.NewestAt = b.env.LocalTime(newest.Date)
+	s.Mode = "live"
+	if newest.Test {
+		s.Mode = "test"
+		b.add(lang.T("The newest transaction is a test. If the account is in test mode, customers cannot really pay.",
+			"La transacción más reciente es de prueba. "+
+				"Si la cuenta está en modo de prueba, los clientes no pueden pagar de verdad."),
+			lang.T("The switch is in Tilopay's panel.", "El modo se cambia en el panel de Tilopay."))
+	}
+}
+
+// addApprovals covers whatever keeps writes from being approved or made.
+func (b *briefing) addApprovals(ctx context.Context, channels tools.Channels) {
+	if channels.Codes == "" {
+		b.add(lang.T("This operator's codes have no way to the owner.",
+			"Los códigos de este operador no tienen cómo llegar al dueño."),
+			lang.T("The owner can add a mail server with `tilopay-mcp setup`.",
+				"El dueño puede agregar un servidor de correo con `tilopay-mcp setup`."))
+	}
+	if b.env.Operator.Misses >= confirm.MaxMisses {
+		b.add(lang.T("This operator's codes are locked.", "Los códigos de este operador están bloqueados."),
+			lang.T("The owner runs `tilopay-mcp operators enable %s`.",
+				"El dueño ejecuta `tilopay-mcp operators enable %s`.", b.env.Operator.Name))
+	}
+	if stopped := b.env.Gate.WritesStopped(ctx); stopped != nil {
+		b.add(lang.T("No write goes through.", "Ninguna operación puede hacerse."), lang.Plain(stopped))
+	}
 }
 
 // newestRow looks at the last two days, and then at the week. With no transaction it returns the zero Row.
 func newestRow(ctx context.Context, env *tools.Env) (newest tilopay.Row, err error) {
-	const day = 24 * time.Hour
 	for _, back := range []time.Duration{day, 7 * day} {
 		// The span reaches into tomorrow, should api_timezone be wrong.
 		span := clock.Span{Start: env.Now.Add(-back), End: env.Now.Add(day)}

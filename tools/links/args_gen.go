@@ -20,6 +20,7 @@ func (getPaymentLinkArgs) Tool() string { return "tilopay_get_payment_link" }
 
 type listUnpaidChargesArgs struct {
 	Search string `json:"search"`
+	By     string `json:"by"`
 }
 
 func (listUnpaidChargesArgs) Tool() string { return "tilopay_list_unpaid_charges" }
@@ -32,7 +33,7 @@ type paymentLinkQRArgs struct {
 
 func (paymentLinkQRArgs) Tool() string { return "tilopay_payment_link_qr" }
 
-type createChargeArgs struct {
+type createChargeItemsItem struct {
 	Amount      money.Amount `json:"amount"`
 	Currency    string       `json:"currency"`
 	Client      string       `json:"client"`
@@ -42,6 +43,19 @@ type createChargeArgs struct {
 	ClientEmail string       `json:"client_email"`
 	CallbackURL string       `json:"callback_url"`
 	WebhookURL  string       `json:"webhook_url"`
+}
+
+type createChargeArgs struct {
+	Amount      money.Amount            `json:"amount"`
+	Currency    string                  `json:"currency"`
+	Client      string                  `json:"client"`
+	Description string                  `json:"description"`
+	Reference   string                  `json:"reference"`
+	ClientPhone string                  `json:"client_phone"`
+	ClientEmail string                  `json:"client_email"`
+	CallbackURL string                  `json:"callback_url"`
+	WebhookURL  string                  `json:"webhook_url"`
+	Items       []createChargeItemsItem `json:"items"`
 }
 
 func (createChargeArgs) Tool() string { return "tilopay_create_charge" }

@@ -3,6 +3,7 @@ package links
 
 import (
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/buttons"
 	"tilopay-mcp/tools/merchant/message"
 	"tilopay-mcp/tools/merchant/paylink"
 )
@@ -13,7 +14,7 @@ func Toolset() tools.Toolset {
 		Handlers: []tools.Handler{
 			tools.Read(listPaymentLinks),
 			tools.Read(getPaymentLink),
-			tools.Read(listUnpaidCharges),
+			tools.Read(listUnpaid),
 			tools.Planned(paymentLinkQR),
 			tools.Planned(createCharge),
 			tools.Planned(createPaymentLink),
@@ -23,6 +24,6 @@ func Toolset() tools.Toolset {
 		},
 		OwnsLink:      paylink.Owns,
 		CustomersWith: paylink.CustomersWith,
-		Effects:       []tools.Outward{paylink.Create{}, paylink.Delete{}, message.Email{}},
+		Effects:       []tools.Outward{paylink.Create{}, paylink.Delete{}, message.Email{}, buttons.Page{}},
 	}
 }

@@ -3,6 +3,7 @@ package links
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"tilopay-mcp/confirm"
@@ -60,6 +61,40 @@ func (s sending) saving(ctx context.Context, env *tools.Env, to addressbook.Cont
 	return []tools.Step{{Effect: save, Line: lang.T("Save the contact", "Guardar el contacto"), Who: to.Name}}, nil
 }
 
+// warnOfOther tells the approver and the agent when a charge is going to someone other than its customer.
+func warnOfOther(
+	ctx context.Context, env *tools.Env, plan *tools.Plan, link shared, to addressbook.Contact,
+) (string, error) {
+	to, err := named(ctx, env, to)
+	if err != nil {
+		return "", err
+	}
+	otherPhone := to.Name == "" && to.Phone != "" && link.Phone != "" && to.Phone != link.Phone
+	if link.Reusable || link.MayBeFor(to.Name, to.Email) && !otherPhone {
+		return "", nil
+	}
+	customer := lang.Quote(cmp.Or(link.Client, link.Email, link.Phone))
+	warning := lang.T(
+		"this single-use link was made for %s. Whoever pays it clears that customer's debt, and none of their own",
+		"este enlace de un solo uso se creó para %s. Quien lo pague cancela la deuda de ese cliente, y ninguna propia",
+		customer)
+	plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Warning", "Advertencia", warning))
+	return "Tell the merchant: " + warning.EN + ". To charge someone else, use tilopay_create_charge.", nil
+}
+
+// named gives a bare address its contact's name, to tell whose it is.
+func named(ctx context.Context, env *tools.Env, to addressbook.Contact) (addressbook.Contact, error) {
+	if to.Name != "" {
+		return to, nil
+	}
+	contacts, err := addressbook.Search(env, cmp.Or(to.Phone, to.Email)).All(ctx)
+	contacts = slices.DeleteFunc(contacts, func(contact addressbook.Contact) bool { return !contact.Holds(to) })
+	if len(contacts) == 1 {
+		return contacts[0], err
+	}
+	return to, err
+}
+
 func lacking(field string, to addressbook.Contact) error {
 	if to.Name == "" {
 		return fault.New(fault.InvalidArguments, "give %s or contact_name, to say whom it is for", field)
@@ -77,11 +112,12 @@ func invitation(link shared, name string) message.Letter {
 }
 
 type chatLink struct {
-	URL   string `json:"whatsapp_url"`
-	Phone string `json:"phone"`
-	Name  string `json:"contact_name,omitempty"`
-	Text  string `json:"text"`
-	Next  string `json:"next"`
+	URL     string `json:"whatsapp_url"`
+	Phone   string `json:"phone"`
+	Name    string `json:"contact_name,omitempty"`
+	Text    string `json:"text"`
+	Next    string `json:"next"`
+	Warning string `json:"warning,omitempty"`
 }
 
 func sendByWhatsApp(ctx context.Context, env *tools.Env, args sendPaymentLinkWhatsappArgs) (*tools.Plan, error) {
@@ -108,12 +144,17 @@ func sendByWhatsApp(ctx context.Context, env *tools.Env, args sendPaymentLinkWha
 	plan.Preview.Reversible = true
 	plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Phone", "Teléfono", to.Phone),
 		confirm.Quoted("Text", "Texto", chat.Text()))
+	warning, err := warnOfOther(ctx, env, plan, link, to)
+	if err != nil {
+		return nil, err
+	}
 	plan.Result = chatLink{
 		chat.URL(),
 		to.Phone,
 		to.Name,
 		chat.Text(),
 		"Nothing has been sent. Give whatsapp_url to the merchant, who opens it and taps send.",
+		warning,
 	}
 	step := chat.Step()
 	saving, err := asked.saving(ctx, env, to)
@@ -152,10 +193,15 @@ func sendByEmail(ctx context.Context, env *tools.Env, args sendPaymentLinkEmailA
 		lang.T("The email goes out in the business's name, and cannot be taken back.",
 			"El correo sale a nombre del negocio y no se puede retirar."))
 	plan.Preview.Details = append(plan.Preview.Details, email.Details()...)
+	warning, err := warnOfOther(ctx, env, plan, link, to)
+	if err != nil {
+		return nil, err
+	}
 	plan.Result = struct {
 		To      string `json:"to"`
 		Subject string `json:"subject"`
-	}{to.Email, email.Letter.Subject.In(email.Language)}
+		Warning string `json:"warning,omitempty"`
+	}{to.Email, email.Letter.Subject.In(email.Language), warning}
 	saving, err := asked.saving(ctx, env, to)
 	plan.Steps, plan.Refusal = append([]tools.Step{email.Step()}, saving...), stillPayable(ctx, env, link.Link)
 	return plan, err

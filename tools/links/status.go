@@ -11,8 +11,11 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/elsewhere"
 	"tilopay-mcp/tools/merchant/paylink"
 )
+
+const byCustomer = " For who owes what in all, with overdue subscriptions and failed group charges, pass by=customer."
 
 const madeHere = "Only links made through this program. Tilopay has no known list of the others."
 
@@ -39,7 +42,8 @@ type linkList struct {
 }
 
 func listPaymentLinks(_ context.Context, env *tools.Env, args listPaymentLinksArgs) (linkList, error) {
-	links := paylink.List(env, paylink.Filter{Search: args.Search, Charges: args.Kind == "charge", Reusable: args.Kind == "reusable", Deleted: args.IncludeDeleted})
+	links := paylink.List(env, paylink.Filter{Search: args.Search, Charges: args.Kind == "charge",
+		Reusable: args.Kind == "reusable", Deleted: args.IncludeDeleted})
 	return linkList{tools.Map(links, func(link paylink.Link) shownLink { return show(env, link) }), madeHere}, nil
 }
 
@@ -56,7 +60,9 @@ func readLink(ctx context.Context, env *tools.Env, name string) (paylink.State, 
 	}
 	state, err := paylink.Read(ctx, env, link)
 	if err == nil && state.Gone && link.Created == 0 && len(state.Payments) == 0 {
-		err = fault.New(fault.NotFound, "Tilopay has no link %s for this commerce; it may have been deleted. tilopay_list_payment_links lists those made here", name)
+		err = fault.New(fault.NotFound,
+			"Tilopay has no link %s for this commerce; it may have been deleted. "+
+				"tilopay_list_payment_links lists those made here", name)
 	}
 	return state, err
 }
@@ -71,6 +77,7 @@ type linkDetail struct {
 	Doubt  string         `json:"cannot_tell_because,omitempty"`
 	shownLink
 	TimesPaid int                      `json:"times_paid"`
+	Elsewhere *elsewhere.Payment       `json:"paid_elsewhere,omitempty"`
 	Collected money.Totals             `json:"collected"`
 	Note      string                   `json:"note,omitempty"`
 	Payments  tools.List[shownPayment] `json:"payments"`
@@ -78,25 +85,39 @@ type linkDetail struct {
 
 func getPaymentLink(ctx context.Context, env *tools.Env, args getPaymentLinkArgs) (linkDetail, error) {
 	state, err := readLink(ctx, env, args.ID)
-	detail := linkDetail{Status: state.Status, Doubt: state.Doubt, shownLink: show(env, state.Link), Collected: money.Totals{}, Note: remark(state)}
+	detail := linkDetail{
+		Status:    state.Status,
+		Doubt:     state.Doubt,
+		shownLink: show(env, state.Link),
+		Collected: money.Totals{},
+		Elsewhere: state.Elsewhere,
+		Note:      remark(state),
+	}
 	for _, payment := range state.With(paylink.Paid) {
 		detail.TimesPaid++
 		detail.Collected.Add(payment.Money)
 	}
 	slices.Reverse(state.Payments)
-	detail.Payments = tools.Map(tools.ListOf(state.Payments), func(p paylink.Payment) shownPayment { return shownPayment{p, localDate(env, p.Date)} })
+	detail.Payments = tools.Map(tools.ListOf(state.Payments), func(p paylink.Payment) shownPayment {
+		return shownPayment{p, localDate(env, p.Date)}
+	})
 	return detail, err
 }
 
 // remark says what a link's status alone would hide.
 func remark(state paylink.State) string {
-	switch doubtful := len(state.With(paylink.CannotTell)); {
+	doubtful := len(state.With(paylink.CannotTell))
+	switch {
+	case state.Warning() != "":
+		return state.Warning()
 	case state.Gone:
-		return "Tilopay no longer has this link. Only payments seen before it went are listed; tilopay_find_payment searches for others."
+		return "Tilopay no longer has this link. Only payments seen before it went are listed; " +
+			"tilopay_find_payment searches for others."
 	case state.Reusable && doubtful > 0:
 		return fmt.Sprintf("%d of its payments could not be confirmed, and are not counted in collected.", doubtful)
 	case state.Status == paylink.Unpaid && len(state.With(paylink.TestCard)) > 0:
-		return "It was paid with a test card, so no money came. Check that test mode is off in Tilopay's panel, and make a new charge."
+		return "It was paid with a test card, so no money came. " +
+			"Check that test mode is off in Tilopay's panel, and make a new charge."
 	}
 	return ""
 }
@@ -121,7 +142,7 @@ type unpaidList struct {
 }
 
 func listUnpaidCharges(ctx context.Context, env *tools.Env, args listUnpaidChargesArgs) (unpaidList, error) {
-	list := unpaidList{Owed: money.Totals{}, Covers: madeHere}
+	list := unpaidList{Owed: money.Totals{}, Covers: madeHere + byCustomer}
 	links, err := paylink.Find(ctx, env, paylink.Filter{Open: true, Search: args.Search})
 	if err != nil {
 		return list, err
@@ -138,25 +159,36 @@ func listUnpaidCharges(ctx context.Context, env *tools.Env, args listUnpaidCharg
 	for _, state := range states {
 		switch state.Status {
 		case paylink.Unpaid:
-			list.Unpaid, open = list.Unpaid+1, append(open, state)
+			list.Unpaid++
+			open = append(open, state)
 			list.Owed.Add(state.Money)
 		case paylink.CannotTell:
-			list.CannotTell, open = list.CannotTell+1, append(open, state)
+			list.CannotTell++
+			open = append(open, state)
 		case paylink.Deleted:
 			list.Gone = append(list.Gone, state.ID)
 		}
 	}
 	if list.CannotTell > 0 {
-		list.Covers += fmt.Sprintf(" owed leaves out the %d that are cannot_tell; look again, or narrow it with search.", list.CannotTell)
+		list.Covers += fmt.Sprintf(
+			" owed leaves out the %d that are cannot_tell; look again, or narrow it with search.", list.CannotTell)
 	}
-	list.Charges = tools.Map(tools.ListOf(open), func(state paylink.State) unpaidCharge { return newUnpaidCharge(env, state) })
+	list.Charges = tools.Map(tools.ListOf(open), func(state paylink.State) unpaidCharge {
+		return newUnpaidCharge(env, state)
+	})
 	return list, nil
 }
 
 func newUnpaidCharge(env *tools.Env, state paylink.State) unpaidCharge {
 	const day = 24 * time.Hour
 	open := clock.StartOfDay(env.Now, env.Settings.Zone).Sub(clock.StartOfDay(state.Created.Time(), env.Settings.Zone))
-	charge := unpaidCharge{Status: state.Status, Doubt: state.Doubt, shownLink: show(env, state.Link), DaysOpen: int(open.Round(day) / day), Note: remark(state)}
+	charge := unpaidCharge{
+		Status:    state.Status,
+		Doubt:     state.Doubt,
+		shownLink: show(env, state.Link),
+		DaysOpen:  int(open.Round(day) / day),
+		Note:      remark(state),
+	}
 	if len(state.Payments) > 0 {
 		last := state.Payments[len(state.Payments)-1]
 		charge.LastAttempt = &shownPayment{last, localDate(env, last.Date)}

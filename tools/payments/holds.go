@@ -16,7 +16,7 @@ const day = 24 * time.Hour
 
 // holdLife is how long a hold has left.
 type holdLife struct {
-	// DaysLeft rounds up, so it is zero only once the hold has expired.
+	// DaysLeft counts local days, so it is zero on the day of the expiry.
 	DaysLeft  int    `json:"days_left"`
 	HoursLeft int    `json:"hours_left"`
 	Expires   string `json:"expires"`
@@ -30,8 +30,10 @@ func lifeOf(env *tools.Env, hold ledger.Movement) *holdLife {
 	}
 	end := hold.Date.Add(ledger.HoldLife)
 	left := min(max(0, end.Sub(env.Now)), ledger.HoldLife)
+	today := clock.StartOfDay(env.Now, env.Settings.Zone)
+	lastDay := clock.StartOfDay(env.Now.Add(left), env.Settings.Zone)
 	return &holdLife{
-		DaysLeft:  int((left + day - 1) / day),
+		DaysLeft:  int(lastDay.Sub(today).Round(day) / day),
 		HoursLeft: int(left / time.Hour),
 		Expires:   env.LocalTime(end),
 		Expired:   left == 0,

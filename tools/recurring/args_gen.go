@@ -106,6 +106,7 @@ type recurringManageSubscriberArgs struct {
 	PlanID       string `json:"plan_id"`
 	SubscriberID string `json:"subscriber_id"`
 	Action       string `json:"action"`
+	ResumeOn     string `json:"resume_on"`
 }
 
 func (recurringManageSubscriberArgs) Tool() string { return "tilopay_recurring_manage_subscriber" }

@@ -21,6 +21,12 @@ var statusAfter = map[string]tilopay.SubscriberStatus{
 
 func manageSubscriber(ctx context.Context, env *tools.Env, args recurringManageSubscriberArgs) (*tools.Plan, error) {
 	status := statusAfter[args.Action]
+	if status == tilopay.SubscriberPaused {
+		return planPause(ctx, env, args)
+	}
+	if args.ResumeOn != "" {
+		return nil, fault.New(fault.InvalidArguments, "resume_on goes with the action pause")
+	}
 	return editSubscriber(ctx, env,
 		recurringEditSubscriberArgs{PlanID: args.PlanID, SubscriberID: args.SubscriberID, Status: string(status)})
 }
@@ -29,36 +35,49 @@ func editSubscriber(ctx context.Context, env *tools.Env, args recurringEditSubsc
 	if args.Status == "" && args.Expire == "" {
 		return nil, fault.New(fault.InvalidArguments, "give expire, status or both")
 	}
-	plan, err := subscription.Get(ctx, env, args.PlanID)
+	s, change, err := newChange(ctx, env, args)
 	if err != nil {
 		return nil, err
+	}
+	return change.plan(env, s, args.Status, args.Expire), nil
+}
+
+// newChange reads a subscriber, and describes what the arguments would do to them.
+func newChange(
+	ctx context.Context, env *tools.Env, args recurringEditSubscriberArgs,
+) (subscription.Subscriber, subscriberChange, error) {
+	plan, err := subscription.Get(ctx, env, args.PlanID)
+	if err != nil {
+		return subscription.Subscriber{}, subscriberChange{}, err
 	}
 	s, err := onlySubscriber([]*subscription.Plan{plan}, args.SubscriberID, "")
 	if err != nil {
-		return nil, err
+		return s, subscriberChange{}, err
 	}
 	change := subscriberChange{
-		PlanID: plan.ID, ID: s.ID, Before: standing{s.Status, s.Expire},
+		PlanID: plan.ID, ID: s.ID, Operator: env.Operator.Name, Before: standing{s.Status, s.Expire},
 		After: standing{cmp.Or(tilopay.SubscriberStatus(args.Status), s.Status), cmp.Or(args.Expire, s.Expire)},
 	}
 	change.Rate = rateOf(s)
 	change.ExtendedFrom, err = extendedFrom(ctx, env, s)
-	if err != nil {
-		return nil, err
-	}
+	return s, change, err
+}
+
+// plan matches on the status and the expiry that were asked for, which a retry repeats whatever has changed since.
+func (c subscriberChange) plan(env *tools.Env, s subscription.Subscriber, status, expire string) *tools.Plan {
 	return &tools.Plan{
-		Unread:   plan.Unreadable,
+		Unread:   s.Plan.Unreadable,
 		Resource: tools.Resource{Kind: "subscriber", ID: s.ID},
-		Preview:  change.preview(s, subscription.Today(env)),
-		Refusal:  change.refusal(s),
+		Preview:  c.preview(s, subscription.Today(env)),
+		Refusal:  c.refusal(s),
 		Steps: []tools.Step{
 			{
-				Effect: change,
-				Match:  tools.SameDay("subscriber", s.ID, args.Status, args.Expire),
+				Effect: c,
+				Match:  tools.SameDay("subscriber", s.ID, status, expire),
 				Locks:  []string{"subscriber " + s.ID},
 			},
 		},
-	}, nil
+	}
 }
 
 func (c subscriberChange) refusal(s subscription.Subscriber) error {

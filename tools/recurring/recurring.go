@@ -2,6 +2,8 @@
 package recurring
 
 import (
+	"context"
+
 	"tilopay-mcp/tools"
 )
 
@@ -23,5 +25,6 @@ func Toolset() tools.Toolset {
 			tools.Planned(deletePlan),
 		},
 		Effects: []tools.Outward{planCreation{}, planEdit{}, planDeletion{}, subscriberChange{}},
+		Jobs:    []func(context.Context, *tools.Env) ([]tools.Job, error){dueResumptions},
 	}
 }

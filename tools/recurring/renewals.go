@@ -17,6 +17,8 @@ const (
 	batchSize = 20
 	// mostNamed bounds the lists of those who are not in a batch, so that they never crowd out its links.
 	mostNamed = 60
+
+	pausedByOwner = "the owner paused their subscription"
 )
 
 // batch is who gets a renewal link now, who must wait for another batch, and who cannot get one.
@@ -38,7 +40,9 @@ type skipped struct {
 // gather picks the longest overdue or, given ids, exactly those.
 func gather(plans []*subscription.Plan, ids []string, today string) (*batch, error) {
 	b := new(batch)
-	mayOwe := func(s subscription.Subscriber) bool { return s.Overdue() || undated(s) }
+	mayOwe := func(s subscription.Subscriber) bool {
+		return s.Overdue() || undated(s) || s.PausedByOwner && s.DaysLeft < 0
+	}
 	for _, id := range ids {
 		s, err := onlySubscriber(plans, id, "")
 		if err != nil {
@@ -60,6 +64,8 @@ func gather(plans []*subscription.Plan, ids []string, today string) (*batch, err
 func (b *batch) add(s subscription.Subscriber, today string) {
 	samePage := func(other subscription.Subscriber) bool { return other.PlanID == s.PlanID && other.Email == s.Email }
 	switch {
+	case s.PausedByOwner:
+		b.skip(s, fault.InvalidArguments, pausedByOwner)
 	case undated(s), s.Email == "", s.Status == tilopay.SubscriberUnknown:
 		b.skip(s, fault.UnexpectedResponse, "their expiry, email or status could not be read")
 	case !s.Plan.Bills(today):

@@ -13,6 +13,7 @@ import (
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/buttons"
 	"tilopay-mcp/tools/merchant/message"
 	"tilopay-mcp/tools/merchant/subscription"
 )
@@ -72,18 +73,24 @@ func settleBatch(ctx context.Context, env *tools.Env, args recurringSettleBatchA
 	}
 	result := renewalLinks{
 		Note: "Nothing has been sent or charged. " +
-			"Each link opens one person's subscription, so give it only to them.",
+			"Each link opens one person's subscription, so give it only to them. " +
+			"The page at path has a WhatsApp button for each.",
 		Remaining:    len(b.waiting),
 		RemainingIDs: b.waitingIDs(),
 		SkippedTotal: len(b.skipped),
 		Skipped:      b.skipped[:min(len(b.skipped), mostNamed)],
 		Coverage:     coverage,
 	}
+	var page buttons.Page
 	for i, s := range b.members {
-		link, step := renewal(env, s, b.urls[i], contacts[s.Email].Phone)
+		link, step, button := renewal(env, s, b.urls[i], contacts[s.Email].Phone)
 		result.Links = append(result.Links, link)
+		page.Buttons = append(page.Buttons, button)
 		plan.Steps = append(plan.Steps, step)
 		plan.Unread = cmp.Or(plan.Unread, s.Plan.Unreadable)
+	}
+	if len(page.Buttons) > 0 {
+		plan.Steps = append(plan.Steps, buttons.Step(page))
 	}
 	plan.Result = result
 	plan.Facts = emails
@@ -131,6 +138,11 @@ func (b *batch) preview(coverage subscription.Coverage) confirm.Preview {
 		preview.Details = append(preview.Details,
 			confirm.Fact("Left for another batch", "Quedan para otro lote", len(b.waiting)))
 	}
+	for _, s := range b.skipped[:min(len(b.skipped), mostNamed)] {
+		if s.Reason == pausedByOwner {
+			preview.Details = append(preview.Details, confirm.Quoted("Left out, paused", "Se omite, en pausa", s.Name))
+		}
+	}
 	if len(b.skipped) > 0 {
 		preview.Details = append(preview.Details, confirm.Fact("Skipped", "Omitidos", len(b.skipped)))
 	}
@@ -139,7 +151,7 @@ func (b *batch) preview(coverage subscription.Coverage) confirm.Preview {
 
 // renewal keeps the URL out of the step's line and match: Tilopay may give a
 // new one each time, and a preview must not hand it out.
-func renewal(env *tools.Env, s subscription.Subscriber, url, phone string) (renewalLink, tools.Step) {
+func renewal(env *tools.Env, s subscription.Subscriber, url, phone string) (renewalLink, tools.Step, buttons.Button) {
 	name := lang.Clip(lang.OneLine(s.Name), 80)
 	link := renewalLink{
 		ID:     s.ID,
@@ -156,11 +168,12 @@ func renewal(env *tools.Env, s subscription.Subscriber, url, phone string) (rene
 		URL:     url,
 		Paragraphs: []lang.Text{
 			message.Greeting(name),
-			lang.T("Your subscription expired on %s.", "Su suscripción venció el %s.", s.Expire),
+			lang.T("Your subscription expired on %s.", "Su suscripción venció el %s.", s.PaidUntil),
 		},
 	}
 	rows := []message.Row{message.Line("Plan", "Plan", lang.Clip(s.Plan.Term(tilopay.TermTitle), 80))}
-	if price, known := s.Price(); known {
+	price, known := s.Price()
+	if known {
 		link.Money = &price
 		rows = append(rows, message.Total("Amount", "Monto", price))
 	}
@@ -184,7 +197,7 @@ func renewal(env *tools.Env, s subscription.Subscriber, url, phone string) (rene
 	if tilopay.IsRepeatID(s.ID) { // When a batch repeats in part, the rest is named by its lines and asked for by id.
 		step.Line = lang.T("subscriber %s, %s", "suscriptor %s, %s", s.ID, step.Line)
 	}
-	return link, step
+	return link, step, buttons.For(chat, step.Who, s.Plan.Term(tilopay.TermTitle), price)
 }
 
 // handover is the effect of giving the merchant a renewal link with no WhatsApp message.

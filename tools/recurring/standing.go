@@ -29,6 +29,9 @@ type subscriberChange struct {
 	After  standing `json:"after"`
 	// ExtendedFrom is the expiry before this and any earlier extensions that had no code.
 	ExtendedFrom string `json:"extended_from"`
+	// ResumeOn is the end of a pause, and Operator the one in whose name it will be ended.
+	ResumeOn string `json:"resume_on,omitempty"`
+	Operator string `json:"operator,omitempty"`
 	// Rate values the days that a later expiry gives.
 	Rate rate `json:"rate"`
 }
@@ -121,6 +124,9 @@ func (c subscriberChange) Observe(ctx context.Context, env *tools.Env, _ tools.P
 }
 
 func (c subscriberChange) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error {
+	if err := c.recordPause(ctx, tx); err != nil {
+		return err
+	}
 	switch {
 	case c.isGrace():
 		return tx.Exec(ctx, "INSERT OR REPLACE INTO extensions VALUES (?, ?, ?, ?)",

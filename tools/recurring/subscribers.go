@@ -26,14 +26,18 @@ type subscriberView struct {
 	StatusText string                   `json:"tilopay_status"`
 	Expire     string                   `json:"expire,omitempty"`
 	// Overdue is null when there is no expiry to tell by.
-	Overdue     *bool         `json:"overdue"`
-	DaysOverdue int           `json:"days_overdue,omitempty"`
-	Replaced    bool          `json:"has_another_subscription,omitempty"`
-	Tier        string        `json:"tier,omitempty"`
-	Amount      *money.Amount `json:"amount,omitempty"`
-	Currency    string        `json:"currency,omitempty"`
-	Coupon      string        `json:"coupon,omitempty"`
-	Since       string        `json:"since,omitempty"`
+	Overdue       *bool  `json:"overdue"`
+	DaysOverdue   int    `json:"days_overdue,omitempty"`
+	Replaced      bool   `json:"has_another_subscription,omitempty"`
+	PausedByOwner bool   `json:"paused_by_owner,omitempty"`
+	ResumeOn      string `json:"resume_on,omitempty"`
+	// PaidUntil is set when renewals paid outside Tilopay reach past Expire.
+	PaidUntil string        `json:"paid_elsewhere_until,omitempty"`
+	Tier      string        `json:"tier,omitempty"`
+	Amount    *money.Amount `json:"amount,omitempty"`
+	Currency  string        `json:"currency,omitempty"`
+	Coupon    string        `json:"coupon,omitempty"`
+	Since     string        `json:"since,omitempty"`
 	// Provider is the row as it came, when part of it was not understood.
 	Provider redact.Foreign `json:"provider,omitzero"`
 }
@@ -53,6 +57,11 @@ func viewSubscriber(s subscription.Subscriber) subscriberView {
 		Currency:   s.Plan.Term(tilopay.TermCurrency),
 		Coupon:     s.Coupon,
 		Since:      s.Since,
+	}
+	view.PausedByOwner = s.PausedByOwner
+	view.ResumeOn = s.ResumeOn
+	if s.PaidUntil != s.Expire {
+		view.PaidUntil = s.PaidUntil
 	}
 	if !undated(s) {
 		view.Overdue = new(s.Overdue())
@@ -97,8 +106,10 @@ func choose(plans []*subscription.Plan, passes func(subscription.Subscriber) boo
 
 type subscriberList struct {
 	Subscribers tools.List[subscriberView] `json:"subscribers"`
-	Warning     string                     `json:"warning,omitempty"`
-	Coverage    subscription.Coverage      `json:"coverage"`
+	// Paused names those whom a search for the overdue leaves out.
+	Paused   []string              `json:"paused_not_owing,omitempty"`
+	Warning  string                `json:"warning,omitempty"`
+	Coverage subscription.Coverage `json:"coverage"`
 }
 
 func listSubscribers(ctx context.Context, env *tools.Env, args recurringListSubscribersArgs) (subscriberList, error) {
@@ -108,6 +119,7 @@ func listSubscribers(ctx context.Context, env *tools.Env, args recurringListSubs
 	}
 	words := lang.Words(args.Search)
 	untold := 0
+	var paused []string
 	matching := choose(plans, func(s subscription.Subscriber) bool {
 		if !lang.Mentions(s.Name+" "+s.Email, words) {
 			return false
@@ -115,9 +127,16 @@ func listSubscribers(ctx context.Context, env *tools.Env, args recurringListSubs
 		if args.Overdue && undated(s) || args.Status != "" && s.Status == tilopay.SubscriberUnknown {
 			untold++
 		}
+		if args.Overdue && s.PausedByOwner && s.DaysLeft < 0 {
+			paused = append(paused, s.Name)
+		}
 		return (args.Status == "" || args.Status == string(s.Status)) && (!args.Overdue || s.Overdue())
 	})
-	list := subscriberList{Subscribers: tools.Map(tools.ListOf(matching), viewSubscriber), Coverage: coverage}
+	list := subscriberList{
+		Subscribers: tools.Map(tools.ListOf(matching), viewSubscriber),
+		Paused:      paused,
+		Coverage:    coverage,
+	}
 	if untold > 0 {
 		list.Warning = fmt.Sprintf(
 			"%d more may belong here, but their status or expiry could not be read. "+

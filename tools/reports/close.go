@@ -3,6 +3,7 @@ package reports
 import (
 	"context"
 	"maps"
+	"reflect"
 	"time"
 
 	"tilopay-mcp/confirm"
@@ -25,6 +26,8 @@ type dayClose struct {
 	// WholeDay means that the day had ended.
 	WholeDay bool `json:"whole_day"`
 	report[totals]
+	// Elsewhere is in none of the figures above.
+	Elsewhere *paidElsewhere `json:"paid_elsewhere,omitempty"`
 }
 
 func (dayClose) Kind() string { return "close.store" }
@@ -32,7 +35,9 @@ func (dayClose) Kind() string { return "close.store" }
 func (dayClose) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
 
 func (c dayClose) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
-	if err := tx.Exec(ctx, "INSERT OR REPLACE INTO cash_closes VALUES (?, ?, ?)", tx.Commerce, c.Day, database.JSON[dayClose]{V: c}); err != nil {
+	err := tx.Exec(ctx, "INSERT OR REPLACE INTO cash_closes VALUES (?, ?, ?)",
+		tx.Commerce, c.Day, database.JSON[dayClose]{V: c})
+	if err != nil {
 		return nil, err
 	}
 	stored, found, err := storedClose(ctx, tx, c.Day)
@@ -53,14 +58,21 @@ func storedClose(ctx context.Context, db database.Reader, day string) (dayClose,
 func closeDay(ctx context.Context, env *tools.Env, midnight time.Time) (dayClose, error) {
 	span, tallies := clock.Span{Start: midnight, End: clock.AddDays(midnight, 1)}, perCurrency[tally]{}
 	seen, err := scanWithFees(ctx, env, span, ledger.Most, into(tallies, env.Settings.Zone))
+	if err != nil {
+		return dayClose{}, err
+	}
+	others, err := elsewhereIn(ctx, env, span)
 	ended := !env.Now.Before(span.End)
 	return dayClose{
 		Day: midnight.Format(time.DateOnly), ClosedAt: env.LocalTime(env.Now), ClosedBy: env.Operator.Name,
-		Final: ended && seen.Fees.Complete && env.Ledger.Doubt() == "", WholeDay: ended, report: report[totals]{convert(tallies, (*tally).totals), seen},
+		Final:     ended && seen.Fees.Complete && env.Ledger.Doubt() == "",
+		WholeDay:  ended,
+		Elsewhere: others,
+		report:    report[totals]{convert(tallies, (*tally).totals), seen},
 	}, err
 }
 
-// sameMoney reports whether two closes have the same sales and refunds.
+// sameMoney reports whether two closes have the same sales, refunds and payments made elsewhere.
 func (c dayClose) sameMoney(other dayClose) bool {
 	moved := func(of dayClose) map[string][2]sum {
 		sums := map[string][2]sum{}
@@ -71,7 +83,7 @@ func (c dayClose) sameMoney(other dayClose) bool {
 		}
 		return sums
 	}
-	return maps.Equal(moved(c), moved(other))
+	return maps.Equal(moved(c), moved(other)) && reflect.DeepEqual(c.Elsewhere, other.Elsewhere)
 }
 
 func cashClose(ctx context.Context, env *tools.Env, args cashCloseArgs) (*tools.Plan, error) {
@@ -90,7 +102,11 @@ func cashClose(ctx context.Context, env *tools.Env, args cashCloseArgs) (*tools.
 	current, err := scheduleOf(ctx, env.DB)
 	rows := tools.Query[closeRow](env.DB, "SELECT figures FROM cash_closes ORDER BY day DESC")
 	return &tools.Plan{
-		Preview:  confirm.Preview{Summary: lang.T("List the cash closes", "Ver los cierres de caja"), Consequence: lang.T("Nothing changes.", "No cambia nada."), Reversible: true},
+		Preview: confirm.Preview{
+			Summary:     lang.T("List the cash closes", "Ver los cierres de caja"),
+			Consequence: lang.T("Nothing changes.", "No cambia nada."),
+			Reversible:  true,
+		},
 		Resource: tools.Resource{Kind: "cash_close"},
 		Result: struct {
 			scheduleState
@@ -105,7 +121,8 @@ func runClose(ctx context.Context, env *tools.Env, date string) (*tools.Plan, er
 		midnight, _ = clock.ParseDay(date, env.Settings.Zone) // The catalog has checked it.
 	}
 	if midnight.After(env.Now) {
-		return nil, fault.New(fault.InvalidArguments, "date has not come yet; it is now %s in %s", env.LocalTime(env.Now), env.Settings.Zone)
+		return nil, fault.New(fault.InvalidArguments, "date has not come yet; it is now %s in %s",
+			env.LocalTime(env.Now), env.Settings.Zone)
 	}
 	closed, err := closeDay(ctx, env, midnight)
 	if err != nil {
@@ -125,14 +142,19 @@ func runClose(ctx context.Context, env *tools.Env, date string) (*tools.Plan, er
 	}
 	plan := &tools.Plan{
 		Preview: confirm.Preview{
-			Summary:     lang.T("Close the day %s", "Hacer el cierre de caja del %s", closed.Day),
-			Consequence: lang.T("Its figures are stored, in place of any earlier close of that day.", "Sus cifras se guardan y reemplazan cualquier cierre anterior de ese día."),
-			Reversible:  true,
+			Summary: lang.T("Close the day %s", "Hacer el cierre de caja del %s", closed.Day),
+			Consequence: lang.T("Its figures are stored, in place of any earlier close of that day.",
+				"Sus cifras se guardan y reemplazan cualquier cierre anterior de ese día."),
+			Reversible: true,
 		},
-		Resource: tools.Resource{Kind: "cash_close", ID: closed.Day}, Steps: []tools.Step{{Effect: closed}}, Result: result,
+		Resource: tools.Resource{Kind: "cash_close", ID: closed.Day},
+		Steps:    []tools.Step{{Effect: closed}},
+		Result:   result,
 	}
 	if earlier.Final && !closed.Final {
-		plan.Refusal = fault.New(fault.ProviderError, "that day has a final close, and some of its deductions could not be read just now. The action list shows it")
+		plan.Refusal = fault.New(fault.ProviderError,
+			"that day has a final close, and some of its deductions could not be read just now. "+
+				"The action list shows it")
 	}
 	return plan, err
 }

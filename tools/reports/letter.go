@@ -28,8 +28,11 @@ func mailClose(ctx context.Context, env *tools.Env, midnight time.Time) (*tools.
 		var whole dayClose
 		whole, err = closeDay(ctx, env, dayBefore)
 		if stores = append(stores, tools.Step{Effect: whole}); !whole.sameMoney(earlier) {
-			letter.Paragraphs = append(letter.Paragraphs, lang.T("There was more activity on %s after its close. Its full figures follow this day's.",
-				"El %s hubo más movimientos después del cierre. Sus cifras completas van después de las de este día.", whole.Day))
+			letter.Paragraphs = append(letter.Paragraphs,
+				lang.T("There was more activity on %s after its close. Its full figures follow this day's.",
+					"El %s hubo más movimientos después del cierre. "+
+						"Sus cifras completas van después de las de este día.",
+					whole.Day))
 			letter.Tables = append(letter.Tables, whole.tables()...)
 		}
 	}
@@ -48,7 +51,8 @@ func (c dayClose) letter() message.Letter {
 		Subject: lang.T("Cash close of %s", "Cierre de caja del %s", c.Day),
 		Tables:  c.tables(),
 		Note: lang.T("The net is not the bank deposit, which also bears a transfer fee. Test payments are left out.",
-			"El neto no es el depósito bancario, que además lleva un costo de transferencia. No se incluyen pagos de prueba."),
+			"El neto no es el depósito bancario, que además lleva un costo de transferencia. "+
+				"No se incluyen pagos de prueba."),
 	}
 	say := func(when bool, text lang.Text) {
 		if when {
@@ -56,7 +60,7 @@ func (c dayClose) letter() message.Letter {
 		}
 	}
 	say(!c.WholeDay, lang.T("These are the figures up to %s.", "Estas son las cifras hasta el %s.", c.ClosedAt))
-	say(len(c.Currencies) == 0, lang.T("There were no transactions.", "No hubo transacciones."))
+	say(len(c.Currencies) == 0, lang.T("There were no transactions at Tilopay.", "No hubo transacciones en Tilopay."))
 	say(!c.Fees.Complete, lang.T("Some deductions could not be had from Tilopay. What depends on them is left out.",
 		"No se pudieron obtener de Tilopay algunas deducciones. Se omite lo que depende de ellas."))
 	return letter
@@ -71,7 +75,8 @@ func (c dayClose) tables() (tables []message.Table) {
 		}
 		add := func(label lang.Text, amount *money.Amount, strong bool) {
 			if amount != nil {
-				rows = append(rows, message.Row{Label: label, Value: lang.T("%s %s", "%s %s", currency, grouped(*amount)), Strong: strong})
+				rows = append(rows, message.Row{Label: label,
+					Value: lang.T("%s %s", "%s %s", currency, grouped(*amount)), Strong: strong})
 			}
 		}
 		add(lang.T("Gross sales", "Ventas brutas"), &t.Gross, true)
@@ -90,5 +95,5 @@ func (c dayClose) tables() (tables []message.Table) {
 		}
 		tables = append(tables, message.Table{Title: lang.T("%s, %s", "%s, %s", currency, c.Day), Rows: rows})
 	}
-	return tables
+	return append(tables, c.Elsewhere.tables(c.Day)...)
 }

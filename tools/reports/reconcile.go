@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/double"
 	"tilopay-mcp/tools/reports/settlement"
 )
 
@@ -98,11 +99,15 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) 
 	r.checkRows()
 	switch {
 	case fault.Is(unread, fault.NotConfigured):
-		r.gaps = append(r.gaps, lang.T("Sales were not matched to settlements, which need a working connection to Tilopay's hosted server. Run `tilopay-mcp connect`.",
-			"Las ventas no se cruzaron con las liquidaciones, que requieren una conexión activa con el servidor de Tilopay. Ejecute `tilopay-mcp connect`."))
+		r.gaps = append(r.gaps, lang.T(
+			"Sales were not matched to settlements, which need a working connection to Tilopay's hosted server. "+
+				"Run `tilopay-mcp connect`.",
+			"Las ventas no se cruzaron con las liquidaciones, "+
+				"que requieren una conexión activa con el servidor de Tilopay. Ejecute `tilopay-mcp connect`."))
 	case unread != nil:
 		r.gaps = append(r.gaps, lang.T("Sales were not matched to settlements, which could not be read: %s",
-			"Las ventas no se cruzaron con las liquidaciones, que no se pudieron leer: %s", lang.Clip(unread.Error(), 200)))
+			"Las ventas no se cruzaron con las liquidaciones, que no se pudieron leer: %s",
+			lang.Clip(unread.Error(), 200)))
 	default:
 		r.checkSettlements(found, env.Period.Span)
 	}
@@ -115,7 +120,8 @@ func (r *reconciliation) checkRows() {
 			"Movimientos cuyas deducciones faltan por consultar: %d. Pídalo de nuevo más tarde.", n))
 	}
 	if n := r.seen.Fees.Unavailable; n > 0 {
-		r.gaps = append(r.gaps, lang.T("Movements for which Tilopay gives no deductions: %d.", "Movimientos de los que Tilopay no informa las deducciones: %d.", n))
+		r.gaps = append(r.gaps, lang.T("Movements for which Tilopay gives no deductions: %d.",
+			"Movimientos de los que Tilopay no informa las deducciones: %d.", n))
 	}
 	withoutNet := 0
 	for m := range r.movements.Only(ledger.Sale, ledger.Capture, ledger.Pending, ledger.Other).All() {
@@ -137,7 +143,8 @@ func (r *reconciliation) checkRow(m *ledger.Movement) {
 	switch {
 	case m.Kind == ledger.Pending:
 		r.find(about(m, "outcome_unknown", lang.T(
-			"A refund, reversal or capture of %s has a code that is neither a known yes nor a known no. It is in no total.",
+			"A refund, reversal or capture of %s has a code that is neither a known yes nor a known no. "+
+				"It is in no total.",
 			"Un reembolso, reversión o captura de %s tiene un código que no indica aprobación ni rechazo. "+
 				"No está en ningún total.", m.Amount)), 0)
 	case m.Kind == ledger.Other:
@@ -180,10 +187,10 @@ func (r *reconciliation) checkOrders(movements []*ledger.Movement) {
 		}
 	}
 	const sameOrderOnly = -1
-	for _, twice := range repeats(slices.Values(movements), sameOrderOnly) {
-		if twice.kind == orderPaidTwice {
-			text := lang.T("This order was paid %d times.", "Esta orden se pagó %d veces.", len(twice.movements))
-			r.find(about(twice.last(), orderPaidTwice, text), twice.extra())
+	for _, twice := range double.Find(slices.Values(movements), sameOrderOnly) {
+		if twice.Kind == double.OrderPaidTwice {
+			text := lang.T("This order was paid %d times.", "Esta orden se pagó %d veces.", len(twice.Movements))
+			r.find(about(twice.Last(), double.OrderPaidTwice, text), twice.Extra())
 		}
 	}
 }
@@ -206,7 +213,13 @@ type verdict struct {
 }
 
 func (r *reconciliation) verdict() verdict {
-	v := verdict{Reconciled: len(r.gaps)+len(r.findings) == 0, Complete: len(r.gaps) == 0, NotChecked: []string{}, Found: map[string]int{}, Rows: r.movements.Len()}
+	v := verdict{
+		Reconciled: len(r.gaps)+len(r.findings) == 0,
+		Complete:   len(r.gaps) == 0,
+		NotChecked: []string{},
+		Found:      map[string]int{},
+		Rows:       r.movements.Len(),
+	}
 	v.report = report[reconciledCurrency]{map[string]reconciledCurrency{}, r.seen}
 	for currency, t := range r.tallies {
 		v.Currencies[currency] = reconciledCurrency{t.totals(), r.deposits[currency]}

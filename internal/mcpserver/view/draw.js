@@ -43,7 +43,7 @@ function cautions(result) {
   const partial = result.truncated || result.left_out || result.remaining > 0 || result.skipped_total > 0;
   return [
     result.fee_coverage?.complete === false && t("Some fees are not known yet.", "Aún faltan algunas comisiones."),
-    result.cannot_tell > 0 && t("Some charges could not be checked.", "No se pudieron revisar algunos cobros."),
+    (result.cannot_tell > 0 || result.may_miss) && t("Some charges could not be checked.", "No se pudieron revisar algunos cobros."),
     partial && t("This is not everyone. Ask for the rest in the chat.", "No están todos. Pida el resto en el chat."),
     result.status === "duplicate" && t("This was made earlier, not again.", "Esto ya existía; no se repitió."),
     result.rows_may_be_missing && t("Some sales may be missing.", "Puede que falten algunas ventas."),
@@ -107,7 +107,8 @@ function chart(bars, currency) {
 }
 
 function briefing(matters) {
-  const item = (matter) => el("li", el("div.who", matter.what ?? matter));
+  // What follows the last arrow is the next step, which is for the assistant.
+  const item = (matter) => el("li", el("div.who", matter.replace(/ → [^→]*$/, "")));
   const body = matters.length ? list(matters.map(item)) : el("p", t("Nothing needs you.", "No hay nada pendiente."));
   return { title: t("Needs attention", "Requiere atención"), parts: [body] };
 }

@@ -30,7 +30,7 @@ func Find(ctx context.Context, env *tools.Env, id string) (Debt, error) {
 	case Subscription:
 		return findRenewal(ctx, env, id)
 	case GroupCharge:
-		debts, err := failedGroupCharges(ctx, env, func(string) bool { return true })
+		debts, err := failedGroupCharges(ctx, env, anyone)
 		if at := slices.IndexFunc(debts, func(debt Debt) bool { return debt.ID == id }); at >= 0 {
 			return debts[at], nil
 		}

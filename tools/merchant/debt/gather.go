@@ -16,6 +16,7 @@ import (
 	"tilopay-mcp/tools/merchant/addressbook"
 	"tilopay-mcp/tools/merchant/customer"
 	"tilopay-mcp/tools/merchant/paylink"
+	"tilopay-mcp/tools/merchant/sale"
 	"tilopay-mcp/tools/merchant/subscription"
 )
 
@@ -23,8 +24,8 @@ import (
 const Covers = "Charges and group charges made here, " +
 	"and one period's price of each overdue subscription to a known plan."
 
-// Sources are what a balance is made from, as the caller has read them.
-type Sources struct {
+// sources are what a balance is made from.
+type sources struct {
 	Charges []paylink.State
 	Plans   []*subscription.Plan
 	// Partial means that some plan could not be read.
@@ -33,16 +34,16 @@ type Sources struct {
 
 // Everyone reads every source afresh, and returns the whole commerce's balance.
 func Everyone(ctx context.Context, env *tools.Env) (Balance, error) {
-	var sources Sources
+	var from sources
 	err := parallel.Do(ctx,
 		func(ctx context.Context) (err error) {
-			sources.Charges, err = paylink.ReadMatching(ctx, env, paylink.Filter{Open: true})
+			from.Charges, err = paylink.ReadMatching(ctx, env, paylink.Filter{Open: true})
 			return err
 		},
 		func(ctx context.Context) error {
 			plans, coverage, err := subscription.Plans(ctx, env, "")
-			sources.Plans = plans
-			sources.Partial = !coverage.Whole()
+			from.Plans = plans
+			from.Partial = !coverage.Whole()
 			if len(coverage.Missed) > 0 {
 				return nil
 			}
@@ -51,13 +52,24 @@ func Everyone(ctx context.Context, env *tools.Env) (Balance, error) {
 	if err != nil {
 		return Balance{}, err
 	}
-	return From(ctx, env, sources)
+	return from.balance(ctx, env, anyone)
 }
 
-// From returns the whole commerce's balance.
-func From(ctx context.Context, env *tools.Env, sources Sources) (Balance, error) {
-	return sources.balance(ctx, env, func(string) bool { return true })
+// Quickly is Everyone with few requests, given the sales since a date. It asks only about
+// the charges that those could have paid, and about the plans that were not read lately.
+func Quickly(ctx context.Context, env *tools.Env, sales paylink.Sales, since time.Time) (Balance, error) {
+	plans, coverage, err := subscription.Recent(ctx, env, func(subscription.Subscriber) bool { return false })
+	if err != nil && len(coverage.Missed) == 0 {
+		return Balance{}, err
+	}
+	charges, err := paylink.Owed(ctx, env, sales, since, sale.MostLinks)
+	if err != nil {
+		return Balance{}, err
+	}
+	return sources{Charges: charges, Plans: plans, Partial: !coverage.Whole()}.balance(ctx, env, anyone)
 }
+
+func anyone(string) bool { return true }
 
 // Of returns the balance of the people whom a search found. It reads their open charges, but for those given.
 func Of(ctx context.Context, env *tools.Env, found customer.Matches, read []paylink.State) (Balance, error) {
@@ -65,14 +77,14 @@ func Of(ctx context.Context, env *tools.Env, found customer.Matches, read []payl
 	if err != nil {
 		return Balance{}, err
 	}
-	sources := Sources{Plans: found.Plans, Partial: found.Partial}
+	from := sources{Plans: found.Plans, Partial: found.Partial}
 	var unread []paylink.Link
 	for _, link := range open {
 		if !slices.ContainsFunc(found.People, func(who customer.Customer) bool { return mayBeFor(link, who) }) {
 			continue
 		}
 		if at := slices.IndexFunc(read, func(state paylink.State) bool { return state.ID == link.ID }); at >= 0 {
-			sources.Charges = append(sources.Charges, read[at])
+			from.Charges = append(from.Charges, read[at])
 		} else {
 			unread = append(unread, link)
 		}
@@ -81,11 +93,11 @@ func Of(ctx context.Context, env *tools.Env, found customer.Matches, read []payl
 	if err != nil {
 		return Balance{}, err
 	}
-	sources.Charges = append(sources.Charges, states...)
+	from.Charges = append(from.Charges, states...)
 	isTheirs := func(email string) bool {
 		return slices.ContainsFunc(found.People, func(who customer.Customer) bool { return who.Email == email })
 	}
-	balance, err := sources.balance(ctx, env, isTheirs)
+	balance, err := from.balance(ctx, env, isTheirs)
 	for _, debtor := range balance.Debtors {
 		if debtor.Email == "" && !isTheirs("") {
 			balance.Gaps = append(balance.Gaps, fmt.Sprintf(
@@ -103,7 +115,7 @@ func mayBeFor(link paylink.Link, who customer.Customer) bool {
 	return who.Name != "" && lang.Fold(link.Client) == lang.Fold(who.Name)
 }
 
-func (s Sources) balance(ctx context.Context, env *tools.Env, wanted func(email string) bool) (Balance, error) {
+func (s sources) balance(ctx context.Context, env *tools.Env, wanted func(email string) bool) (Balance, error) {
 	var balance Balance
 	names, err := customer.Names(ctx, env, s.Plans)
 	if err != nil {

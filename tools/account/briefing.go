@@ -1,0 +1,243 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/debt"
+	"tilopay-mcp/tools/merchant/double"
+	"tilopay-mcp/tools/merchant/elsewhere"
+	"tilopay-mcp/tools/merchant/paylink"
+	"tilopay-mcp/tools/merchant/subscription"
+)
+
+const (
+	day = 24 * time.Hour
+	// recentDays covers every live hold. olderDays more are read for disputes and debts, if that is quick.
+	recentDays = 8
+	olderDays  = 22
+	// olderTime and debtsTime keep a far Tilopay from making the whole briefing late.
+	olderTime = 8 * time.Second
+	debtsTime = 12 * time.Second
+	// expiring is how close to its end a hold is mentioned.
+	expiring = 2 * day
+	// oldBackup is the age at which a new backup is advised.
+	oldBackup = 30 * day
+	// mostOfAKind bounds the lines about one kind of thing.
+	mostOfAKind = 5
+)
+
+// briefing gathers what needs attention, most urgent first.
+type briefing struct {
+	env   *tools.Env
+	lines []string
+}
+
+// add writes one thing, and what to do about it, in the owner's language.
+func (b *briefing) add(what, next lang.Text) {
+	language := b.env.Settings.Language
+	b.lines = append(b.lines, what.In(language)+" → "+next.In(language))
+}
+
+// addEach describes the first few things of a kind, and counts the rest.
+func addEach[T any](b *briefing, things []T, lister string, describe func(T) (what, next lang.Text)) {
+	if !b.env.Gate.MayCall(lister) {
+		return
+	}
+	for _, thing := range things[:min(len(things), mostOfAKind)] {
+		b.add(describe(thing))
+	}
+	if more := len(things) - mostOfAKind; more > 0 {
+		b.add(lang.T("There are %d more like these.", "Hay %d más como estos.", more), see(lister))
+	}
+}
+
+func see(tool string) lang.Text { return lang.T("See %s.", "Vea %s.", tool) }
+
+// unchecked keeps what could not be looked at from passing for nothing to report.
+func (b *briefing) unchecked(what lang.Text, err error) {
+	b.add(lang.T("Not checked: %s (%v).", "Sin revisar: %s (%v).", what, err),
+		lang.T("Ask again in a minute.", "Vuelva a preguntar en un minuto."))
+}
+
+// addPayments covers what the ledger shows. It returns what it read, or nil.
+func (b *briefing) addPayments(ctx context.Context) (*activity, error) {
+	seen, err := readActivity(ctx, b.env)
+	if fault.Is(err, fault.Internal) {
+		return nil, err
+	}
+	if err != nil {
+		b.unchecked(lang.T("holds, double charges, disputes and debts",
+			"retenciones, cobros dobles, disputas y deudas"), err)
+		return nil, nil
+	}
+	b.addHolds(seen)
+	b.addDoubles(seen)
+	if err := b.addPaidTwice(ctx, seen); err != nil {
+		return nil, err
+	}
+	b.addDisputes(seen)
+	return seen, nil
+}
+
+func (b *briefing) addHolds(seen *activity) {
+	holds := slices.DeleteFunc(seen.holds.List(), func(hold *ledger.Movement) bool {
+		left := hold.Date.Add(ledger.HoldLife).Sub(b.env.Now)
+		return left <= 0 || left > expiring
+	})
+	addEach(b, holds, "tilopay_deposit_list", func(hold *ledger.Movement) (what, next lang.Text) {
+		end := hold.Date.Add(ledger.HoldLife).In(b.env.Settings.Zone)
+		when := lang.T("on %s", "el %s", end.Format(time.DateOnly+" 15:04"))
+		if clock.StartOfDay(end, end.Location()).Before(b.env.Now) {
+			when = lang.T("today at %s", "hoy a las %s", end.Format("15:04"))
+		}
+		what = lang.T("The hold of %s for %s (order %s) expires %s.",
+			"La retención de %s de %s (orden %s) vence %s.", hold.Money(), seen.who(hold), lang.Quote(hold.Order), when)
+		return what, lang.T(
+			"Capture or release it with tilopay_modify_transaction, or renew it with tilopay_deposit_extend.",
+			"Cóbrela o libérela con tilopay_modify_transaction, o renuévela con tilopay_deposit_extend.")
+	})
+}
+
+func (b *briefing) addDoubles(seen *activity) {
+	doubles := slices.DeleteFunc(double.Find(slices.Values(seen.recent), double.UsualGap), func(d *double.Double) bool {
+		left := d.Extra()
+		for _, order := range d.Orders() {
+			left -= seen.returned[order]
+		}
+		return d.Kind == double.Refund || left <= 0
+	})
+	slices.Reverse(doubles)
+	addEach(b, doubles, "tilopay_detect_duplicates", func(d *double.Double) (what, next lang.Text) {
+		last := d.Last()
+		what = lang.T("%s may have been charged twice: %d payments of %s, the last on %s (order %s).",
+			"Puede que a %s se le haya cobrado doble: %d pagos de %s, el último el %s (orden %s).",
+			seen.who(last), len(d.Movements), last.Money(), b.env.LocalTime(last.Date), lang.Quote(last.Order))
+		return what, lang.T("Ask them before refunding; tilopay_detect_duplicates has the details.",
+			"Consulte al cliente antes de reembolsar; tilopay_detect_duplicates da el detalle.")
+	})
+}
+
+// addPaidTwice covers the charges that were recorded as paid elsewhere, and then paid by card too.
+func (b *briefing) addPaidTwice(ctx context.Context, seen *activity) error {
+	// Any refund of a payment in this span has been seen.
+	others, err := elsewhere.In(ctx, b.env, clock.Span{Start: seen.since, End: b.env.Now.Add(day)})
+	if err != nil {
+		return err
+	}
+	links, err := paylink.ByOrder(ctx, b.env)
+	if err != nil {
+		return err
+	}
+	cardOrders := map[string]string{}
+	for order, link := range links {
+		if seen.returned[order] < link.Amount {
+			cardOrders[link.Number] = order
+		}
+	}
+	twice := slices.DeleteFunc(others, func(other elsewhere.Payment) bool { return cardOrders[other.Debt] == "" })
+	addEach(b, twice, "tilopay_get_payment_link", func(other elsewhere.Payment) (what, next lang.Text) {
+		what = lang.T("The charge %s of %s for %s was recorded as paid (%s), and was also paid by card (order %s).",
+			"El cobro %s de %s a %s se registró como pagado (%s) y también se pagó con tarjeta (orden %s).",
+			other.Debt, other.Money, lang.Quote(cmp.Or(other.Name,
+				other.Email)), other.Method.Text(), lang.Quote(cardOrders[other.Debt]))
+		return what, lang.T(
+			"If they paid twice, refund one. "+
+				"If the record was wrong, take it back with tilopay_send_receipt and paid_by none.",
+			"Si pagó dos veces, devuelva un pago. "+
+				"Si el registro fue un error, anúlelo con tilopay_send_receipt y paid_by none.")
+	})
+	return nil
+}
+
+func (b *briefing) addDisputes(seen *activity) {
+	addEach(b, seen.disputes, "tilopay_list_transactions", func(m *ledger.Movement) (what, next lang.Text) {
+		kind := lang.T("a dispute", "una disputa")
+		if m.Kind == ledger.Other {
+			kind = lang.Plain(lang.Quote(lang.Clip(m.Type, 40)))
+		}
+		what = lang.T("Tilopay shows %s of %s on the order %s, of %s.",
+			"Tilopay muestra %s por %s en la orden %s, de %s.", kind, m.Money(), lang.Quote(m.Order), seen.who(m))
+		return what, lang.T(
+			"Look at it in Tilopay's panel, since a dispute has a deadline. Do not refund it meanwhile.",
+			"Revísela en el panel de Tilopay, pues una disputa tiene plazo. No la reembolse mientras tanto.")
+	})
+	if seen.olderErr != nil {
+		b.unchecked(lang.T("disputes over a week old", "disputas de hace más de una semana"), seen.olderErr)
+	}
+}
+
+func (b *briefing) addUnknownOutcomes(ctx context.Context) error {
+	_, unknown, err := b.env.Gate.Operations(true).Page(ctx, 0, 0)
+	if unknown > 0 {
+		b.add(lang.T("%d write(s) have an unknown outcome.",
+			"Hay %d operación(es) con resultado desconocido.", unknown),
+			lang.T("See tilopay_list_operations, and do not repeat them.",
+				"Vea tilopay_list_operations y no las repita."))
+	}
+	return err
+}
+
+func (b *briefing) addLateResumptions(ctx context.Context) error {
+	pauses, err := subscription.Pauses(ctx, b.env)
+	today := b.env.Now.In(b.env.Settings.Zone).Format(time.DateOnly)
+	late := slices.DeleteFunc(pauses, func(pause subscription.Pause) bool {
+		return pause.ResumeOn == "" || pause.ResumeOn >= today && pause.Problem == ""
+	})
+	addEach(b, late, "tilopay_recurring_list_subscribers", func(pause subscription.Pause) (what, next lang.Text) {
+		why := lang.T("nothing was running, or Tilopay refused", "nada estaba en marcha, o Tilopay lo rechazó")
+		if pause.Problem != "" {
+			why = lang.Plain(pause.Problem)
+		}
+		what = lang.T("The subscription %s to the plan %s was to resume on %s, and has not: %s.",
+			"La suscripción %s al plan %s debía reactivarse el %s y no se hizo: %s.",
+			pause.Subscriber, pause.PlanID, pause.ResumeOn, why)
+		return what, lang.T("Reactivate it, or pause it again, with tilopay_recurring_manage_subscriber.",
+			"Reactívela, o páusela de nuevo, con tilopay_recurring_manage_subscriber.")
+	})
+	return err
+}
+
+func (b *briefing) addDebtors(seen *activity) {
+	const lister = "tilopay_list_unpaid_charges"
+	if seen == nil || !b.env.Gate.MayCall(lister) {
+		return
+	}
+	next := lang.T("%s with by=customer lists them.", "%s con by=customer da la lista.", lister)
+	debtors := slices.DeleteFunc(slices.Clone(seen.debts.Debtors), func(d *debt.Debtor) bool {
+		return !slices.ContainsFunc(d.Debts, func(owed debt.Debt) bool { return owed.Doubt == "" })
+	})
+	if len(debtors) > 0 {
+		oldest := debtors[0]
+		b.add(lang.T("%d customer(s) owe %s. The oldest debt is %d days old (%s).",
+			"%d cliente(s) deben %s. La deuda más antigua tiene %d días (%s).", len(debtors), seen.debts.Owed(),
+			oldest.Days, lang.Quote(lang.Clip(cmp.Or(oldest.Name, oldest.Email), 80))), next)
+	}
+	if len(seen.debts.Gaps) > 0 {
+		b.add(lang.T("Some debts were not checked, so more may be owed.",
+			"Algunas deudas no se revisaron, así que podría deberse más."), next)
+	}
+}
+
+func (b *briefing) addBackup(ctx context.Context) error {
+	last, mayMake, err := b.env.Gate.LastBackup(ctx)
+	if err != nil || !mayMake {
+		return err
+	}
+	next := lang.T("The owner runs `tilopay-mcp backup FILE`, and keeps the file off this computer.",
+		"El dueño ejecuta `tilopay-mcp backup ARCHIVO` y guarda el archivo fuera de esta computadora.")
+	if last.IsZero() {
+		b.add(lang.T("There is no backup of this program's keys and records.",
+			"No hay un respaldo de las llaves y los registros de este programa."), next)
+	} else if age := b.env.Now.Sub(last); age > oldBackup {
+		b.add(lang.T("The last backup is %d days old.", "El último respaldo tiene %d días.", int(age/day)), next)
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package links
+
+import (
+	"context"
+	"slices"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/debt"
+)
+
+type debtorList struct {
+	By      string                   `json:"by"`
+	Owed    money.Totals             `json:"owed"`
+	Gaps    []string                 `json:"may_miss,omitempty"`
+	Covers  string                   `json:"covers"`
+	Debtors tools.List[*debt.Debtor] `json:"customers"`
+	// Paused are past their expiry, and owe nothing, since the owner paused them.
+	Paused []debt.Paused `json:"paused_not_owing,omitempty"`
+}
+
+func listUnpaid(ctx context.Context, env *tools.Env, args listUnpaidChargesArgs) (any, error) {
+	if args.By != "customer" {
+		return listUnpaidCharges(ctx, env, args)
+	}
+	balance, err := debt.Everyone(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	words := lang.Words(args.Search)
+	balance.Debtors = slices.DeleteFunc(balance.Debtors, func(debtor *debt.Debtor) bool {
+		text := debtor.Name + " " + debtor.Email + " " + debtor.Phone
+		for _, owed := range debtor.Debts {
+			text += " " + owed.For + " " + owed.Description + " " + owed.ID
+		}
+		return !lang.Mentions(text, words)
+	})
+	balance.Paused = slices.DeleteFunc(balance.Paused, func(member debt.Paused) bool {
+		return !lang.Mentions(member.Name+" "+member.Email, words)
+	})
+	return debtorList{
+		By:      args.By,
+		Owed:    balance.Owed(),
+		Gaps:    balance.Gaps,
+		Covers:  debt.Covers,
+		Debtors: tools.ListOf(balance.Debtors),
+		Paused:  balance.Paused,
+	}, nil
+}

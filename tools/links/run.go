@@ -1,0 +1,156 @@
+package links
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/addressbook"
+	"tilopay-mcp/tools/merchant/buttons"
+	"tilopay-mcp/tools/merchant/message"
+	"tilopay-mcp/tools/merchant/paylink"
+)
+
+// mostInline is the largest run whose WhatsApp links are in the result too. A larger one's are only on its page.
+const mostInline = 25
+
+// runWindow is how long the same charge in a run is a retry. A run is retried later than a single charge is.
+const runWindow = 24 * time.Hour
+
+type runResult struct {
+	Requested money.Totals `json:"requested"`
+	Next      string       `json:"next"`
+}
+
+// planRun makes a charge for each item, and then the page from which to send them.
+func planRun(ctx context.Context, env *tools.Env, args createChargeArgs) (*tools.Plan, error) {
+	if cmp.Or(args.Client, args.ClientEmail, args.ClientPhone, args.Reference) != "" {
+		return nil, fault.New(fault.InvalidArguments,
+			"with items, give client, client_email, client_phone and reference in each item")
+	}
+	plan := &tools.Plan{Batch: true, Resource: tools.Resource{Kind: "links"}}
+	total := money.Totals{}
+	var page runPage
+	for i, item := range args.Items {
+		create := newCharge(env, withDefaults(item, args))
+		if create.Link.Amount == 0 {
+			return nil, fault.New(fault.InvalidArguments, "item %d has no amount; give it one, or give amount for all",
+				i+1)
+		}
+		phone, err := phoneFor(ctx, env, create.Link)
+		if err != nil {
+			return nil, err
+		}
+		charge := runCharge{Create: create, phone: phone, inline: len(args.Items) <= mostInline}
+		step := create.Step()
+		step.Effect = charge
+		step.Match.Window = runWindow
+		plan.Steps = append(plan.Steps, step)
+		page.charges = append(page.charges, charge)
+		total.Add(create.Link.Money)
+	}
+	plan.Steps = append(plan.Steps, buttons.Step(page))
+	plan.Preview = confirm.Preview{
+		Summary: lang.T("Create %d payment links, for %s in all",
+			"Crear %d enlaces de pago, por %s en total", len(args.Items), total),
+		Consequence: lang.T("Each link can be paid once. Nothing is sent to the customers.",
+			"Cada enlace se puede pagar una vez. No se les envía nada a los clientes."),
+		Reversible: true,
+	}
+	plan.Result = runResult{
+		total,
+		"Nothing has been sent. The merchant opens the page at path, and taps each WhatsApp button.",
+	}
+	return plan, nil
+}
+
+// withDefaults gives an item what the call says for all of them.
+func withDefaults(item createChargeItemsItem, all createChargeArgs) createChargeItemsItem {
+	item.Amount = cmp.Or(item.Amount, all.Amount)
+	item.Currency = cmp.Or(item.Currency, all.Currency)
+	item.Description = cmp.Or(item.Description, all.Description)
+	item.CallbackURL = cmp.Or(item.CallbackURL, all.CallbackURL)
+	item.WebhookURL = cmp.Or(item.WebhookURL, all.WebhookURL)
+	return item
+}
+
+// phoneFor is the charge's own phone, or else that of the one contact with its customer's name or email.
+func phoneFor(ctx context.Context, env *tools.Env, link paylink.Link) (string, error) {
+	named, err := link.Customer(ctx, env)
+	if err != nil || named.Phone != "" {
+		return named.Phone, err
+	}
+	contacts, err := addressbook.ByEmail(ctx, env, link.Email)
+	return contacts[link.Email].Phone, err
+}
+
+// runCharge is a charge's creation with a shorter result. It is stored as any other.
+type runCharge struct {
+	paylink.Create
+	phone  string
+	inline bool
+}
+
+type madeCharge struct {
+	ID     string `json:"id"`
+	URL    string `json:"url"`
+	Number string `json:"orderNumber"`
+	money.Money
+	Client   string `json:"client,omitempty"`
+	WhatsApp string `json:"whatsapp_url,omitempty"`
+}
+
+func (c runCharge) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
+	receipt, err := c.Create.Send(ctx, wire)
+	if err != nil {
+		return receipt, err
+	}
+	link, _, err := c.Made(receipt)
+	made := madeCharge{ID: link.ID, URL: link.URL, Number: link.Number, Money: link.Money, Client: link.Client}
+	if c.inline {
+		made.WhatsApp = c.button(wire.Env, link).URL
+	}
+	receipt.Result = made
+	return receipt, err
+}
+
+func (c runCharge) button(env *tools.Env, link paylink.Link) buttons.Button {
+	chat := message.NewChat(env, c.phone, "payment link", link.ID, invitation(shared{Link: link}, link.Client))
+	return buttons.For(chat, cmp.Or(link.Client, link.Email), link.Concept(), link.Money)
+}
+
+// made reports whether a link has this charge's terms. Its number will not do:
+// a run that finishes an interrupted one has planned new numbers for the links that exist.
+func (c runCharge) made(link paylink.Link) bool {
+	own := c.Link
+	sameCustomer := link.Client == own.Client && link.Email == own.Email && link.Phone == own.Phone
+	sameReference := link.Reference == own.Reference || link.Reference == link.Number && own.Reference == own.Number
+	return sameCustomer && sameReference && link.Money == own.Money && link.Description == own.Description
+}
+
+// runPage is the page of a run, whose buttons are known only once its links exist.
+type runPage struct {
+	buttons.Page
+	charges []runCharge
+}
+
+func (p runPage) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
+	recent, err := paylink.Find(ctx, wire.Env, paylink.Filter{Open: true, Since: clock.At(wire.Now.Add(-runWindow))})
+	if err != nil {
+		return tools.Receipt{}, fault.From(err).With(fault.Unsent)
+	}
+	for _, charge := range p.charges {
+		if at := slices.IndexFunc(recent, charge.made); at >= 0 {
+			p.Buttons = append(p.Buttons, charge.button(wire.Env, recent[at]))
+			recent = slices.Delete(recent, at, at+1)
+		}
+	}
+	return p.Page.Send(ctx, wire)
+}
