@@ -918,7 +918,7 @@ tools:
     doc: >-
       A new price needs the scope `destructive` and a token. The new link is made before the old one is deleted; if the
       deletion fails, the same call finishes it. Giving `amount` also restores a product whose link was deleted.
-      Tilopay's payment page keeps the name that the link was made with.
+      Tilopay's payment page keeps the name that the link was made with. A lower price is a [gift](../approvals.md#gifts).
     basis: No way to edit a link is known. Creating and deleting one are documented.
     params:
       - {name: itemId, type: id, required: true}
@@ -1365,7 +1365,8 @@ tools:
       Tilopay replaces a plan whole, so this reads it, merges the changes and writes it back. If the answer lacks a term, the edit
       is refused until that term is given or, for an optional one, `accept_unread` accepts that Tilopay may clear it.
       A plan with subscribers needs the owner's code to be deactivated or reactivated, or to change its
-      currency, frequency, sign-up fee, trial, attempts or end.
+      currency, frequency, sign-up fee, trial, attempts or end. Changing a webhook needs one too, unless the plan is
+      inactive and empty. Cheaper terms are a [gift](../approvals.md#gifts).
     basis: The request is documented. Its answer, and whether a term that is left out is cleared, are not, so the plan is read back.
     lacks:
       amount: &no_repricing >-
@@ -1443,6 +1444,7 @@ tools:
     doc: >-
       A change of status has the scope and the code of `tilopay_recurring_manage_subscriber`. So has an expiry moved earlier,
       or later by over 90 days, counting earlier extensions made since the last renewal or code.
+      The added days are a [gift](../approvals.md#gifts).
     basis: The request is documented and its answer is not. Whether a new `expire` moves the next charge is unknown.
     params:
       - {name: plan_id, type: id, required: true}
@@ -1485,6 +1487,7 @@ tools:
     assumed: true
     repeatable: true
     description: Creates a discount coupon for a subscription plan.
+    doc: It is a [gift](../approvals.md#gifts). Without `max_uses`, or at more than half the price, it needs the owner's code.
     basis: The name, the arguments and the result are all assumed.
     params:
       - {name: plan_id, type: id, required: true}
@@ -1596,7 +1599,7 @@ tools:
     source: rest
     repeatable: true
     description: Creates a Collect group from name and amount, or edits the one in group_id. Charges nothing.
-    doc: Changing an amount needs a token, and a currency cannot be changed.
+    doc: Changing an amount needs a token, and a currency cannot be changed. A lower amount is a [gift](../approvals.md#gifts).
     basis: The requests are documented. The responses are assumed, so the group is read back.
     params:
       - {name: group_id, type: id, doc: A group's id or exact name}
@@ -1628,7 +1631,7 @@ tools:
     escalates: token
     source: rest
     description: Changes an affiliate's details or usual amount.
-    doc: It reads, merges and writes, so fields that are left out survive. Changing `base_amount` needs a token.
+    doc: It reads, merges and writes, so fields that are left out survive. Changing `base_amount` needs a token, and lowering it is a [gift](../approvals.md#gifts).
     basis: The request is documented. The response is assumed, so the affiliate is read back.
     params:
       - {name: affiliate_id, type: id, required: true, description: An affiliate's id or email}
