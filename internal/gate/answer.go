@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/gate/shape"
 	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/tools"
 )
 
 // answerNew gives the result of the operation that this call has just made.
@@ -57,11 +59,24 @@ func (w *write) answerWith(described report) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	pointToPages(body, described.InProgress)
 	out := reply{Result: shape.Result{Body: body}, revealsAccount: w.tool.RevealsAccount}
 	if described.failure != nil {
 		return out, described.failure
 	}
 	return out, nil
+}
+
+// pointToPages says where the whole of a long batch is. While it runs, its first page is enough.
+func pointToPages(body *jsontree.Node, inProgress bool) {
+	items := body.Get("items")
+	if items == nil || len(items.Children) <= tools.DefaultLimit {
+		return
+	}
+	body.Set("all_items", jsontree.NewString(fmt.Sprintf("tilopay_get_operation pages all %d.", len(items.Children))))
+	if inProgress {
+		items.Children = items.Children[:tools.DefaultLimit]
+	}
 }
 
 // describeEarlier reports on an operation that this call replays or duplicates.

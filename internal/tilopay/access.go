@@ -18,9 +18,6 @@ const (
 	mostRefusals = 30
 )
 
-// Parallel is how many reads a caller with many to make usually has in flight.
-const Parallel = 6
-
 // Source returns the client to use. It runs at each request, so that a call
 // that never reaches Tilopay never needs credentials.
 type Source func(context.Context) (*Client, error)

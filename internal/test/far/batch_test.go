@@ -1,6 +1,7 @@
 package far
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"sync/atomic"
@@ -8,6 +9,8 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/test/harness"
 )
 
@@ -15,6 +18,7 @@ func TestFiveHundredCardsOnOneCode(t *testing.T) {
 	inShop(t, sandbox.Typical, func(s *shop) {
 		approved := s.approve(chargeMany, s.members(500))
 		first := s.call(chargeMany, approved).Is("in_progress", "true").Has("goes on by itself")
+		first.Is("items.#", "50").Has("tilopay_get_operation pages all 500")
 		s.call(chargeMany, approved).Is("replayed", "true", "in_progress", "true")
 		time.Sleep(2 * time.Minute)
 		s.call("tilopay_get_transaction", args{"orderNumber": "COL-1-1"}).OK()
@@ -66,6 +70,21 @@ func TestEveryKindOfRefusalIsWaitedOut(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestDisablingItsOperatorHaltsABatchThatWaits(t *testing.T) {
+	inShop(t, sandbox.Far{PerMinute: 30}, func(s *shop) {
+		first := s.call(chargeMany, s.approve(chargeMany, s.members(40))).Is("in_progress", "true")
+		charged := s.chargedOnce()
+		s.must(s.session().DB.Write(s.Context(), func(ctx context.Context, tx *database.Tx) error {
+			return tx.Exec(ctx, "UPDATE operators SET access = json_set(access, '$.enabled', json('false'))")
+		}))
+		s.gate.Wait()
+		harness.Equal(s, "cards", s.chargedOnce(), charged)
+		operation, _, err := operations.Get(s.Context(), s.session().DB, first.Get("operation_id"))
+		s.must(err)
+		harness.Equal(s, "unsent", operation.Count(operations.Unsent), 40-charged)
+	})
 }
 
 func refundOf(s *shop) args {
