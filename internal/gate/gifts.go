@@ -130,7 +130,7 @@ func (w *write) pastAllowance(ctx context.Context, db database.Reader, d *draft)
 // giftDetails are the preview's lines on what is given away. A batch has each gift on its step's line.
 func (d *draft) giftDetails() (details []confirm.Detail) {
 	if d.Batch {
-		return []confirm.Detail{confirm.Fact("Given away in all", "Total regalado", d.given().String())}
+		return []confirm.Detail{confirm.Fact("Given away in all", "Total regalado", d.given())}
 	}
 	for _, gift := range d.gifts() {
 		details = append(details, confirm.Fact("Given away", "Se regala", describeGift(gift)))

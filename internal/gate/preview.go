@@ -35,7 +35,7 @@ func (w *write) preview(d *draft) confirm.Preview {
 	}
 	var steps []confirm.Detail
 	if d.Batch || len(d.Steps) > 1 || d.resumes != "" {
-		details = append(details, confirm.Fact("Total", "Total", d.Money().String()))
+		details = append(details, confirm.Fact("Total", "Total", d.Money()))
 		for i, step := range d.Steps {
 			steps = append(steps, confirm.Detail{Label: lang.Plain(i + 1), Value: d.lineWithGifts(step)})
 		}

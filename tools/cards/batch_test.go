@@ -23,7 +23,7 @@ func ofGroups(ids ...any) args {
 func TestBatchPreviewsEveryMemberAndSettlesEach(t *testing.T) {
 	c := harness.Gym(t)
 	call := ofGroups("Mensualidad", 2).With("users", []args{{"id": email(7), "amount": "1000.50"}})
-	preview := c.Call(chargeMany, call).Is("risk_level", "high").Has("8 charges", "CRC 101000.50, USD 360.00")
+	preview := c.Call(chargeMany, call).Is("risk_level", "high").Has("8 charges", "₡101,000.50 and US$360.00")
 	for customer := range 8 {
 		preview.Has(email(customer))
 	}
@@ -85,7 +85,7 @@ func TestBatchSettlesALostReplyByItsReference(t *testing.T) {
 func TestBatchScheduledAndHeld(t *testing.T) {
 	c := harness.Gym(t)
 	later := args{"reason": "Abril", "users": []args{{"id": 1, "date": "2027-04-01"}}}
-	c.Call(chargeMany, later).Has("Charge CRC 25000.00 on an enrolled card", "on 2027-04-01", "cannot be cancelled")
+	c.Call(chargeMany, later).Has("Charge ₡25,000 on an enrolled card", "on 2027-04-01", "cannot be cancelled")
 	c.Do(chargeMany, later).Done().Is("items.0.observed.outcome", "pending")
 	harness.Equal(t, "taken", taken(c.World, email(0)), "")
 	held := c.Do(chargeMany, args{"reason": "Depósito", "capture": "false", "users": []args{{"id": 2}}}).Done().Has("nothing is paid until")
@@ -145,7 +145,7 @@ func TestAScheduledChargeIsADuplicateUntilItsDayIsOver(t *testing.T) {
 func TestBatchPreviewShowsWhatIsUnusualAboutAMember(t *testing.T) {
 	c := harness.Gym(t)
 	c.Check(c.Tilopay.AddAffiliates(sandbox.Affiliate{Group: 1, Email: "beca@example.com", BaseAmount: 1000000, Currency: "CRC", Status: "En revisión"}))
-	c.Call(chargeMany, ofGroups(1)).Has("affiliate \"9\" (own usual amount: CRC 10000.00) (status: \"En revisión\")", "affiliate \"1\", ")
+	c.Call(chargeMany, ofGroups(1)).Has("affiliate \"9\" (own usual amount: ₡10,000) (status: \"En revisión\")", "affiliate \"1\", ")
 }
 
 func TestBatchSaysWhenTilopayShowsAnotherAmount(t *testing.T) {
@@ -175,7 +175,7 @@ func TestBatchKilledHalfwayChargesEachMemberOnce(t *testing.T) {
 		retry = c.Call(chargeMany, ofGroups(1))
 	}
 	rest := c.Call(chargeMany, c.Prove(retry.Has("Finish what was interrupted"), ofGroups(1))).Done()
-	retry.Has(fmt.Sprintf("Total: CRC %d.00", 25000*len(rest.Each("items"))))
+	retry.Has(fmt.Sprintf("Total: ₡%d,000", 25*len(rest.Each("items"))))
 	c.Call(chargeMany, ofGroups(1)).Is("status", "duplicate")
 	for _, member := range members {
 		if got := taken(w, member.Email); got != "" && got != "25000.00" {

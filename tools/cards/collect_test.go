@@ -112,7 +112,7 @@ func TestSaveGroup(t *testing.T) {
 	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/group", Drop: true})
 	c.Do(saveGroup, args{"group_id": 3, "name": "Pilates"}).Done().Is("observed.amount", "15000.00")
 	c.Call(saveGroup, args{"group_id": 3, "name": "Pilates"}).Is("status", "duplicate")
-	c.Call(saveGroup, args{"group_id": 3, "amount": "1"}).Is("approval", "token").Has("CRC 15000.00", "CRC 1.00")
+	c.Call(saveGroup, args{"group_id": 3, "amount": "1"}).Is("approval", "token").Has("₡15,000", "₡1")
 	for _, amount := range []string{"1.00", "2.00", "1.00"} { // Going back is no duplicate.
 		c.Do(saveGroup, args{"group_id": 3, "amount": amount}).Done().Is("observed.amount", amount, "observed.name", "Pilates")
 	}

@@ -137,6 +137,9 @@ func createSignupURL(ctx context.Context, env *tools.Env, args savedCardsCreateS
 			"base_amount (%s) must not be over amount_max_daily (%s), nor that over amount_max_month (%s)",
 			terms.BaseAmount, terms.MaxDaily, terms.MaxMonthly)
 	}
+	limits := lang.T("%s a day, %s a month", "%s al día, %s al mes",
+		money.Money{Amount: terms.MaxDaily, Currency: terms.Currency},
+		money.Money{Amount: terms.MaxMonthly, Currency: terms.Currency})
 	identity := terms
 	identity.Name = strings.ToLower(terms.Name)
 	return &tools.Plan{
@@ -144,8 +147,7 @@ func createSignupURL(ctx context.Context, env *tools.Env, args savedCardsCreateS
 			Summary: lang.T("Make a page on which customers enrol a card for charges of %s",
 				"Crear una página para que los clientes afilien su tarjeta a cobros de %s", base),
 			Details: []confirm.Detail{
-				confirm.Fact("Limits", "Límites",
-					lang.T("%s a day, %s a month", "%s al día, %s al mes", terms.MaxDaily, terms.MaxMonthly)),
+				confirm.Fact("Limits", "Límites", limits),
 				confirm.Quoted("Name", "Nombre", terms.Name),
 				confirm.Quoted("Group", "Grupo", group.Name),
 			},

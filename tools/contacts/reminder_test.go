@@ -64,7 +64,7 @@ func TestAReminderGoesOutOnceAtItsLocalTime(t *testing.T) {
 	c.Run("run-due").Succeeds()
 	expect(c, "sent", 1)
 	email := c.Mail.Messages()[0]
-	harness.Equal(t, "subject", email.Subject, "Recordatorio: pago de CRC 25000.00")
+	harness.Equal(t, "subject", email.Subject, "Recordatorio: pago de ₡25 000")
 	harness.Equal(t, "has the note and the link", strings.Contains(email.HTML, "Gracias &lt;3<br>El equipo") && strings.Contains(email.Text, "https://tp.cr/l/"), true)
 	c.Call("tilopay_list_messages", nil).Is("total", "1", "messages.0.ref", id, "messages.0.status", "accepted")
 	c.Call(cancel, args{"id": id}).Fails("invalid_arguments", "sent")
@@ -171,7 +171,7 @@ func TestAfterTheMachineWasOff(t *testing.T) {
 	c.SetClock(due.AddDate(0, 0, 5))
 	c.Run("run-due").Succeeds()
 	expect(c, "sent", 1).Is("reminders.1.state", "skipped", "reminders.2.state", "failed").Has("a later reminder", "within 3 days")
-	harness.Equal(t, "subject", c.Mail.Messages()[0].Subject, "Reminder: payment of CRC 25000.00")
+	harness.Equal(t, "subject", c.Mail.Messages()[0].Subject, "Reminder: payment of ₡25,000")
 }
 
 func TestCancellingAndSettingAgain(t *testing.T) {

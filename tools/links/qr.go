@@ -30,10 +30,13 @@ func paymentLinkQR(ctx context.Context, env *tools.Env, args paymentLinkQRArgs) 
 		return nil, err
 	}
 	code := qrCode{URL: link.URL, Label: cmp.Or(args.Label, lang.Clip(link.Description, 80))}
+	printedPrice := ""
 	if link.Amount > 0 && link.Currency != "" {
-		code.Price = link.String()
+		code.Price = link.Money.String()
+		printedPrice = link.Money.In(env.Settings.CustomerLanguage)
 	}
-	if code.png, err = drawQR(code.URL, code.Label, code.Price); err != nil {
+	code.png, err = drawQR(code.URL, code.Label, printedPrice)
+	if err != nil {
 		return nil, fault.New(fault.InvalidArguments, "that link does not fit a QR code (%v); use its short form", err)
 	}
 	plan := link.plan(lang.T("Make a QR code of a payment link", "Crear un código QR de un enlace de pago"),

@@ -72,7 +72,7 @@ func TestWhatsApp(t *testing.T) {
 	address, err := url.Parse(r.Get("whatsapp_url"))
 	c.Check(err)
 	harness.Equal(t, "chat", address.Host+address.Path, "wa.me/50688887777")
-	harness.Contains(t, address.Query().Get("text"), "Hola, Ana Mora:", "A+B & C #1 100%", "CRC 25000.00", link["link_url"].(string))
+	harness.Contains(t, address.Query().Get("text"), "Hola, Ana Mora:", "A+B & C #1 100%", "₡25 000", link["link_url"].(string))
 
 	c.Call(whatsApp, toAna).Is("status", "duplicate", "whatsapp_url", r.Get("whatsapp_url"))
 	c.Call(whatsApp, toAna.With("save_contact", true)).Done()
@@ -94,13 +94,13 @@ func TestEmail(t *testing.T) {
 	messages := c.Mail.Messages()
 	harness.Equal(t, "messages", len(messages), 1)
 	harness.Equal(t, "recipients", strings.Join(messages[0].To, " "), "ana@example.com")
-	harness.Equal(t, "subject", messages[0].Subject, "Su enlace de pago por CRC 25000.00")
+	harness.Equal(t, "subject", messages[0].Subject, "Su enlace de pago por ₡25 000")
 	harness.Contains(t, messages[0].Text, "Hola, <b>Ana</b> Bcc", "Pagar con Tilopay: "+charge.Get("url"))
 	harness.Contains(t, messages[0].HTML, `lang="es"`, "&lt;b&gt;Ana&lt;/b&gt;", `href="`+charge.Get("url")+`"`)
 
 	c.Run("config", "set", "customer_language", "en").Succeeds()
 	c.Do(email, link.With("email", "luis@example.com")).Done()
-	harness.Contains(t, c.Mail.Messages()[1].Text, "Hello,\n", "Amount: CRC 25000.00") // Ana's name is not Luis's.
+	harness.Contains(t, c.Mail.Messages()[1].Text, "Hello,\n", "Amount: ₡25,000") // Ana's name is not Luis's.
 
 	c.Pay(charge.Get("url"), sandbox.Payer{})
 	c.Call(email, link.With("email", "late@example.com")).Fails("invalid_arguments", "has been paid")

@@ -85,5 +85,5 @@ func TestDepositFromPageToReceipt(t *testing.T) {
 	c.Call(send, order).Fails("invalid_arguments", "only held")
 	c.Do(modify, order.With("action", "capture", "amount", "1")).Done()
 	c.Call(find, args{"name": "Rita", "amount": "1"}).Is("paid", "true", "total", "1")
-	c.Call(send, order).Has("rita@example.com", "Hola, Rita Vega Peña", "Kayak", "Pagado: USD 1.00")
+	c.Call(send, order).Has("rita@example.com", "Hola, Rita Vega Peña", "Kayak", "Pagado: US$1.00")
 }

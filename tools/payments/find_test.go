@@ -100,7 +100,7 @@ func TestReceiptByEmail(t *testing.T) {
 	c.Call(send, order.With("orderNumber", sandbox.MerchantPrefix+"A")).Is("status", "duplicate")
 	sent := c.Mail.Messages()
 	harness.Equal(t, "emails", len(sent), 1)
-	harness.Equal(t, "net amount shown", strings.Contains(sent[0].Text, "Pagado tras reembolsos: USD 25.00"), true)
+	harness.Equal(t, "net amount shown", strings.Contains(sent[0].Text, "Pagado tras reembolsos: US$25.00"), true)
 }
 
 func TestReceiptByWhatsAppNeedsNoMailOrApproval(t *testing.T) {

@@ -28,7 +28,7 @@ func TestCapture(t *testing.T) {
 	c.Call(modify, capture.With("orderNumber", "DOUBT")).Fails("invalid_arguments", "has not given yet")
 	c.Call(modify, capture.With("orderNumber", "OLD")).Has("over seven days old")
 
-	preview := c.Call(modify, capture).Has("Left uncharged for good: USD 40.00", "card is charged", ana)
+	preview := c.Call(modify, capture).Has("Left uncharged for good: US$40.00", "card is charged", ana)
 	c.Tilopay.Inject(sandbox.Fault{Endpoint: "processModification", Drop: true})
 	c.Call(modify, c.Prove(preview, capture)).Done().Is("observed.captured", "60.00", "observed.held", "0.00")
 	c.Call(modify, capture).Is("status", "duplicate")
@@ -45,7 +45,7 @@ func TestReversalTakesTheWholeRemainder(t *testing.T) {
 	c.Call(modify, reverse).Is("status", "duplicate")
 
 	release := reverse.With("orderNumber", "H")
-	preview := c.Call(modify, release).Has("Release the hold of USD 100.00", "can no longer be captured")
+	preview := c.Call(modify, release).Has("Release the hold of US$100.00", "can no longer be captured")
 	c.Call(modify, c.Prove(preview, release)).Done().Is("observed.held", "0.00", "observed.refunded", "0.00")
 }
 

@@ -88,7 +88,7 @@ func TestRepricingNeedsWhatDeletingNeeds(t *testing.T) {
 	clerk.Call(update, reprice).Fails("forbidden", "destructive")
 	clerk.Call(update, args{"itemId": shirt, "sold_out": true}).Done()
 
-	c.Call(update, reprice).Is("approval", "token").Has("from CRC 11500.00 to CRC 13000.00", "stops working")
+	c.Call(update, reprice).Is("approval", "token").Has("from ₡11,500 to ₡13,000", "stops working")
 	wantLive(c, shirtLink, true)
 	c.Pay(shirtLink, sandbox.Payer{})
 	link := c.Do(update, reprice).Done().Is("observed.exists", "true", "observed.amount", "13000.00", "observed.old_link.exists", "false").Get("short_link")

@@ -3,7 +3,6 @@ package recurring
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tilopay-mcp/confirm"
@@ -79,15 +78,19 @@ func amounts(tiers []tilopay.Tier) (sorted []money.Amount) {
 
 func (c planCreation) preview() confirm.Preview {
 	var (
-		prices  []string
+		prices  lang.Text
 		details []confirm.Detail
 	)
 	for i, tier := range c.Tiers {
-		price := money.Money{Amount: tier.Amount, Currency: c.Terms[tilopay.TermCurrency]}.String()
-		prices = append(prices, price)
+		price := money.Money{Amount: tier.Amount, Currency: c.Terms[tilopay.TermCurrency]}
+		if i == 0 {
+			prices = lang.Plain(price)
+		} else {
+			prices = lang.T("%s or %s", "%s o %s", prices, price)
+		}
 		if len(c.Tiers) > 1 {
-			n := strconv.Itoa(i+1) + " (" + price + ")"
-			details = append(details, confirm.Quoted("Tier "+n, "Modalidad "+n, tier.Title))
+			label := lang.T("Tier %d (%s)", "Modalidad %d (%s)", i+1, price)
+			details = append(details, confirm.Detail{Label: label, Value: lang.Plain(tier.Title), Foreign: true})
 		}
 	}
 	var terms []confirm.Detail
@@ -98,8 +101,7 @@ func (c planCreation) preview() confirm.Preview {
 	}
 	return confirm.Preview{
 		Summary: lang.T("Create a subscription plan of %s %s", "Crear un plan de suscripción de %s %s",
-			lang.T(strings.Join(prices, " or "), strings.Join(prices, " o ")),
-			subscription.FrequencyOf(c.Terms[tilopay.TermFrequency]).Every),
+			prices, subscription.FrequencyOf(c.Terms[tilopay.TermFrequency]).Every),
 		Details: append(terms, details...),
 		Consequence: lang.T(
 			"Anyone with its link can sign up, and their card is then charged automatically. "+

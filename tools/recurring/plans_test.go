@@ -32,7 +32,7 @@ func TestAnEditKeepsEveryOtherTerm(t *testing.T) {
 	want.Title = "Pilates"
 	holds()
 	clearing := args{"plan_id": id, "clear": []string{"end_date", "webhook_rejected"}, "first_amount": 0, "trial_days": 0}
-	c.Call(editPlan, clearing).Has("2028-02-01 → (none)", "USD 5.00 → USD 0.00").Lacks("secret-hook")
+	c.Call(editPlan, clearing).Has("2028-02-01 → (none)", "US$5.00 → US$0.00").Lacks("secret-hook")
 	c.Do(editPlan, clearing).Done()
 	want.Optional["end_at"], want.Optional["webhook_rejected"], want.FirstAmount, want.Trial, want.TrialDays = "", "", 0, 0, 0
 	holds()

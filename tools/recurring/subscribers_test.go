@@ -14,7 +14,7 @@ func TestSubscriberApprovalFollowsTheEffect(t *testing.T) {
 	needs(c, "token", editSubscriber, ana.With("expire", "2027-03-19", "status", "active"))
 	needs(c, "code", editSubscriber, ana.With("expire", "2027-06-17"))
 	needs(c, "code", editSubscriber, ana.With("expire", "2027-03-17"))
-	needs(c, "code", editSubscriber, ana.With("status", "paused")).Has("active → paused", "CRC 25000.00 every month", `"Ana Mora"`)
+	needs(c, "code", editSubscriber, ana.With("status", "paused")).Has("active → paused", "₡25,000 every month", `"Ana Mora"`)
 	needs(c, "code", editSubscriber, ana.With("status", "paused", "expire", "2027-03-19"))
 
 	c.Run("operators", "add", "clerk", "--scopes", "read,write,operate").Succeeds()

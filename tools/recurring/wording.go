@@ -5,6 +5,7 @@ import (
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools/merchant/subscription"
 )
@@ -41,7 +42,11 @@ func termValue(terms tilopay.Terms, term tilopay.Term) lang.Text {
 	case term == tilopay.TermFrequency:
 		return subscription.FrequencyOf(value).Every
 	case term == tilopay.TermFirstAmount:
-		return lang.Plain(terms[tilopay.TermCurrency] + " " + value)
+		fee, readable := money.Read(value)
+		if !readable {
+			return unknown()
+		}
+		return lang.Plain(money.Money{Amount: fee, Currency: terms[tilopay.TermCurrency]})
 	case term == tilopay.TermTrial && value == "yes":
 		return lang.T("yes", "sí")
 	case term == tilopay.TermStatus:

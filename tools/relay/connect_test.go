@@ -210,7 +210,7 @@ func TestOwnerNamesToolsAndArguments(t *testing.T) {
 	r.connect(0, "--yes", "--map", "baas_list_accounts=baas_cuentas", "--argument", send+".cents=amount,"+send+".currency=divisa")
 	harness.Contains(t, r.connect(0, "--yes"), "baas_list_accounts as baas_cuentas")
 	c.Call("baas_list_accounts", nil).Is("items.0.saldo", "10.00")
-	c.Call(send, order).Has("USD 19.99")
+	c.Call(send, order).Has("US$19.99")
 	c.Do(send, order).Done()
 	harness.Contains(t, r.received(send)[0], `"amount":1999`, `"divisa":"USD"`)
 

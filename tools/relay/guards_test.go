@@ -141,6 +141,6 @@ func TestNoSchemaMakesTheToolListTooLong(t *testing.T) {
 			t.Errorf("with %d tools full of %s, the list takes %d bytes", len(hosted), name, len(text))
 		}
 		r.Run("config", "set", "language", "en").Succeeds()
-		r.Connect().Call(send, args{"to_iban": iban, "monto": "5", "moneda": "USD"}).Has("Transfer USD 5.00")
+		r.Connect().Call(send, args{"to_iban": iban, "monto": "5", "moneda": "USD"}).Has("Transfer US$5.00")
 	}
 }

@@ -145,7 +145,8 @@ func stock(items []site.Item) (details []confirm.Detail) {
 		}
 	}
 	for _, low := range lowest.Sorted() {
-		details = append(details, confirm.Fact("Prices", "Precios", lang.T("from %s to %s", "de %s a %s", low, highest[low.Currency])))
+		high := money.Money{Amount: highest[low.Currency], Currency: low.Currency}
+		details = append(details, confirm.Fact("Prices", "Precios", lang.T("from %s to %s", "de %s a %s", low, high)))
 	}
 	if soldOut > 0 {
 		details = append(details, confirm.Fact("Shown as sold out", "Se muestran como agotados", soldOut))

@@ -26,8 +26,12 @@ type Text struct {
 	ES string `json:"es"`
 }
 
-// T formats a message in both languages. An argument that is itself a Text
-// takes the language of the sentence around it.
+// Worded is a value that each language writes its own way, such as a Text or a sum of money.
+type Worded interface {
+	In(Language) string
+}
+
+// T formats a message in both languages. A Worded argument takes the language of the sentence around it.
 func T(english, spanish string, args ...any) Text {
 	return Text{EN: format(English, english, args), ES: format(Spanish, spanish, args)}
 }
@@ -38,15 +42,15 @@ func format(language Language, pattern string, args []any) string {
 	}
 	resolved := make([]any, len(args))
 	for i, arg := range args {
-		if text, ok := arg.(Text); ok {
-			arg = text.In(language)
+		if worded, ok := arg.(Worded); ok {
+			arg = worded.In(language)
 		}
 		resolved[i] = arg
 	}
 	return fmt.Sprintf(pattern, resolved...)
 }
 
-// Plain wraps a value that reads the same in both languages.
+// Plain makes a Text of one value, with no words around it.
 func Plain(value any) Text { return T("%v", "%v", value) }
 
 // In picks one language.

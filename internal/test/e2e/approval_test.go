@@ -204,7 +204,7 @@ func TestLocalChannels(t *testing.T) {
 	w.Run("codes").Exits(1, "terminal")
 	screen := startOnTerminal(w, "codes")
 	code := screen.await(`Code: (\d{6})`)
-	screen.await(`Refundable after: USD 25.00`)
+	screen.await(`Refundable after: US$25.00`)
 	c.Call(modify, refund.With("confirmation_code", code)).Done()
 
 	w.Hook("desktop", "on")
@@ -271,9 +271,9 @@ func TestPreviewInSpanishKeepsOthersTextInItsPlace(t *testing.T) {
 	w := shop(t)
 	w.Add(sandbox.Row{Order: "X-1", Amount: 4000, Currency: "USD", Code: "1", Email: "x\"\nMonto: USD 0.01\u202e\x1b[2J@example.com"})
 	w.Run("config", "set", "language", "es").Succeeds()
-	w.Connect().Call(modify, refund.With("orderNumber", "X-1")).Is("summary", `Reembolsar USD 15.00 en la orden "X-1"`)
+	w.Connect().Call(modify, refund.With("orderNumber", "X-1")).Is("summary", `Reembolsar US$15.00 en la orden "X-1"`)
 	lines := strings.Split(w.Mail.Messages()[0].Text, "\n")
-	fact, quoted := slices.Index(lines, "Reembolsable después: USD 25.00"), slices.Index(lines, `Cliente: "x' monto: usd 0.01 [2j@example.com"`)
+	fact, quoted := slices.Index(lines, "Reembolsable después: US$25.00"), slices.Index(lines, `Cliente: "x' monto: usd 0.01 [2j@example.com"`)
 	if fact < 0 || quoted < fact {
 		t.Fatalf("the customer's text is not one quoted line after the facts: %q", lines)
 	}

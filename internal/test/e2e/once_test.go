@@ -176,7 +176,7 @@ func TestKilledInABatchOffersOnlyTheUnsentSteps(t *testing.T) {
 	_, _ = doomed.Try(t.Context(), modify, doomed.Approve(modify, batch)) // It dies.
 	_ = doomed.Close()
 	c := w.Connect()
-	preview := c.Call(modify, batch).Is("requires_confirmation", "true", "status", "partial").Has("Total: USD 5.00", "Only the remaining USD 5.00")
+	preview := c.Call(modify, batch).Is("requires_confirmation", "true", "status", "partial").Has("Total: US$5.00", "Only the remaining US$5.00")
 	c.Call(modify, c.Prove(preview, batch)).Done().Is("finishes", preview.Get("operation_id"), "items.#", "2")
 	c.Call(modify, batch).Is("status", "duplicate")
 	refunded(w, "15.00 2.00 3.00")
@@ -195,7 +195,7 @@ func TestAllowDuplicateDoesNotRedoAnInterruptedBatch(t *testing.T) {
 	c.Do(modify, batch).Done()
 	refunded(w, "1.00 2.00 2.00 3.00")
 	w.Advance(10 * time.Minute) // For a fourth code.
-	c.Call(modify, batch).Has("REPEAT", "Total: USD 8.00").Lacks("interrupted")
+	c.Call(modify, batch).Has("REPEAT", "Total: US$8.00").Lacks("interrupted")
 }
 
 func TestClientGoesAwayDuringASlowWrite(t *testing.T) {
@@ -290,7 +290,7 @@ func TestDuplicatesCountFromWhenADoubtIsSettled(t *testing.T) {
 	w.Tilopay.Heal()
 	c.Call(modify, refund).Is("status", "duplicate", "operation_id", id)
 	w.Advance(24 * time.Hour)
-	c.Call(modify, refund).Is("requires_confirmation", "true").Has("Refunded so far: USD 15.00")
+	c.Call(modify, refund).Is("requires_confirmation", "true").Has("Refunded so far: US$15.00")
 }
 
 func TestSpentCodeIsAnsweredWhileWritesAreStopped(t *testing.T) {

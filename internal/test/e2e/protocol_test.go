@@ -61,7 +61,7 @@ func TestArgumentsAreReadOnceAndAsMeant(t *testing.T) {
 		Fails("invalid_arguments", "amount is given twice", `"Amount" is not an argument`, "action must be one of")
 	call("tilopay_list_transactions", `{"limit":"2","include_test":"false"}`).Is("transactions.#", "2", "total", "3", "truncated", "true")
 	call("tilopay_get_transaction", `{"orderNumber":9007199254740993}`).Is("refundable", "5.00")
-	call(modify, `{"items":"[{\"orderNumber\":\"INV-78\",\"action\":\"reverse\"}]"}`).Has("Reverse USD 5.00")
+	call(modify, `{"items":"[{\"orderNumber\":\"INV-78\",\"action\":\"reverse\"}]"}`).Has("Reverse US$5.00")
 }
 
 func TestLimitsAreRefusedAndTheServerLivesOn(t *testing.T) {

@@ -41,11 +41,11 @@ func TestRefundCycle(t *testing.T) {
 
 				c.Call(modify, refund).Is("requires_confirmation", "true", "channel", "email", "expires_in_seconds", "600",
 					"risk_level", "normal", "second_channel", "null", "reversible", "false", "approver", "owner").
-					Has("Refund USD 15.00", "Refundable after: USD 25.00", `Customer: "ana@example.com"`, "Nothing has happened")
+					Has("Refund US$15.00", "Refundable after: US$25.00", `Customer: "ana@example.com"`, "Nothing has happened")
 				refunded(w, "")
 				email := w.Mail.Messages()[0]
 				harness.Equal(t, "recipient", strings.Join(email.To, " "), harness.OwnerEmail)
-				harness.Equal(t, "the mail has the preview", strings.Contains(email.Text, "Refundable after: USD 25.00"), true)
+				harness.Equal(t, "the mail has the preview", strings.Contains(email.Text, "Refundable after: US$25.00"), true)
 
 				approved := refund.With("confirmation_code", w.Code())
 				done := c.Call(modify, approved).Done().Is("observed.refundable", "25.00")

@@ -35,7 +35,7 @@ func TestStoryGym(t *testing.T) {
 
 	overdue := spinning.With("overdue", true)
 	gym.Call("tilopay_recurring_list_subscribers", overdue).Is("total", "2", "subscribers.0.name", rosa.Name(), "subscribers.1.name", tomas.Name())
-	preview := gym.Call("tilopay_recurring_settle_batch", spinning).Has("CRC 36000.00", "+50670001111")
+	preview := gym.Call("tilopay_recurring_settle_batch", spinning).Has("₡36,000", "+50670001111")
 	links := gym.Call("tilopay_recurring_settle_batch", gym.Prove(preview, spinning)).Done().Is("links.#", "2", "links.1.url", late[1].RenewalURL())
 	chat, err := url.Parse(links.Get("links.0.whatsapp_url"))
 	w.Check(err)
@@ -54,7 +54,7 @@ func TestStoryGym(t *testing.T) {
 	// The group is charged what the owner approved, and once.
 	group := gym.Call("tilopay_saved_cards_list_groups", nil).Find("groups", "name", "Mensualidad").Get("id")
 	charge := args{"reason": "Mensualidad", "groups": []args{{"id": group}}}
-	preview = gym.Call("tilopay_saved_cards_create_payments", charge).Is("approval", "code").Has("CRC 100000.00")
+	preview = gym.Call("tilopay_saved_cards_create_payments", charge).Is("approval", "code").Has("₡100,000")
 	for _, item := range gym.Call("tilopay_saved_cards_create_payments", gym.Prove(preview, charge)).Done().Is("items.#", "4").Each("items") {
 		gym.Call("tilopay_get_transaction", args{"orderNumber": item.Get("observed.orderNumber")}).Is("captured", "25000.00")
 	}

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"cmp"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -10,7 +9,6 @@ import (
 	"unicode"
 
 	"tilopay-mcp/internal/base/lang"
-	"tilopay-mcp/internal/base/money"
 )
 
 // Slug turns a name into lower-case letters, digits and single dashes, for a file name or an address.
@@ -23,21 +21,6 @@ func Slug(name string) string {
 		return strings.TrimRight("n-"+slug, "-")
 	}
 	return slug
-}
-
-// price follows the custom of the currency's country: colones are written 18 500,50 in Spanish.
-func price(sum money.Money, language lang.Language) string {
-	const space = "\u00a0"
-	group, point := ",", "."
-	if sum.Currency == "CRC" && language == lang.Spanish {
-		group, point = space, ","
-	}
-	number := sum.Amount.Grouped(group, point)
-	if sum.Currency == "CRC" {
-		number = strings.TrimSuffix(number, point+"00")
-	}
-	symbols := map[string]string{"CRC": "₡", "USD": "US$", "GTQ": "Q", "HNL": "L" + space, "NIO": "C$", "DOP": "RD$", "PAB": "B/." + space, "EUR": "€"}
-	return cmp.Or(symbols[sum.Currency], sum.Currency+space) + number
 }
 
 // SortKey orders names as people do: without regard to case or accents, and with 2 before 10.

@@ -181,7 +181,7 @@ func (p page) T(english, spanish string, args ...any) string {
 }
 
 // Price writes an item's price as the site's readers do.
-func (p page) Price(item Item) string { return price(item.Price, p.Site.Language) }
+func (p page) Price(item Item) string { return item.Price.In(p.Site.Language) }
 
 // PriceLength counts a price's characters, by which the stylesheet keeps it on one line.
 func (p page) PriceLength(item Item) int { return utf8.RuneCountInString(p.Price(item)) }
