@@ -50,7 +50,7 @@ type Host struct {
 }
 
 // softMemoryLimit is where the collector stops letting the heap double. Only a very large report gets there.
-const softMemoryLimit = 320 << 20
+const softMemoryLimit = 280 << 20
 
 // ThisMachine is the real Host.
 func ThisMachine(catalog []byte, version string) Host {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 )
@@ -25,11 +26,11 @@ func scanWithFees(
 	ctx context.Context, env *tools.Env, span clock.Span, effort ledger.Effort, visit func(ledger.Movement),
 ) (scanned, error) {
 	testRows, coverage, err := env.Ledger.ScanWithFees(ctx, env.LedgerQuery(span), effort, visit)
-	return scanned{testRows, &feeCoverage{coverage, feeNote(env, coverage, effort)}}, err
+	return scanned{testRows, &feeCoverage{coverage, feeNote(ctx, env, coverage, effort)}}, err
 }
 
 // feeNote says why deductions are missing, and what to do about it.
-func feeNote(env *tools.Env, coverage ledger.Coverage, effort ledger.Effort) string {
+func feeNote(ctx context.Context, env *tools.Env, coverage ledger.Coverage, effort ledger.Effort) string {
 	const pending = "Amounts and counts are complete, but the deductions of %d movements were not fetched yet. "
 	switch {
 	case coverage.Pending > 0 && effort == ledger.None:
@@ -38,8 +39,12 @@ func feeNote(env *tools.Env, coverage ledger.Coverage, effort ledger.Effort) str
 		return fmt.Sprintf(pending+"Tilopay failed on some orders. Call again later.", coverage.Pending)
 	case coverage.Pending > 0 && env.Ledger.IsFilled():
 		minutes := coverage.ReadyIn/60 + 1
-		return fmt.Sprintf(pending+"They are fetched in the background while this server runs: "+
+		note := fmt.Sprintf(pending+"They are fetched in the background while this server runs: "+
 			"the net should be ready in about %d min, and asking sooner does not speed it up.", coverage.Pending, minutes)
+		if !env.Hosted.Has(ctx, hosted.ListTransactions) {
+			note += " With `tilopay-mcp connect`, which the owner runs once, it takes seconds."
+		}
+		return note
 	case coverage.Pending > 0:
 		return fmt.Sprintf(pending+"`tilopay-mcp run-due` or a running server fetches them, "+
 			"and so does each call of tilopay_fee_report.", coverage.Pending)

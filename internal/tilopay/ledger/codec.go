@@ -172,21 +172,23 @@ func encode[T any](records []T, layout func(*coder, *T)) []byte {
 	return c.data
 }
 
-var errDamaged = errors.New("a block of the kept ledger cannot be read")
-
-func decode[T any](data []byte, zone *time.Location, layout func(*coder, *T)) ([]T, error) {
+// decode visits what encode wrote. The record is overwritten once visit returns.
+func decode[T any](data []byte, zone *time.Location, layout func(*coder, *T), visit func(*T)) error {
 	c := &coder{text: string(data), zone: zone}
-	var count int64
+	var (
+		count  int64
+		record T
+	)
 	c.number(&count)
-	if count < 0 || count > int64(len(data)) {
-		return nil, errDamaged
-	}
-	records := make([]T, count)
-	for i := range records {
-		layout(c, &records[i])
+	for range count {
+		layout(c, &record)
+		if c.short {
+			break
+		}
+		visit(&record)
 	}
 	if c.short || c.at != len(data) {
-		return nil, errDamaged
+		return errors.New("a block of the kept ledger does not have its format")
 	}
-	return records, nil
+	return nil
 }

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -72,12 +71,8 @@ func (b *Book) Rows(ctx context.Context, span clock.Span, visit func(tilopay.Row
 		return b.leaveUnfinished(ctx, span, err)
 	}
 	for d := run.first; d <= run.last; d++ {
-		rows, err := b.rowsOn(ctx, d, true, true)
-		if err != nil {
+		if err := b.eachRowOn(ctx, d, true, true, func(row *tilopay.Row) { visit(*row) }); err != nil {
 			return err
-		}
-		for _, row := range rows {
-			visit(row)
 		}
 	}
 	return nil
@@ -136,29 +131,23 @@ func (b *Book) updateBoth(ctx context.Context, live, test days, progress func(do
 	return updateTest(ctx)
 }
 
-// rowsOn loads a day's live rows, and its test rows if they are wanted.
-// The rows of a day that the caller asked about count for AsOf and Doubt.
-func (b *Book) rowsOn(ctx context.Context, d day, withTests, askedAbout bool) ([]tilopay.Row, error) {
+// eachRowOn visits a day's live rows, and its test rows if they are wanted.
+// A day that the caller asked about counts for AsOf and Doubt.
+func (b *Book) eachRowOn(ctx context.Context, d day, withTests, askedAbout bool, visit func(*tilopay.Row)) error {
 	parts := []part{liveRows}
 	if withTests {
 		parts = append(parts, testRows)
 	}
-	var all []tilopay.Row
 	for _, of := range parts {
-		rows, about, err := b.rows(ctx, block{of, d})
+		about, err := b.eachRow(ctx, block{of, d}, visit)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if askedAbout {
 			b.noteUse(about)
 		}
-		if all == nil {
-			all = rows
-		} else {
-			all = append(all, rows...)
-		}
 	}
-	return all, nil
+	return nil
 }
 
 // scanner sees days newest first. It so meets each capture before its authorisation
@@ -183,36 +172,42 @@ func (s *scanner) addDay(ctx context.Context, d day, withTests bool) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	rows, err := s.book.rowsOn(ctx, d, withTests, s.own.has(d))
-	if err != nil {
-		return err
-	}
 	var learned map[string]*detail
 	if s.own.has(d) {
+		var err error
 		learned, err = s.book.detailsOn(ctx, d)
 		if err != nil {
 			return err
 		}
 	}
-	s.movements = slices.Grow(s.movements[:0], len(rows))
-	for i := range rows {
-		row := &rows[i]
-		if d > s.own.last && !s.mattersLater(row) || !s.seen.add(row.ID) {
-			continue
+	s.movements = s.movements[:0]
+	err := s.book.eachRowOn(ctx, d, withTests, s.own.has(d), func(row *tilopay.Row) {
+		if !s.matters(row, d) || !s.seen.add(row.ID) {
+			return
 		}
-		m := Classify(*row)
+		s.movements = append(s.movements, Classify(*row))
+		m := &s.movements[len(s.movements)-1]
 		m.day = d
 		m.adopt(learned[m.ID])
-		s.noteSequel(&m)
-		s.movements = append(s.movements, m)
+		s.noteSequel(m)
+	})
+	if err != nil {
+		return err
 	}
 	s.visitDay()
 	return nil
 }
 
-// mattersLater reports whether a row that is kept with a day after the span bears on the span.
-func (s *scanner) mattersLater(row *tilopay.Row) bool {
-	return strings.HasPrefix(row.OrderNumber, capturePrefix) || s.Span.Contains(row.Date)
+// matters reports whether a row of a day bears on the span.
+func (s *scanner) matters(row *tilopay.Row, d day) bool {
+	switch {
+	case s.own.has(d), s.Span.Contains(row.Date):
+		return true
+	case d > s.own.last:
+		return strings.HasPrefix(row.OrderNumber, capturePrefix)
+	}
+	_, filed := modification(*row)
+	return s.open[filed] != nil
 }
 
 // noteSequel remembers a movement that only its order's payment can explain.

@@ -135,8 +135,10 @@ func seal[T any](b *Book, about entry, records []T, layout func(*coder, *T)) sea
 	return sealed{about, b.config.Cipher.Seal(nil, nil, encode(records, layout), b.label(about.block))}
 }
 
-// load opens a block. One that is missing, altered or of another format gives errDamaged.
-func load[T any](ctx context.Context, b *Book, db database.Reader, at block, layout func(*coder, *T)) ([]T, entry, error) {
+var errDamaged = errors.New("a block of the kept ledger cannot be read")
+
+// open unseals a block. One that is missing, altered or of another format gives errDamaged.
+func (b *Book) open(ctx context.Context, db database.Reader, at block) ([]byte, entry, error) {
 	var stored sealed
 	found, err := db.Get(ctx, &stored, `SELECT part, day, read_at, count, proved, sealed FROM ledger_blocks
 		WHERE commerce = ? AND part = ? AND day = ?`, b.config.Commerce, at.Part, at.Day)
@@ -146,20 +148,26 @@ func load[T any](ctx context.Context, b *Book, db database.Reader, at block, lay
 	if !found {
 		return nil, entry{block: at}, errDamaged
 	}
-	plain, err := b.config.Cipher.Open(nil, nil, stored.Sealed, b.label(at))
+	plain, err := b.config.Cipher.Open(stored.Sealed[:0], nil, stored.Sealed, b.label(at))
 	if err != nil {
 		return nil, entry{block: at}, errDamaged
 	}
-	records, err := decode(plain, b.config.API.Zone, layout)
-	return records, stored.entry, err
+	return plain, stored.entry, nil
 }
 
-// loadIfKept is load for a block that can be done without.
-func loadIfKept[T any](ctx context.Context, b *Book, db database.Reader, at block, layout func(*coder, *T)) ([]T, entry, error) {
-	records, about, err := load(ctx, b, db, at, layout)
+// loadIfKept returns the records of a block that can be done without. A damaged one has none.
+func loadIfKept[T any](
+	ctx context.Context, b *Book, db database.Reader, at block, layout func(*coder, *T),
+) ([]T, entry, error) {
+	plain, about, err := b.open(ctx, db, at)
 	if errors.Is(err, errDamaged) {
 		return nil, about, nil
 	}
+	if err != nil {
+		return nil, about, err
+	}
+	records := make([]T, 0, min(max(0, about.Count), len(plain)))
+	err = decode(plain, b.config.API.Zone, layout, func(record *T) { records = append(records, *record) })
 	return records, about, err
 }
 
@@ -183,14 +191,17 @@ func (b *Book) expire(ctx context.Context, run days) error {
 	})
 }
 
-// rows returns a day's rows, and reads it again if its block is damaged.
-func (b *Book) rows(ctx context.Context, at block) ([]tilopay.Row, entry, error) {
-	rows, about, err := load(ctx, b, b.config.DB, at, (*coder).row)
-	if !errors.Is(err, errDamaged) {
-		return rows, about, err
+// eachRow visits a block's rows, and reads its day again if it is damaged. The row is overwritten once visit returns.
+func (b *Book) eachRow(ctx context.Context, at block, visit func(*tilopay.Row)) (entry, error) {
+	plain, about, err := b.open(ctx, b.config.DB, at)
+	if errors.Is(err, errDamaged) {
+		if err := b.readDays(ctx, []entry{{block: at}}, nil); err != nil {
+			return entry{}, err
+		}
+		plain, about, err = b.open(ctx, b.config.DB, at)
 	}
-	if err := b.readDays(ctx, []entry{{block: at}}, nil); err != nil {
-		return nil, entry{}, err
+	if err != nil {
+		return entry{}, err
 	}
-	return load(ctx, b, b.config.DB, at, (*coder).row)
+	return about, decode(plain, b.config.API.Zone, (*coder).row, visit)
 }

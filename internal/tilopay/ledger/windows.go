@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -201,7 +200,7 @@ func (l *listing) ask(ctx context.Context, window clock.Span) (tilopay.List, err
 	if len(reply.Rows) == 0 && !reply.NoArray {
 		l.book.learn(func(a *account) { a.Empty = emptyArray })
 	}
-	slices.SortFunc(reply.Rows, oldestRow)
+	reply.Rows = oldestFirst(reply.Rows)
 	return reply, nil
 }
 
@@ -209,11 +208,28 @@ func unreadable(row tilopay.Row) bool {
 	return row.ID == "" || row.Date.IsZero() || tilopay.Approved(row.Code) && (!row.HasAmount || row.Currency == "")
 }
 
-func oldestRow(a, b tilopay.Row) int { return cmp.Or(a.Date.Compare(b.Date), compareIDs(a.ID, b.ID)) }
+// oldestFirst sorts by date and id. It sorts their places, since rows are large to move.
+func oldestFirst(rows []tilopay.Row) []tilopay.Row {
+	places := make([]*tilopay.Row, len(rows))
+	for i := range rows {
+		places[i] = &rows[i]
+	}
+	slices.SortFunc(places, func(a, b *tilopay.Row) int {
+		if order := a.Date.Compare(b.Date); order != 0 {
+			return order
+		}
+		return compareIDs(a.ID, b.ID)
+	})
+	sorted := make([]tilopay.Row, len(rows))
+	for i, row := range places {
+		sorted[i] = *row
+	}
+	return sorted
+}
 
 // tidy sorts the rows, and drops those that two windows shared or that belong to the day after.
 func (l *listing) tidy() {
-	slices.SortFunc(l.rows, oldestRow)
+	l.rows = oldestFirst(l.rows)
 	l.rows = slices.CompactFunc(l.rows, func(a, b tilopay.Row) bool { return a.ID == b.ID })
 	nextDay := l.book.startOf(l.run.last + 1)
 	l.rows = slices.DeleteFunc(l.rows, func(row tilopay.Row) bool { return row.Date.Equal(nextDay) })
