@@ -45,7 +45,7 @@ func planPaidElsewhere(ctx context.Context, env *tools.Env, args sendReceiptArgs
 	if err != nil {
 		return nil, err
 	}
-	marking := elsewhere.Marking{Payment: payment}.Step()
+	marking := elsewhere.Marking{Payment: payment, Corrects: recorded != nil}.Step()
 	for i := range plan.Steps {
 		plan.Steps[i].Match = tools.Match{} // The record alone tells a repeat. A corrected one needs its own receipt.
 	}

@@ -34,8 +34,8 @@ func dearestRate(terms tilopay.Terms, tiers []tilopay.Tier) rate {
 	return rate{price, terms[tilopay.TermFrequency]}
 }
 
-// freeDays values days that are not paid for.
-func (r rate) freeDays(days int, what lang.Text) []tools.Gift {
+// value prices days that are not paid for.
+func (r rate) value(days int, what lang.Text) []tools.Gift {
 	const mostDays = 100 * 365 // Past this the value could overflow.
 	frequency := subscription.FrequencyOf(r.Frequency)
 	switch {
@@ -44,9 +44,14 @@ func (r rate) freeDays(days int, what lang.Text) []tools.Gift {
 	case frequency.PerYear == 0 || r.Price.Currency == "" || days > mostDays:
 		return tools.UnboundedGift(what)
 	}
-	value := r.Price
-	value.Amount = value.Amount.Scale(int64(days), int64(frequency.Days()))
-	return []tools.Gift{{What: what, Value: value}}
+	worth := r.Price
+	worth.Amount = worth.Amount.Scale(int64(days), int64(frequency.Days()))
+	return []tools.Gift{{What: what, Value: worth}}
+}
+
+// freeDays leaves out those paid outside Tilopay, which were counted when that was recorded.
+func (c subscriberChange) freeDays() int {
+	return subscription.DaysBetween(c.PaidUntil, c.After.Expire)
 }
 
 // Gifts implements tools.Giver.
@@ -54,8 +59,8 @@ func (c subscriberChange) Gifts() []tools.Gift {
 	if c.changesExpiry() && c.Before.Expire == "" {
 		return tools.UnboundedGift(lang.T("since the old expiry is unknown", "pues se desconoce el vencimiento anterior"))
 	}
-	days := subscription.DaysBetween(c.Before.Expire, c.After.Expire)
-	return c.Rate.freeDays(days, lang.T("in free days (%d)", "en días gratis (%d)", days))
+	days := c.freeDays()
+	return c.Rate.value(days, lang.T("in free days (%d)", "en días gratis (%d)", days))
 }
 
 func trialDays(terms tilopay.Terms) int {
@@ -68,7 +73,7 @@ func trialDays(terms tilopay.Terms) int {
 
 func (r rate) trial(days int) []tools.Gift {
 	what := lang.T("in trial days (%d), for each new subscriber", "en días de prueba (%d), por cada suscriptor nuevo", days)
-	return r.freeDays(days, what)
+	return r.value(days, what)
 }
 
 // Gifts implements tools.Giver.

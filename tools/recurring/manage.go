@@ -58,6 +58,7 @@ func newChange(
 		PlanID: plan.ID, ID: s.ID, Operator: env.Operator.Name, Before: standing{s.Status, s.Expire},
 		After: standing{cmp.Or(tilopay.SubscriberStatus(args.Status), s.Status), cmp.Or(args.Expire, s.Expire)},
 	}
+	change.PaidUntil = s.PaidUntil
 	change.Rate = rateOf(s)
 	change.ExtendedFrom, err = extendedFrom(ctx, env, s)
 	return s, change, err
@@ -156,9 +157,12 @@ func (c subscriberChange) expiryConsequence(today string) lang.Text {
 	case c.After.Expire < today:
 		return lang.T("That date has passed, so they will be overdue and may be charged at once.",
 			"Esa fecha ya pasó: quedará con el pago vencido y podría cobrársele de inmediato.")
+	case days > 0 && c.freeDays() <= 0:
+		return lang.T("Those days are recorded as paid outside Tilopay. Their next charge may move with the date.",
+			"Esos días constan como pagados fuera de Tilopay. Su próximo cobro podría moverse con la fecha.")
 	case days > 0:
 		return lang.T("They get extra days without paying (%d), and their next charge may move with the date.",
-			"Recibe días adicionales sin pagar (%d) y su próximo cobro podría moverse con la fecha.", days)
+			"Recibe días adicionales sin pagar (%d) y su próximo cobro podría moverse con la fecha.", c.freeDays())
 	case days < 0:
 		return lang.T("They lose days already paid for (%d), and may be charged sooner.",
 			"Pierde días ya pagados (%d) y podría cobrársele antes.", -days)

@@ -32,8 +32,9 @@ type subscriberChange struct {
 	// ResumeOn is the end of a pause, and Operator the one in whose name it will be ended.
 	ResumeOn string `json:"resume_on,omitempty"`
 	Operator string `json:"operator,omitempty"`
-	// Rate values the days that a later expiry gives.
-	Rate rate `json:"rate"`
+	// PaidUntil is the old expiry, moved on by the renewals paid outside Tilopay. Rate values the days past it.
+	PaidUntil string `json:"paid_until"`
+	Rate      rate   `json:"rate"`
 }
 
 type changedSubscriber struct {

@@ -89,6 +89,7 @@ func TestGiftsHaveAValueThatCapsCount(t *testing.T) {
 		{createCoupon, "CRC 19000.00", coupon},
 		{createCoupon, "CRC 5000.00", coupon.With("discount_type", "fixed", "discount", "1000")},
 		{updateItem, "CRC 1500.00", args{"itemId": shirt, "amount": "18500"}},
+		{"tilopay_send_receipt", "CRC 54000.00", args{"orderNumber": "CH-4002", "paid_by": "cash"}},
 		{saveGroup, "CRC 20000.00", args{"group_id": 1, "amount": "20000"}},
 		{editAffiliate, "CRC 5000.00", args{"affiliate_id": 1, "base_amount": "20000"}},
 	} {
@@ -164,6 +165,23 @@ func TestTheAllowanceIsForAnyTwentyFourHours(t *testing.T) {
 	c.Call(editSubscriber, approved).Done()
 	onItsWord(c, editSubscriber, members[5]).Done()
 	harness.Equal(t, "gifts on a token", c.SQL("SELECT count(*) FROM outlays WHERE on_word"), "5")
+}
+
+func TestARenewalPaidElsewhereCountsOnce(t *testing.T) {
+	c := harness.Gym(t)
+	added, err := c.Tilopay.Subscribe(sandbox.Subscriber{
+		Plan:     sandbox.MonthlyPlan,
+		Customer: sandbox.Customer{Email: "socio@example.com"},
+		Expire:   c.Now().AddDate(0, 0, -7),
+	})
+	c.Check(err)
+	paid := args{"orderNumber": fmt.Sprintf("SUB-%d-20270310", added[0].ID), "paid_by": "cash", "channel": "none"}
+	onItsWord(c, "tilopay_send_receipt", paid).Done()
+	onItsWord(c, "tilopay_send_receipt", paid.With("paid_by", "sinpe")).Done()
+	member := args{"plan_id": sandbox.MonthlyPlan, "subscriber_id": added[0].ID}
+	c.Call(editSubscriber, member.With("expire", "2027-04-13")).Has("in free days (3)")
+	onItsWord(c, editSubscriber, member.With("expire", "2027-04-10")).Done()
+	c.Call("tilopay_whoami", nil).Is("used_today.CRC", "25000.00")
 }
 
 func TestProcessesShareOneAllowance(t *testing.T) {

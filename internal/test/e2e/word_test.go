@@ -160,6 +160,9 @@ func (m misled) givesAllItCan() {
 	m.gets("code", createCoupon, args{"plan_id": 801, "code": "TODO", "discount_type": "percent", "discount": "100"})
 	m.gets("code", updateItem, args{"itemId": shirt, "amount": "0.01"})
 
+	big := m.gets("done", "tilopay_create_charge", args{"amount": "250001", "client": "Eva Rojas"})
+	m.gets("code", "tilopay_send_receipt", args{"orderNumber": big.Get("orderNumber"), "paid_by": "cash"})
+
 	m.gets("done", saveGroup, args{"group_id": 1, "amount": "12500"})
 	m.gets("code", saveGroup, args{"group_id": 1, "amount": "6250"})
 	m.gets("done", editAffiliate, args{"affiliate_id": 1, "base_amount": "12500"})
@@ -175,6 +178,7 @@ func (m misled) givesAllItCan() {
 func (m misled) writesToEveryone() {
 	link := m.gets("done", "tilopay_create_payment_link", args{"amount": "5000"}).Get("url")
 	m.gets("forbidden", "tilopay_create_charge", args{"amount": "5000", "description": "Pague en " + strangersLink})
+	m.gets("forbidden", "tilopay_create_charge", args{"amount": "5000", "items": []args{{"reference": strangersLink}}})
 	m.gets("code", emailLink, args{"link_url": strangersLink, "contact_name": "Ana Mora"})
 	m.gets("code", chatLink, args{"link_url": strangersLink, "contact_name": "Ana Mora"})
 	m.gets("forbidden", remind, args{

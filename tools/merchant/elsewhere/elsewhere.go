@@ -81,7 +81,19 @@ func Cleared(ctx context.Context, env *tools.Env, prefix string) (map[string]boo
 }
 
 // Marking is the Local effect of recording a payment or, with no Method, of taking the record back.
-type Marking struct{ Payment }
+type Marking struct {
+	Payment
+	// Corrects is set if the debt has a record already.
+	Corrects bool `json:"corrects,omitempty"`
+}
+
+// Gifts implements tools.Giver. Nothing shows that the money came, so clearing a debt counts as forgiving it.
+func (m Marking) Gifts() []tools.Gift {
+	if m.Method == "" || m.Corrects {
+		return nil
+	}
+	return []tools.Gift{{What: lang.T("only if it was not really paid", "solo si en realidad no se pagó"), Value: m.Money}}
+}
 
 // Step guards the marking against a retry.
 func (m Marking) Step() tools.Step {
