@@ -15,6 +15,9 @@ import (
 // Customers whom only Tilopay knows cannot be told from those, so more are taken for a list of them.
 const mostMobiles = 3
 
+// mostPhones bounds the numbers of any kind, since each is looked up in the commerce's records.
+const mostPhones = 20
+
 // checkOutgoing refuses text for customers that holds an address which is not the merchant's or the reader's own.
 // It reads the arguments, which may be stored and sent later, and each message as it will leave.
 func (w *write) checkOutgoing(ctx context.Context, d *draft) error {
@@ -33,7 +36,10 @@ func (w *write) checkOutgoing(ctx context.Context, d *draft) error {
 		if err := screen.checkHosts(ctx, message); err != nil {
 			return err
 		}
-		if err := screen.checkPeople(ctx, message); err != nil {
+		if err := screen.checkEmails(ctx, message); err != nil {
+			return err
+		}
+		if err := screen.checkPhones(ctx, message); err != nil {
 			return err
 		}
 	}
@@ -100,7 +106,7 @@ func (s screen) ownsLink(ctx context.Context, url string) (bool, error) {
 	return false, nil
 }
 
-func (s screen) checkPeople(ctx context.Context, message tools.Message) error {
+func (s screen) checkEmails(ctx context.Context, message tools.Message) error {
 	for _, email := range addr.FindEmails(message.Text) {
 		_, domain, _ := strings.Cut(email, "@")
 		if s.allows(domain) {
@@ -115,8 +121,16 @@ func (s screen) checkPeople(ctx context.Context, message tools.Message) error {
 			return othersDetail(message, "an email, "+lang.Quote(lang.Clip(email, 80))+", that is not the reader's")
 		}
 	}
+	return nil
+}
+
+func (s screen) checkPhones(ctx context.Context, message tools.Message) error {
+	phones := addr.FindPhones(message.Text, s.settings.Country)
+	if len(phones) > mostPhones {
+		return othersDetail(message, "a list of phone numbers")
+	}
 	mobiles := 0
-	for _, phone := range addr.FindPhones(message.Text, s.settings.Country) {
+	for _, phone := range phones {
 		whose, err := s.whose(ctx, message, phone.E164)
 		switch {
 		case err != nil:
