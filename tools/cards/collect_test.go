@@ -112,7 +112,7 @@ func TestSaveGroup(t *testing.T) {
 	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/group", Drop: true})
 	c.Do(saveGroup, args{"group_id": 3, "name": "Pilates"}).Done().Is("observed.amount", "15000.00")
 	c.Call(saveGroup, args{"group_id": 3, "name": "Pilates"}).Is("status", "duplicate")
-	c.Call(saveGroup, args{"group_id": 3, "amount": "1"}).Is("approval", "token").Has("₡15,000", "₡1")
+	c.Call(saveGroup, args{"group_id": 3, "amount": "9000"}).Is("approval", "token").Has("₡15,000", "₡9,000")
 	for _, amount := range []string{"1.00", "2.00", "1.00"} { // Going back is no duplicate.
 		c.Do(saveGroup, args{"group_id": 3, "amount": amount}).Done().Is("observed.amount", amount, "observed.name", "Pilates")
 	}
@@ -128,7 +128,7 @@ func TestEditAffiliate(t *testing.T) {
 	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/affiliate", Drop: true})
 	c.Do(editAffiliate, edit).Done().Is("observed.phone", "", "observed.company", "Café Mora", "observed.city", "San José", "observed.base_amount", "25000.00")
 	c.Call(editAffiliate, edit).Is("status", "duplicate")
-	c.Call(editAffiliate, args{"affiliate_id": 1, "base_amount": "1"}).Is("approval", "token")
+	c.Call(editAffiliate, args{"affiliate_id": 1, "base_amount": "20000"}).Is("approval", "token")
 	c.Call(editAffiliate, args{"affiliate_id": 1}).Fails("invalid_arguments")
 	answer(c, "get/affiliates", `[{"id":1,"name":"Ana","lastname":null,"base_amount":5}]`)
 	c.Call(editAffiliate, args{"affiliate_id": 1, "city": "Limón"}).Fails("unexpected_response", "company, phone, address, state, zipcode, country,")

@@ -49,8 +49,13 @@ func TestAnEditDoesNotClearWhatItCannotRead(t *testing.T) {
 	c.Call(editPlan, rename).Fails("unexpected_response", "lacks: status")
 	answer(c, "getPlanRepeat", `{"type":"200","plan":{`+required+`,"end_at":null}}`)
 	c.Call(editPlan, rename).Fails("unexpected_response", "description, thanks_url, webhook_subscribe", "accept_unread")
-	needs(c, "token", editPlan, rename.With("accept_unread", true)).Is("reversible", "false").Has("may clear them: description")
-	answer(c, "getPlanRepeat", `{"type":"200","plan":{`+required+`,"end_at":"soon"}}`)
+	// The webhooks are among what may be cleared.
+	needs(c, "code", editPlan, rename.With("accept_unread", true)).Is("reversible", "false").Has("may clear them: description")
+	const hooks = `,"thanks_url":"","webhook_subscribe":"","webhook_payment":"","webhook_rejected":"",` +
+		`"webhook_unsubscribe":"","webhook_reactive":""`
+	answer(c, "getPlanRepeat", `{"type":"200","plan":{`+required+hooks+`,"end_at":null}}`)
+	needs(c, "token", editPlan, rename.With("accept_unread", true)).Has("may clear them: description")
+	answer(c, "getPlanRepeat", `{"type":"200","plan":{`+required+hooks+`,"end_at":"soon"}}`)
 	needs(c, "code", editPlan, rename.With("accept_unread", true)).Has("end_date")
 	harness.Equal(t, "edits sent", c.Tilopay.Calls("editPlanRepeat"), 0)
 }
@@ -59,11 +64,12 @@ func TestPlanApprovalFollowsTheEffect(t *testing.T) {
 	c := harness.Gym(t)
 	empty := args{"plan_id": c.Do(createPlan, newPlan).Done().Get("plan_id")}
 	for _, change := range [][]any{
-		{"status", "inactive"}, {"frequency", "weekly"}, {"currency", "GTQ"}, {"end_date", "2027-04-01"}, {"attempts", 0}, {"first_amount", 1}, {"trial_days", 5},
+		{"status", "inactive"}, {"frequency", "weekly"}, {"end_date", "2027-04-01"}, {"attempts", 0}, {"first_amount", 1}, {"trial_days", 5},
 	} {
 		needs(c, "code", editPlan, monthly.With(change...))
 		needs(c, "token", editPlan, empty.With(change...))
 	}
+	needs(c, "code", editPlan, empty.With("currency", "GTQ")).Has("no known limit")
 	needs(c, "token", editPlan, monthly.With("status", "closed", "title", "Antigua", "description", ""))
 	c.Do(editPlan, monthly.With("status", "inactive")).Done()
 	needs(c, "code", editPlan, monthly.With("status", "closed")).Has("Reactivate")
