@@ -3,8 +3,6 @@ package tools
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
-	"strconv"
 	"time"
 
 	"tilopay-mcp/confirm"
@@ -89,26 +87,6 @@ type Step struct {
 	// Line describes the step, in a plan that has several. Who is a name or other foreign text that goes with it.
 	Line lang.Text
 	Who  string
-}
-
-// Match identifies an effect, whichever tool or wording asks for it.
-type Match struct {
-	Identity string
-	Window   time.Duration
-}
-
-// SameDay matches money, messages and removals: anything that should not happen twice in 24 hours.
-// The parts must leave out wording and other things that a retry may change.
-func SameDay(parts ...any) Match { return Match{identity(parts), 24 * time.Hour} }
-
-// SameCreation matches a creation for 10 minutes. Its effect should be Perishable.
-func SameCreation(parts ...any) Match { return Match{identity(parts), 10 * time.Minute} }
-
-func identity(parts []any) (joined string) {
-	for _, part := range parts {
-		joined += strconv.Quote(fmt.Sprint(part))
-	}
-	return joined
 }
 
 // NewID returns a random identifier, chosen while planning so that an effect can be found again.

@@ -42,7 +42,7 @@ func (w *write) answerDuplicate(ctx context.Context, d *draft, found conflicts) 
 		return reply{}, err
 	}
 	for i, step := range d.Steps {
-		if _, matched := found.matches[i]; d.Batch && !matched {
+		if _, matched := found.matches[i]; d.Batch && !matched && d.rows[i].Identity != "" {
 			described.NotSent = append(described.NotSent, line(step).In(w.settings.Language))
 		}
 	}
@@ -87,9 +87,12 @@ func (w *write) describeEarlier(ctx context.Context, id, decision string) (repor
 	if err != nil {
 		return report{}, err
 	}
-	described, err := w.describe(ctx, operation)
+	described, err := settler{w.caller}.describeNow(ctx, operation)
 	if err != nil {
 		return report{}, err
+	}
+	if operation.Commerce != w.commerce.Name {
+		described.fields.Set("made_through", jsontree.NewString(operation.Commerce))
 	}
 	// Another process may have used this call's own proof or key since they were looked up.
 	sameProof := operation.Approval != "" && operation.Approval == w.approval.ID
@@ -110,7 +113,9 @@ func (w *write) describeEarlier(ctx context.Context, id, decision string) (repor
 	}
 	if !described.Replayed {
 		described.Status = duplicate
-		if w.tool.Repeatable {
+		if w.args.AllowDuplicate {
+			described.Message += " Its rest has been done since. To repeat it on purpose, leave out the items that it left."
+		} else if w.tool.Repeatable {
 			described.Message += " Pass allow_duplicate only if the person wants it done a second time."
 		}
 	}

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"tilopay-mcp/confirm"
@@ -11,6 +12,7 @@ import (
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
 
@@ -45,6 +47,9 @@ func (w *write) execute(ctx context.Context, d *draft) (reply, error) {
 		known.Body.Set("finishes", jsontree.NewString(d.resumes))
 		known.Body.Set("message", jsontree.NewString(resumedNote))
 	}
+	if len(d.similar) > 0 {
+		known.Body.Set("similar", jsontree.NewString(w.similarNote(d.similar[0])))
+	}
 	s, err := w.newSender(d, known.Body)
 	if err != nil {
 		return reply{}, err
@@ -75,6 +80,12 @@ func (w *write) execute(ctx context.Context, d *draft) (reply, error) {
 
 const resumedNote = "This sent only the steps that the operation under finishes had left. " +
 	"Any total of what was requested covers both."
+
+func (w *write) similarNote(earlier operations.Step) string {
+	return fmt.Sprintf("This is a new one. The operator %s made a similar one at %s local time, in the operation %s. "+
+		"If both are for one sale, give the customer only one.",
+		earlier.Operator, w.localTime(earlier.Created), earlier.Operation)
+}
 
 // spendOnRead uses up the approval of a read, which makes no operation.
 func (w *write) spendOnRead(ctx context.Context) error {
@@ -142,6 +153,16 @@ func (s *sender) commit(ctx context.Context, tx *database.Tx) error {
 	}
 	if err := s.recordOutlays(ctx, tx); err != nil {
 		return err
+	}
+	if s.draft.resumes != "" {
+		if err := operations.NoteResumed(ctx, tx, s.draft.resumes, s.operation.ID); err != nil {
+			return err
+		}
+	}
+	if s.draft.account != "" {
+		if err := operators.NoteAccount(ctx, tx, s.commerce.Name, s.draft.account); err != nil {
+			return err
+		}
 	}
 	s.trail.entry.Operation = s.operation.ID
 	if err := s.trail.append(ctx, tx, allowed); err != nil {

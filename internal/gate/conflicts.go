@@ -14,7 +14,8 @@ import (
 
 // conflicts are the earlier steps that stand in a draft's way.
 type conflicts struct {
-	// matches holds, by the draft's step, an earlier one with the same effect.
+	history
+	// matches holds, by the draft's step, an earlier one that did the same thing, or may have.
 	matches map[int]operations.Step
 	// blockers are open steps on the same locks.
 	blockers []operations.Step
@@ -51,31 +52,40 @@ func (w *write) findConflicts(ctx context.Context, db database.Reader, d *draft)
 	if err != nil {
 		return found, err
 	}
-	for i, row := range d.rows {
-		for _, step := range open {
-			if row.Identity != "" && step.Identity == row.Identity {
-				found.matches[i] = step
-			}
-			if blocks(step, row) && !slices.ContainsFunc(found.blockers, step.Is) {
-				found.blockers = append(found.blockers, step)
-			}
+	for _, step := range open {
+		if d.waitsFor(step) {
+			found.blockers = append(found.blockers, step)
 		}
-		if _, isOpen := found.matches[i]; isOpen || row.Identity == "" {
-			continue
-		}
-		step, done, err := operations.LastDone(ctx, db, row.Identity, w.now())
-		if err != nil {
-			return found, err
-		}
-		if done && !slices.ContainsFunc(d.lapsed, step.Is) {
+	}
+	found.history, err = w.findHistory(ctx, db, d)
+	for i, attempts := range found.same {
+		if step, exists := d.standing(attempts); exists {
 			found.matches[i] = step
 		}
 	}
-	return found, nil
+	return found, err
+}
+
+// standing picks an open attempt, or else the newest that is done and has not lapsed.
+func (d *draft) standing(attempts []operations.Attempt) (operations.Step, bool) {
+	for _, attempt := range attempts {
+		if attempt.State.Open() {
+			return attempt.Step, true
+		}
+	}
+	for _, attempt := range attempts {
+		if attempt.State == operations.Done && !slices.ContainsFunc(d.lapsed, attempt.Is) {
+			return attempt.Step, true
+		}
+	}
+	return operations.Step{}, false
 }
 
 // currentConflicts is findConflicts after asking Tilopay about each of them.
 func (w *write) currentConflicts(ctx context.Context, d *draft) (conflicts, error) {
+	if err := w.rememberInterruption(ctx, d); err != nil {
+		return conflicts{}, err
+	}
 	found, err := w.findConflicts(ctx, w.session.DB, d)
 	if err != nil {
 		return found, err
@@ -87,37 +97,54 @@ func (w *write) currentConflicts(ctx context.Context, d *draft) (conflicts, erro
 	if settled {
 		return found, errOvertaken // A settled outcome changes the facts, so the plan is made again.
 	}
-	return found, w.dropLapsed(ctx, d, found)
+	d.similar = found.similar
+	return found, nil
 }
 
 // dropLapsed forgets the matches whose work has been undone or used up, such as a link that was paid.
+// A batch is a duplicate as long as any member stands, so its other members cost no look.
 func (w *write) dropLapsed(ctx context.Context, d *draft, found conflicts) error {
-	for i, step := range found.matches {
-		if step.State != operations.Done {
-			continue
-		}
-		effect, outcome, err := settler{w.caller}.unseal(step)
-		if err != nil {
-			return err
-		}
-		if i < len(d.Steps) && effect == nil {
-			effect = d.Steps[i].Effect // Only outward effects are read back from storage.
-		}
-		perishable, ok := effect.(tools.Perishable)
-		if !ok {
-			continue
-		}
-		receipt := tools.Receipt{Result: outcome.Result, Evidence: step.Evidence}
-		stands, err := perishable.Stands(ctx, w.envFor(w.input), receipt)
-		if err != nil {
-			return err
-		}
-		if !stands {
+	before := maps.Clone(found.matches)
+	for i := range d.rows {
+		step, exists := found.matches[i]
+		for exists && step.State == operations.Done {
+			stands, err := w.stands(ctx, d, i, step)
+			if err != nil {
+				return err
+			}
+			if stands && d.Batch {
+				d.lapsed = nil
+				maps.Copy(found.matches, before)
+				return nil
+			}
+			if stands {
+				break
+			}
 			d.lapsed = append(d.lapsed, step)
+			step, exists = d.standing(found.same[i])
+			found.matches[i] = step
+		}
+		if !exists {
 			delete(found.matches, i)
 		}
 	}
 	return nil
+}
+
+// stands reports whether what an earlier step did, which the draft's step i repeats, has not been undone.
+func (w *write) stands(ctx context.Context, d *draft, i int, earlier operations.Step) (bool, error) {
+	effect, outcome, err := settler{w.caller}.unseal(earlier)
+	if err != nil {
+		return false, err
+	}
+	if i < len(d.Steps) && effect == nil {
+		effect = d.Steps[i].Effect // Only outward effects are read back from storage.
+	}
+	perishable, ok := effect.(tools.Perishable)
+	if !ok {
+		return true, nil
+	}
+	return perishable.Stands(ctx, w.envFor(w.input), tools.Receipt{Result: outcome.Result, Evidence: earlier.Evidence})
 }
 
 // verdict is what earlier writes mean for a draft.
@@ -135,15 +162,16 @@ const (
 // weigh decides what the conflicts mean. It narrows a draft that finishes an
 // interrupted write, and notes what one with allow_duplicate repeats.
 func (w *write) weigh(ctx context.Context, d *draft, found conflicts) (verdict, error) {
-	if len(found.matches) > 0 {
-		if err := w.resume(ctx, d, found); err != nil {
-			return 0, err
-		}
-		if w.args.AllowDuplicate {
-			d.repeats = slices.DeleteFunc(found.matched(), func(step operations.Step) bool { return !d.does(step) })
-		} else if d.resumes == "" {
-			return isDuplicate, nil
-		}
+	nothingLeft, err := w.resume(ctx, d, found)
+	if err != nil {
+		return 0, err
+	}
+	isRepeat := len(found.matches) > 0 && d.resumes == ""
+	if isRepeat && (nothingLeft || !w.args.AllowDuplicate) {
+		return isDuplicate, nil
+	}
+	if w.args.AllowDuplicate {
+		d.repeats = slices.DeleteFunc(found.matched(), func(step operations.Step) bool { return !d.does(step) })
 	}
 	if slices.ContainsFunc(found.blockers, d.waitsFor) {
 		return isBlocked, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/state/operations"
@@ -22,9 +23,12 @@ const (
 		"It goes on by itself while this program runs, with no new approval. " +
 		"Do not repeat it and do not report it as done or failed. " +
 		"Call tilopay_get_operation in about %d seconds, until in_progress is gone."
-	unsentAdvice  = " %d steps were not sent at all. The same call with no proof or idempotency_key offers only those."
-	partialAdvice = "Only part of this was done. Tell the person which. " +
-		"The same call with no proof or idempotency_key offers the steps that were not sent, and never one that was done."
+	partialAdvice = "Only part of this was done. Tell the person which."
+	restAdvice    = " The same call now, with no proof or idempotency_key, offers the rest, and never a step that was done."
+	unsentAdvice  = " %d steps were not sent at all, or not processed. Until %s local time the same call, " +
+		"with no proof or idempotency_key, offers only those, and never one that was done."
+	declinedAdvice = " %d were declined. To try one of them again, ask for it in a call of its own."
+	resumedAdvice  = " The operation %s took up the rest, so do not call again: see it with tilopay_get_operation."
 )
 
 // report is an operation as a result.
@@ -85,11 +89,11 @@ func (c *caller) describe(ctx context.Context, operation operations.Operation) (
 	switch status {
 	case operations.OutcomeUnknown:
 		r.Message = unknownAdvice
-		if unsent := operation.Count(operations.Unsent); operation.Batch && unsent > 0 {
-			r.Message += fmt.Sprintf(unsentAdvice, unsent)
+		if operation.Batch {
+			r.Message += c.adviceOnRest(operation)
 		}
 	case operations.Partial:
-		r.Message = partialAdvice
+		r.Message = partialAdvice + c.adviceOnRest(operation)
 	case operations.NoneDone:
 		r.failure = failure
 	}
@@ -103,6 +107,28 @@ func (c *caller) describe(ctx context.Context, operation operations.Operation) (
 		r.Cause = ""
 	}
 	return r, err
+}
+
+// adviceOnRest says what a retry would do about the steps that did not happen.
+func (c *caller) adviceOnRest(operation operations.Operation) (advice string) {
+	switch {
+	case operation.ResumedBy != "":
+		return fmt.Sprintf(resumedAdvice, operation.ResumedBy)
+	case !operation.Batch:
+		return restAdvice
+	}
+	fates := map[fate]int{}
+	for _, step := range operation.Steps {
+		fates[c.fateOf(step)]++
+	}
+	if fates[notProcessed] > 0 {
+		until := clock.At(operation.Created.Time().Add(batchMemory))
+		advice += fmt.Sprintf(unsentAdvice, fates[notProcessed], c.localTime(until))
+	}
+	if fates[declined] > 0 {
+		advice += fmt.Sprintf(declinedAdvice, fates[declined])
+	}
+	return advice
 }
 
 // timeFor is about how long some steps will take: a write and a look each, at the pace of a batch.

@@ -3,6 +3,8 @@ package gate
 import (
 	"context"
 	"fmt"
+	"slices"
+	"time"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
@@ -16,6 +18,14 @@ type draft struct {
 	*tools.Plan
 	// rows are the plan's steps as they will be stored.
 	rows []operations.Step
+	// likes say, for each row, which other steps are the same thing.
+	likes []likeness
+	// account is the Tilopay account in which it moves money, if it moves any.
+	account string
+	// lookBack is how long after their windows have closed earlier steps still count.
+	lookBack time.Duration
+	// similar are the earlier links and pages that look like these, and are other sales.
+	similar []operations.Step
 	// tick was read before planning began.
 	tick operations.Tick
 	// lapsed are earlier steps that match, but whose work no longer stands.
@@ -49,20 +59,49 @@ func (w *write) newDraft(ctx context.Context) (*draft, error) {
 		return nil, fmt.Errorf("%s is a read, and planned a change", w.tool.Name)
 	}
 	d := &draft{Plan: plan, tick: tick}
-	seen := map[string]bool{}
-	for _, step := range plan.Steps {
-		row, err := w.row(step)
+	own := []string{w.commerce.Name}
+	sharing := own
+	if slices.ContainsFunc(plan.Steps, isAboutMoney) {
+		d.account, sharing, err = w.findAccount(ctx)
 		if err != nil {
 			return nil, err
 		}
-		if row.Identity != "" && seen[row.Identity] && !w.args.AllowDuplicate {
-			return nil, fault.New(fault.InvalidArguments,
-				"the same thing is asked for twice (%s). Remove one, or pass allow_duplicate if both are meant", step.Line.EN)
+	}
+	for _, step := range plan.Steps {
+		commerces := own
+		if isAboutMoney(step) {
+			commerces = sharing
 		}
-		seen[row.Identity] = true
-		d.rows = append(d.rows, row)
+		if err := w.addRow(d, step, commerces); err != nil {
+			return nil, err
+		}
 	}
 	return d, nil
+}
+
+// addRow adds a step whose duplicates and locks count in these commerces.
+func (w *write) addRow(d *draft, step tools.Step, commerces []string) error {
+	row, err := w.row(step)
+	if err != nil {
+		return err
+	}
+	like := w.likenessOf(step, commerces)
+	if !w.args.AllowDuplicate && slices.ContainsFunc(d.likes, like.is) {
+		return fault.New(fault.InvalidArguments,
+			"the same thing is asked for twice (%s). Remove one, or pass allow_duplicate if both are meant", step.Line.EN)
+	}
+	if len(like.identities) > 0 {
+		row.Identity = like.identities[0]
+		row.MatchesUntil = clock.At(w.now().Add(step.Match.Window))
+	}
+	for _, commerce := range commerces {
+		for _, lock := range step.Locks {
+			row.Locks.V = append(row.Locks.V, w.keys().Digest("lock", commerce, lock))
+		}
+	}
+	d.rows = append(d.rows, row)
+	d.likes = append(d.likes, like)
+	return nil
 }
 
 // lastDraft stands in for a plan that could not be made. The reason may be that
@@ -75,10 +114,18 @@ func (w *write) lastDraft(ctx context.Context, planErr error) (*draft, error) {
 	if err != nil || !found {
 		return nil, planErr
 	}
-	return &draft{Plan: &tools.Plan{Refusal: planErr, Batch: true}, rows: last.Steps}, nil
+	d := &draft{Plan: &tools.Plan{Refusal: planErr, Batch: true}, rows: last.Steps}
+	for _, row := range d.rows {
+		effect, _, err := settler{w.caller}.unseal(row)
+		if err != nil {
+			return nil, err
+		}
+		d.likes = append(d.likes, likeness{identities: []string{row.Identity}, due: tools.DueOf(effect)})
+	}
+	return d, nil
 }
 
-// row is a step as it will be stored.
+// row is a step as it will be stored, less its identity and locks.
 func (w *write) row(step tools.Step) (operations.Step, error) {
 	if isOutward(step) && !w.tool.Sends(step.Effect.Kind()) {
 		return operations.Step{}, fmt.Errorf("the catalog does not list %s under the effects of the toolset %s",
@@ -93,25 +140,16 @@ func (w *write) row(step tools.Step) (operations.Step, error) {
 	if err != nil {
 		return operations.Step{}, err
 	}
-	now := w.now()
-	row := operations.Step{
+	return operations.Step{
 		Commerce: w.commerce.Name,
 		Operator: w.operator.Name,
-		Created:  clock.At(now),
+		Created:  clock.At(w.now()),
 		Kind:     step.Effect.Kind(),
 		Effect:   effect,
 		State:    operations.Pending,
 		Money:    step.Money,
 		Outcome:  outcome,
-	}
-	if step.Match.Identity != "" {
-		row.Identity = keys.Digest("match", w.commerce.Name, step.Match.Identity)
-		row.MatchesUntil = clock.At(now.Add(step.Match.Window))
-	}
-	for _, lock := range step.Locks {
-		row.Locks.V = append(row.Locks.V, keys.Digest("lock", w.commerce.Name, lock))
-	}
-	return row, nil
+	}, nil
 }
 
 func isOutward(step tools.Step) bool {

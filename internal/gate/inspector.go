@@ -35,7 +35,7 @@ func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, er
 	if err != nil {
 		return nil, err
 	}
-	described, err := i.describe(ctx, operation)
+	described, err := settler(i).describeNow(ctx, operation)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -11,13 +10,31 @@ import (
 )
 
 // resumeWindow is how long a call with allow_duplicate is taken for a retry.
-// Last month's leftovers are not this batch's.
 const resumeWindow = 24 * time.Hour
 
-// resume narrows a draft that matches earlier steps to those that an interrupted operation left undone, if any did.
-func (w *write) resume(ctx context.Context, d *draft, found conflicts) error {
-	if d.Refusal != nil {
-		return nil
+// resume narrows a draft to what an interrupted operation left undone, if any did, and drops the matches
+// that have lapsed. It reports nothingLeft for a batch that must not be repeated, even with allow_duplicate.
+func (w *write) resume(ctx context.Context, d *draft, found conflicts) (nothingLeft bool, _ error) {
+	if d.Batch && d.Refusal == nil {
+		// Before any match lapses: a member who was charged and then refunded is still finished.
+		interrupted, err := w.resumeBatch(ctx, d, found)
+		if interrupted || err != nil {
+			return d.resumes == "", err
+		}
+	}
+	if err := w.dropLapsed(ctx, d, found); err != nil {
+		return false, err
+	}
+	if d.Batch || d.Refusal != nil || len(found.matches) == 0 {
+		return false, nil
+	}
+	return false, w.resumeSequence(ctx, d, found)
+}
+
+func (w *write) resumeSequence(ctx context.Context, d *draft, found conflicts) error {
+	first := found.matched()[0]
+	if first.State.Open() {
+		return nil // The steps behind it depend on it.
 	}
 	if w.args.AllowDuplicate {
 		earlier, exists, err := operations.LastWith(ctx, w.session.DB, w.digest)
@@ -26,16 +43,7 @@ func (w *write) resume(ctx context.Context, d *draft, found conflicts) error {
 		}
 		return err
 	}
-	// A batch's members are independent, so one whose outcome is unknown does not hold up those that were never sent.
-	holdsUp := func(step operations.Step) bool {
-		return step.State.Open() && (!d.Batch || step.State != operations.Unknown)
-	}
-	matched := found.matched()
-	if slices.ContainsFunc(matched, holdsUp) {
-		return nil
-	}
-	newest := slices.MaxFunc(matched, func(a, b operations.Step) int { return cmp.Compare(a.Created, b.Created) })
-	earlier, exists, err := operations.Get(ctx, w.session.DB, newest.Operation)
+	earlier, exists, err := operations.Get(ctx, w.session.DB, first.Operation)
 	if exists && earlier.Tool == w.tool.Name {
 		d.narrow(earlier.ID, d.leftByMatch(earlier, found))
 	}
@@ -50,13 +58,17 @@ func (d *draft) narrow(operationID string, left []int) {
 	var (
 		steps []tools.Step
 		rows  []operations.Step
+		likes []likeness
 	)
 	for _, i := range left {
 		steps = append(steps, d.Steps[i])
 		rows = append(rows, d.rows[i])
+		likes = append(likes, d.likes[i])
 	}
 	d.Steps = steps
 	d.rows = rows
+	d.likes = likes
+	d.lookBack = 0
 	d.resumes = operationID
 }
 
@@ -74,19 +86,16 @@ func (d *draft) leftByMatch(earlier operations.Operation, found conflicts) []int
 		if at < 0 || earlier.Steps[at].State.Open() {
 			return nil
 		}
-		if d.offersAgain(earlier.Steps[at]) {
+		if isUndone(earlier.Steps[at]) {
 			left = append(left, i)
 		}
 	}
 	return left
 }
 
-// leftBySameCall is leftByMatch for a call with allow_duplicate. A batch needs that for two members
-// that look alike, and its retry must not take it as leave to charge the finished members again.
+// leftBySameCall is leftByMatch for a call with allow_duplicate, whose retry must not redo the finished steps.
 func (d *draft) leftBySameCall(earlier operations.Operation) []int {
-	undone := slices.DeleteFunc(slices.Clone(earlier.Steps), func(step operations.Step) bool {
-		return !d.offersAgain(step)
-	})
+	undone := slices.DeleteFunc(slices.Clone(earlier.Steps), func(step operations.Step) bool { return !isUndone(step) })
 	var left []int
 	// From the end, since of two that look alike the first is sent first.
 	for i, row := range slices.Backward(d.rows) {
@@ -105,7 +114,7 @@ func (d *draft) leftBySameCall(earlier operations.Operation) []int {
 
 func sameEffect(a, b operations.Step) bool { return a.Kind == b.Kind && a.Identity == b.Identity }
 
-// offersAgain leaves out a batch member that was turned down, which is not tried again in passing.
-func (d *draft) offersAgain(step operations.Step) bool {
-	return step.State == operations.Unsent || step.State == operations.Failed && !d.Batch
+// isUndone reports whether a step certainly did not happen.
+func isUndone(step operations.Step) bool {
+	return step.State == operations.Unsent || step.State == operations.Failed
 }

@@ -22,7 +22,8 @@ func stepsOf(text string) []operations.Step {
 
 func draftOf(text string, batch bool) *draft {
 	rows := stepsOf(text)
-	return &draft{Plan: &tools.Plan{Batch: batch, Steps: make([]tools.Step, len(rows))}, rows: rows}
+	likes := make([]likeness, len(rows))
+	return &draft{Plan: &tools.Plan{Batch: batch, Steps: make([]tools.Step, len(rows))}, rows: rows, likes: likes}
 }
 
 // matchesIn finds what findConflicts would: the steps with the same identity that are done or open.
@@ -42,21 +43,16 @@ func matchesIn(earlier operations.Operation, d *draft) conflicts {
 func TestARetryIsOfferedWhatWasLeftUndone(t *testing.T) {
 	for name, c := range map[string]struct {
 		earlier, asked string
-		batch          bool
 		want           []int
 	}{
-		"the unsent members":          {"ana:done luis:unsent eva:unsent", "ana luis eva", true, []int{1, 2}},
-		"in any order":                {"ana:done luis:unsent", "luis ana", true, []int{0}},
-		"not a declined member":       {"ana:done luis:failed eva:unsent", "ana luis eva", true, []int{2}},
-		"not one in doubt":            {"ana:done luis:unknown eva:unsent", "ana luis eva", true, []int{2}},
-		"nothing of a finished write": {"ana:done luis:done", "ana luis", true, nil},
-		"nothing of a different one":  {"ana:done luis:unsent", "ana luis eva", true, nil},
-		"a sequence's failed step":    {"hold:done release:failed", "hold release", false, []int{1}},
-		"a step with no identity":     {":done link:done :unsent", ": link :", false, []int{2}},
-		"nothing behind a doubt":      {"link:done :unknown :unsent", "link : :", false, nil},
+		"nothing of a finished write": {"link:done mail:done", "link mail", nil},
+		"nothing of a different one":  {"link:done mail:unsent", "link mail chat", nil},
+		"a sequence's failed step":    {"hold:done release:failed", "hold release", []int{1}},
+		"a step with no identity":     {":done link:done :unsent", ": link :", []int{2}},
+		"nothing behind a doubt":      {"link:done :unknown :unsent", "link : :", nil},
 	} {
 		earlier := operations.Operation{Steps: stepsOf(c.earlier)}
-		d := draftOf(c.asked, c.batch)
+		d := draftOf(c.asked, false)
 		if got := d.leftByMatch(earlier, matchesIn(earlier, d)); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
@@ -75,6 +71,30 @@ func TestARetryWithAllowDuplicateIsOfferedOnlyTheRest(t *testing.T) {
 		got := draftOf(c.asked, true).leftBySameCall(operations.Operation{Steps: stepsOf(c.earlier)})
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestWhatIsLeftOfABatch(t *testing.T) {
+	for name, c := range map[string]struct {
+		fates []fate
+		// want is offered to a plain retry, and wantAllowed to one with allow_duplicate.
+		want, wantAllowed []int
+	}{
+		"the unsent members":       {[]fate{finished, notProcessed, notProcessed}, []int{1, 2}, []int{1, 2}},
+		"not a declined member":    {[]fate{finished, declined, notProcessed}, []int{2}, []int{2}},
+		"not one in doubt":         {[]fate{finished, inDoubt, notProcessed}, []int{2}, []int{2}},
+		"one who has joined":       {[]fate{finished, notProcessed, untried}, []int{1, 2}, []int{1, 2}},
+		"only a declined member":   {[]fate{finished, declined}, nil, []int{1}},
+		"a finished batch":         {[]fate{finished, finished}, nil, nil},
+		"one being sent":           {[]fate{underWay, notProcessed}, nil, nil},
+		"one charged on their own": {[]fate{finished, madeUpFor}, nil, nil},
+	} {
+		if got, _ := leftOfBatch(c.fates, false); !slices.Equal(got, c.want) {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+		if got, _ := leftOfBatch(c.fates, true); !slices.Equal(got, c.wantAllowed) {
+			t.Errorf("%s, with allow_duplicate: got %v, want %v", name, got, c.wantAllowed)
 		}
 	}
 }

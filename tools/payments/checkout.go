@@ -63,7 +63,10 @@ func planPage(ctx context.Context, env *tools.Env, args pageArgs, hold bool) (*t
 	step := tools.Step{
 		Effect: newPage{Page: page, Billing: billing, Return: cmp.Or(args.ReturnURL, env.Settings.ReturnURL)},
 		Locks:  orderLock(page.Number),
-		Match:  tools.SameCreation("page", hold, page.Money, page.Email, args.OrderNumber),
+		Match:  tools.SameSale("page", hold, page.Money, page.Email, args.OrderNumber),
+	}
+	if args.OrderNumber != "" {
+		step.Match.Exact = false // Tilopay takes an order number once, so a second page for it is no second sale.
 	}
 	return &tools.Plan{
 		Preview:  previewPage(args, page),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
@@ -35,6 +36,10 @@ type pageState struct {
 }
 
 func (newPage) Kind() string { return "payment.page" }
+
+func (p newPage) Terms() []any {
+	return []any{lang.Fold(p.Page.Name), p.Page.Phone, lang.Fold(p.Page.Description), p.Billing.Address, p.Return}
+}
 
 func (p newPage) Needs() tools.Needs {
 	if p.Page.Hold {

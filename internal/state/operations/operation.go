@@ -43,7 +43,9 @@ type Operation struct {
 	Created        clock.Stamp
 	// Result is sealed: the result's fields that were known beforehand.
 	Result []byte
-	Steps  []Step `db:"-"`
+	// ResumedBy is the later operation that took up what this one left.
+	ResumedBy string `db:"resumed_by"`
+	Steps     []Step `db:"-"`
 }
 
 // Step is one effect of an operation.

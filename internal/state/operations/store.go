@@ -12,7 +12,7 @@ import (
 // Insert records a new operation with its steps.
 func Insert(ctx context.Context, tx *database.Tx, operation Operation) error {
 	err := tx.Insert(ctx, `INSERT INTO operations VALUES (:id, :commerce, :operator, :tool, :resource, :arguments, :key,
-		:approval, :batch, :created, :result)`, operation)
+		:approval, :batch, :created, :result, :resumed_by)`, operation)
 	for _, step := range operation.Steps {
 		if err == nil {
 			err = tx.Insert(ctx, `INSERT INTO steps VALUES (:operation, :n, :commerce, :operator, :created, :kind, :effect, :state,
@@ -37,6 +37,11 @@ func Move(ctx context.Context, tx *database.Tx, step Step, from State) (bool, er
 		}
 	}
 	return true, nil
+}
+
+// NoteResumed records that a later operation takes up what an earlier one left.
+func NoteResumed(ctx context.Context, tx *database.Tx, earlier, later string) error {
+	return tx.Exec(ctx, "UPDATE operations SET resumed_by = ? WHERE id = ?", later, earlier)
 }
 
 // FreeKey lets an idempotency key be used again, once it is certain that nothing was sent under it.
@@ -76,11 +81,23 @@ func OpenSteps(ctx context.Context, db database.Reader, states ...State) ([]Step
 	return steps, err
 }
 
-// LastDone returns the latest step that did this effect, if it is recent enough to match.
-func LastDone(ctx context.Context, db database.Reader, identity string, now time.Time) (step Step, found bool, err error) {
-	found, err = db.Get(ctx, &step, `SELECT * FROM steps WHERE identity = ? AND identity <> '' AND matches_until > ? AND state = 'done'
-		ORDER BY matches_until DESC, rowid DESC LIMIT 1`, identity, clock.At(now))
-	return step, found, err
+// Attempt is a step, with whether it was a member of a batch.
+type Attempt struct {
+	Step
+	Batch bool
+}
+
+// Attempts lists the steps with any of these identities that are open or still matched at a time, newest first.
+func Attempts(ctx context.Context, db database.Reader, identities []string, at time.Time) ([]Attempt, error) {
+	const wanted = "identity IN (SELECT value FROM json_each(?1)) AND identity <> ''"
+	var attempts []Attempt
+	err := db.Select(ctx, &attempts, `SELECT steps.*, batch FROM steps CROSS JOIN operations ON id = operation
+		WHERE steps.rowid IN (
+			SELECT rowid FROM steps WHERE `+wanted+` AND matches_until > ?2
+			UNION SELECT rowid FROM steps INDEXED BY steps_open
+			WHERE state IN ('pending', 'sending', 'unknown') AND `+wanted+`)
+		ORDER BY steps.rowid DESC`, database.JSON[[]string]{V: identities}, clock.At(at))
+	return attempts, err
 }
 
 // Claimed reports whether a piece of evidence has settled a step.

@@ -78,6 +78,18 @@ func Unlink(ctx context.Context, tx *database.Tx, name string) error {
 	return tx.Exec(ctx, "UPDATE commerces SET revision = '' WHERE name = ?", name)
 }
 
+// NoteAccount records the Tilopay account in which a commerce is moving money.
+func NoteAccount(ctx context.Context, tx *database.Tx, name, account string) error {
+	return tx.Exec(ctx, "UPDATE commerces SET account = ?1 WHERE name = ?2 AND account <> ?1", account, name)
+}
+
+// LastUsing names the commerces that last moved money in an account, whether or not they still have its credentials.
+func LastUsing(ctx context.Context, db database.Reader, account string) ([]string, error) {
+	var names []string
+	err := db.Select(ctx, &names, "SELECT name FROM commerces WHERE account = ?", account)
+	return names, err
+}
+
 // Names lists the commerces' names.
 func Names(commerces []Commerce) []string {
 	var names []string

@@ -38,8 +38,7 @@ func NewCreate(env *tools.Env, link Link) Create {
 	return Create{Link: link}
 }
 
-// Step guards the creation against a retry. The description, which a retry may
-// reword, tells two links apart only when no customer or reference does.
+// Step guards the creation against a retry.
 func (c Create) Step() tools.Step {
 	l := c.Link
 	identity := []string{lang.Fold(l.Client), l.Email, l.Phone, ""}
@@ -51,11 +50,14 @@ func (c Create) Step() tools.Step {
 	}
 	return tools.Step{
 		Effect: c,
-		Match:  tools.SameCreation("link", l.Reusable, l.Product != "", l.Money, c.Hooks, fmt.Sprintf("%q", identity)),
+		Match:  tools.SameSale("link", l.Reusable, l.Product != "", l.Money, c.Hooks, fmt.Sprintf("%q", identity)),
 		Line:   lang.T("Create a payment link for %s", "Crear un enlace de pago por %s", l.Money),
 		Who:    cmp.Or(l.Client, l.Description),
 	}
 }
+
+// Terms implements tools.Termed. The link's identity holds the rest.
+func (c Create) Terms() []any { return []any{lang.Fold(c.Link.Description)} }
 
 // Kind implements tools.Effect.
 func (Create) Kind() string { return "link.create" }

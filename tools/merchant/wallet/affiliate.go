@@ -66,8 +66,8 @@ func (c AffiliateCharge) Send(ctx context.Context, wire *tools.Wire) (tools.Rece
 }
 
 // Observe implements tools.Outward.
-func (c AffiliateCharge) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {
-	seen, err := c.look(ctx, env, "")
+func (c AffiliateCharge) Observe(ctx context.Context, env *tools.Env, probe tools.Probe) (tools.Observation, error) {
+	seen, err := c.look(ctx, env, collectionOf(probe.Sent))
 	observation := tools.Observation{
 		State:    seen,
 		Summary:  string(seen.Outcome),
@@ -78,6 +78,25 @@ func (c AffiliateCharge) Observe(ctx context.Context, env *tools.Env, _ tools.Pr
 		observation.Done = new(c.receipt(seen.collection))
 	}
 	return observation, err
+}
+
+// Due implements tools.Dated.
+func (c AffiliateCharge) Due() string { return c.Charge.Date }
+
+// Stands implements tools.Perishable: Tilopay may decline a card after it has accepted the collection.
+func (c AffiliateCharge) Stands(ctx context.Context, env *tools.Env, receipt tools.Receipt) (bool, error) {
+	seen, _ := c.look(ctx, env, collectionOf(&receipt)) // What cannot be read stands.
+	undone := seen.declined() != nil || seen.OrderNumber != "" && wasUndone(ctx, env, seen.OrderNumber)
+	return !undone, nil
+}
+
+// collectionOf is the code in a receipt. There is none if the reply was lost, or the owner settled the outcome.
+func collectionOf(receipt *tools.Receipt) string {
+	var made collected
+	if receipt == nil || receipt.Into(&made) != nil {
+		return ""
+	}
+	return made.Collection
 }
 
 // look reads the charge by its collection's code or, with none, by the reference.

@@ -153,6 +153,18 @@ func (c Charge) Observe(ctx context.Context, env *tools.Env, _ tools.Probe) (too
 	return seen, nil
 }
 
+// Stands implements tools.Perishable.
+func (c Charge) Stands(ctx context.Context, env *tools.Env, _ tools.Receipt) (bool, error) {
+	return !wasUndone(ctx, env, c.Order), nil
+}
+
+// wasUndone reports whether Tilopay shows that an order's hold was released, or that all of its money went back.
+// An order that cannot be read is taken to stand, since a second charge is the worse mistake.
+func wasUndone(ctx context.Context, env *tools.Env, number string) bool {
+	order, err := ledger.Find(ctx, env.Tilopay, number)
+	return err == nil && len(order.Payments()) > 0 && order.Held() == 0 && order.Refunded() >= order.Captured()
+}
+
 // Record keeps what was sold, and a token that has proved good, so that its handle can be used from now on.
 func (c Charge) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error {
 	if c.Fresh {

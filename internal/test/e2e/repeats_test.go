@@ -1,0 +1,71 @@
+package e2e
+
+import (
+	"archive/zip"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/test/harness"
+)
+
+func TestMoneyMatchesForTheWholeAccount(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	w.Login(w.Credentials(), "--commerce", "twin").Succeeds()
+	w.AddCommerce("other").Add(sandbox.Row{Order: "INV-1", Amount: 5000, Currency: "USD", Code: "1"})
+	w.Sale("INV-1", "50.00", "USD")
+	c := w.Connect()
+	through := func(commerce, amount string) args {
+		return args{"commerce": commerce, "orderNumber": "INV-1", "action": "refund", "amount": amount}
+	}
+	c.Do(modify, through("default", "10.00")).Done()
+	c.Call(modify, through("twin", "10.00")).Is("status", "duplicate", "made_through", "default")
+	c.Do(modify, through("other", "10.00")).Done()
+
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: "processModification", Skip: true, Drop: true})
+	c.Do(modify, through("twin", "7.00")).Is("status", "outcome_unknown")
+	c.Call(modify, through("default", "3.00")).Fails("blocked")
+
+	w.Run("logout", "--commerce", "default").Succeeds()
+	c.Call(modify, through("twin", "10.00")).Is("status", "duplicate")
+	harness.Equal(t, "refunds", w.Approved("INV-1", sandbox.RefundPrefix), "10.00")
+}
+
+func TestALinkIsADuplicateOnlyForItsOperatorAndArguments(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	w.Run("operators", "add", "till", "--scopes", "read,write").Succeeds()
+	owner := w.Connect()
+	till := w.Connect("--operator", "till")
+	for tool, sale := range map[string]args{
+		"tilopay_create_charge":   {"amount": 25000, "client": "Ana Mora", "description": "Enero"},
+		"tilopay_create_checkout": {"amount": 25000, "name": "Ana Mora", "email": "ana@example.com", "description": "Enero"},
+	} {
+		first := owner.Call(tool, sale).Done().Is("similar", "")
+		second := till.Call(tool, sale).Done().Has("The operator owner made a similar one", first.Get("operation_id"))
+		third := owner.Call(tool, sale.With("description", "Uniforme")).Done().Has("similar")
+		urls := map[string]bool{first.Get("url"): true, second.Get("url"): true, third.Get("url"): true}
+		harness.Equal(t, "addresses from "+tool, len(urls), 3)
+		owner.Call(tool, sale).Is("status", "duplicate", "url", first.Get("url"))
+		till.Call(tool, sale).Is("status", "duplicate", "url", second.Get("url"))
+	}
+}
+
+func TestAWriteOfTheFirstReleaseStillStopsARepeat(t *testing.T) {
+	t.Parallel()
+	w := harness.Sandbox(t)
+	home, err := zip.OpenReader(filepath.Join("testdata", "format1", "home.zip"))
+	w.Check(err)
+	defer home.Close()
+	w.Check(os.RemoveAll(w.Home))
+	w.Check(os.CopyFS(w.Home, home))
+	w.SQL("UPDATE steps SET matches_until = 1 << 60 WHERE identity <> ''") // Their windows closed long ago.
+
+	c := w.Connect()
+	c.Call(modify, args{"orderNumber": "TPYS-5001-1", "action": "refund", "amount": "5000"}).Is("status", "duplicate")
+	link := args{"amount": 25000, "client": "Ana Mora", "description": "Mensualidad"}
+	c.Call("tilopay_create_charge", link).Is("status", "duplicate", "id", "5001")
+	c.Call("tilopay_create_charge", link.With("description", "Uniforme")).Done().Has("a similar one")
+}
