@@ -28,7 +28,7 @@ func TestEachMemberGetsALinkOfTheirOwn(t *testing.T) {
 	second := c.Call(create, membership).Done().Lacks(first.Get("url"))
 
 	ana := c.Call(create, membership.With("client", "Ana Núñez")).Done()
-	c.Call(create, membership.With("client", "ana nunez", "description", "Cuota mensual")).Is("status", "duplicate", "id", ana.Get("id"))
+	c.Call(create, membership.With("client", "ana nunez")).Is("status", "duplicate", "id", ana.Get("id"))
 	c.Call(create, membership.With("client", "Luis")).Done()
 	c.Call(create, membership.With("client", "Luis", "reference", "FAC-2")).Done()
 	c.Call(create, membership.With("client", "Luis", "allow_duplicate", true)).Done()

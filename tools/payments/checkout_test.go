@@ -41,7 +41,7 @@ func TestCheckoutRepeatsOnlyOncePaid(t *testing.T) {
 	c := harness.Empty(t)
 	first := c.Call(checkout, rita()).Done()
 	c.Pay(first.Get("url"), sandbox.Payer{Decline: "51"})
-	c.Call(checkout, rita().With("description", "reworded")).Is("status", "duplicate", "url", first.Get("url"))
+	c.Call(checkout, rita().With("idempotency_key", "new")).Is("status", "duplicate", "url", first.Get("url"))
 	c.Call(checkout, rita().With("email", ana)).Done()
 	c.Pay(first.Get("url"), sandbox.Payer{})
 	c.Call(checkout, rita()).Done().Lacks(first.Get("orderNumber"))

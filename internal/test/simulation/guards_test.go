@@ -18,8 +18,9 @@ type edit struct{ file, old, new string }
 
 // guards are the edits that take each protection away. Where two checks back each other up, both go.
 var guards = map[string][]edit{
-	"a finished write is a duplicate": {{"internal/gate/conflicts.go", "if done && !slices", "if false && done && !slices"}},
-	"an unknown outcome blocks":       {{"internal/gate/conflicts.go", "for _, step := range open {", "for _, step := range open[:0] {"}},
+	"a finished write is a duplicate": {{"internal/gate/conflicts.go",
+		"if attempt.State == operations.Done &&", "if false &&"}},
+	"an unknown outcome blocks": {{"internal/gate/conflicts.go", "for _, step := range open {", "for _, step := range open[:0] {"}},
 	"conflicts are checked again at commit": {{"internal/gate/commit.go",
 		"len(found.blockers) > 0 || slices.ContainsFunc(found.matched(), unforeseen)", "false && slices.ContainsFunc(found.matched(), unforeseen)"}},
 	"a changed lock is stale":  {{"internal/gate/commit.go", "if changed {", "if false && changed {"}},
