@@ -14,6 +14,7 @@ import (
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/state/settings"
+	"tilopay-mcp/internal/tilopay/pace"
 	"tilopay-mcp/tools"
 )
 
@@ -200,16 +201,29 @@ func (s settler) resolve(ctx context.Context, operation operations.Operation, on
 		return 0, err
 	}
 	resolved := 0
-	for _, step := range operation.Steps {
+	for i := range operation.Steps {
+		step := &operation.Steps[i]
 		chosen := only == 0 || only == step.N+1
 		if !chosen || step.State != operations.Unknown {
 			continue
 		}
-		effect, _, err := s.unseal(step)
+		effect, _, err := s.unseal(*step)
 		if err != nil {
 			return resolved, err
 		}
-		if err := s.conclude(ctx, &step, effect, learned); err != nil {
+		seen, err := s.lastLook(ctx, effect)
+		if err != nil {
+			return resolved, err
+		}
+		if seen.state != operations.Unknown {
+			if err := s.conclude(ctx, step, effect, seen); err != nil {
+				return resolved, err
+			}
+		}
+		if step.State != operations.Unknown {
+			continue
+		}
+		if err := s.conclude(ctx, step, effect, learned); err != nil {
 			return resolved, err
 		}
 		resolved++
@@ -220,4 +234,24 @@ func (s settler) resolve(ctx context.Context, operation operations.Operation, on
 			operation.ID, operation.Status())
 	}
 	return resolved, nil
+}
+
+// lastLook waits its turn at Tilopay, where other looks give up: after a wrong "failed" the money can move again.
+// If Tilopay cannot be read for any other reason, the owner's word is all there is.
+func (s settler) lastLook(ctx context.Context, effect tools.Effect) (finding, error) {
+	outward, ok := effect.(tools.Outward)
+	if !ok {
+		return finding{state: operations.Unknown}, nil
+	}
+	seen, err := s.observe(ctx, outward, nil, patientLook)
+	if fault.Is(err, fault.RateLimited) && pace.Outwait(ctx, err) {
+		seen, err = s.observe(ctx, outward, nil, patientLook)
+	}
+	switch {
+	case fault.Is(err, fault.RateLimited):
+		return finding{}, err
+	case err != nil:
+		return finding{state: operations.Unknown}, nil
+	}
+	return inferred(seen, nil), nil
 }

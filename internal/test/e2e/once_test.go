@@ -96,6 +96,20 @@ func TestLostReplyIsSettledByLooking(t *testing.T) {
 	}
 }
 
+func TestResolvingWaitsForALookThatTilopayPutOff(t *testing.T) {
+	w := shop(t)
+	c := w.Connect()
+	approved := c.Approve(modify, refund)
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: modification, Drop: true, After: func() {
+		w.Tilopay.Inject(sandbox.Fault{Endpoint: "consult", Times: -1, Status: 429})
+	}})
+	id := c.Call(modify, approved).Is("status", "outcome_unknown").Get("operation_id")
+	w.Run("operations", "resolve", id, "failed").Exits(1, "Try again")
+	w.Tilopay.Heal()
+	w.Run("operations", "resolve", id, "failed").Exits(1, "Its status is done")
+	c.Call(modify, refund).Is("status", "duplicate")
+}
+
 func TestLostRequestStaysUnknownUntilTheOwnerResolvesIt(t *testing.T) {
 	w := shop(t)
 	c := addCashier(w, "ana", "--cap-day", "USD=20")

@@ -10,6 +10,7 @@ import (
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/sandbox"
 )
@@ -91,12 +92,17 @@ func (r *run) witness(call *attempt, endpoint string, fields *jsontree.Node) *se
 		r.violated("money was sent for an operator who was switched off", call)
 	case r.checkpointed() <= call.entriesBefore:
 		r.violated("money was sent before its operation was checkpointed", call)
-	case s.order != "" && len(call.items) == 1 && !strings.Contains(s.approval.notice, "Refundable before: USD "+r.refundable(s.order).String()+"\n"):
+	case s.order != "" && len(call.items) == 1 && !r.showsRefundable(s.approval.notice, s.order):
 		r.violated("money was sent on facts that had changed", call)
 	}
 	r.checkAgainstEarlier(s)
 	r.sent = append(r.sent, s)
 	return s
+}
+
+func (r *run) showsRefundable(notice, order string) bool {
+	left := money.Money{Amount: r.refundable(order), Currency: "USD"}
+	return strings.Contains(notice, "Refundable before: "+left.In(lang.English)+"\n")
 }
 
 func (r *run) checkAgainstEarlier(s *sending) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/gate"
@@ -270,7 +271,11 @@ func (r *run) ownerTidiesUp() {
 			return err
 		}
 		for _, id := range r.column("SELECT DISTINCT operation FROM steps WHERE state = 'unknown'") {
-			if _, err := g.Resolve(ctx, "owner", id, 0, false); err != nil {
+			_, err := g.Resolve(ctx, "owner", id, 0, false)
+			if fault.Is(err, fault.InvalidArguments) { // The last look found it.
+				continue
+			}
+			if err != nil {
 				return err
 			}
 			r.count("resolved by the owner")
