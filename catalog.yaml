@@ -189,13 +189,14 @@ tools:
     administrative: true
     period: last_30_days
     paged: true
-    description: Searches the audit log, newest first.
+    description: Searches the audit log, reads included, newest first. For what was done, use tilopay_list_operations.
     doc: An employee sees only their own entries, and an admin those of their commerces too.
     params:
       - {name: tool}
       - {name: decision, doc: "Such as allowed, refused, duplicate, done or unknown"}
       - {name: operator}
       - {name: operation_id}
+      - {name: brief, type: bool, description: One line an entry. Prefer it for a look.}
 
   - name: tilopay_audit_verify
     title: {en: Verify the log, es: Verificar bitácora}
@@ -246,7 +247,7 @@ tools:
       them. `captured` and `refunded` cover every matching row, not only the page, and never count a test card.
       `declined` leaves out abandoned attempts and failed refunds. `name` and `description` come from this program's
       records, where it has any, and `search` matches parts of them, of the email and of the order number.
-      `description_guessed` marks a plan's title that rests only on a subscriber having paid its price.
+      `description_guessed` marks a plan's title that rests only on a renewal matching a subscriber's price.
     basis: The request is documented. The rows are as other integrations report them, and their time zone is assumed (`api_timezone`).
     params:
       - {name: status, enum: [all, approved, declined], default: all}
@@ -256,6 +257,7 @@ tools:
       - {name: search, description: "Name, email or what was sold"}
       - {name: min_amount, type: money}
       - {name: max_amount, type: money}
+      - {name: brief, type: bool, description: "One line a row: time, kind, amount, order, customer, item. Prefer it for a look."}
 
   - name: tilopay_get_transaction
     title: {en: One transaction, es: Ver transacción}

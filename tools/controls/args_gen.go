@@ -26,6 +26,7 @@ type auditSearchArgs struct {
 	Decision    string `json:"decision"`
 	Operator    string `json:"operator"`
 	OperationID string `json:"operation_id"`
+	Brief       bool   `json:"brief"`
 }
 
 func (auditSearchArgs) Tool() string { return "tilopay_audit_search" }

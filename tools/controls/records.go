@@ -2,6 +2,8 @@ package controls
 
 import (
 	"context"
+	"strings"
+	"time"
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/internal/base/fault"
@@ -47,7 +49,7 @@ func getOperation(ctx context.Context, env *tools.Env, args getOperationArgs) (a
 }
 
 type entryList struct {
-	Entries tools.List[audit.Numbered] `json:"entries"`
+	Entries tools.List[any] `json:"entries"`
 }
 
 func auditSearch(_ context.Context, env *tools.Env, args auditSearchArgs) (entryList, error) {
@@ -58,7 +60,25 @@ func auditSearch(_ context.Context, env *tools.Env, args auditSearchArgs) (entry
 		Decision:  args.Decision,
 		Operation: args.OperationID,
 	})
-	return entryList{entries}, err
+	return entryList{tools.Map(entries, func(entry audit.Numbered) any {
+		if args.Brief {
+			return inOneLine(env, entry.Entry)
+		}
+		return entry
+	})}, err
+}
+
+// inOneLine says when, who, what and how it ended, in a quarter of the room.
+func inOneLine(env *tools.Env, entry audit.Entry) string {
+	when := entry.Time
+	if written, err := time.Parse(audit.TimeLayout, entry.Time); err == nil {
+		when = env.LocalTime(written)
+	}
+	parts := []string{when, entry.Operator, entry.Tool, entry.Resource, entry.Amount, entry.Decision, entry.Reason}
+	if entry.Commerce != "" && entry.Commerce != env.Commerce {
+		parts = append(parts, "in "+entry.Commerce)
+	}
+	return lang.OneLine(strings.Join(parts, " "))
 }
 
 type verification struct {

@@ -12,6 +12,7 @@ type listTransactionsArgs struct {
 	Search    string       `json:"search"`
 	MinAmount money.Amount `json:"min_amount"`
 	MaxAmount money.Amount `json:"max_amount"`
+	Brief     bool         `json:"brief"`
 }
 
 func (listTransactionsArgs) Tool() string { return "tilopay_list_transactions" }

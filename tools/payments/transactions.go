@@ -76,12 +76,12 @@ func bit(set bool) int {
 
 type transactionList struct {
 	// Captured and Refunded cover every matching row, on this page or not, and never a test card.
-	Captured     money.Totals            `json:"captured"`
-	Refunded     money.Totals            `json:"refunded"`
-	Note         string                  `json:"note,omitempty"`
-	Covers       string                  `json:"covers,omitempty"`
-	Transactions tools.List[transaction] `json:"transactions"`
-	TestRows     int                     `json:"test_rows_excluded"`
+	Captured     money.Totals    `json:"captured"`
+	Refunded     money.Totals    `json:"refunded"`
+	Note         string          `json:"note,omitempty"`
+	Covers       string          `json:"covers,omitempty"`
+	Transactions tools.List[any] `json:"transactions"`
+	TestRows     int             `json:"test_rows_excluded"`
 }
 
 func listTransactions(ctx context.Context, env *tools.Env, args listTransactionsArgs) (transactionList, error) {
@@ -111,7 +111,10 @@ func listTransactions(ctx context.Context, env *tools.Env, args listTransactions
 		}
 	}
 	list, testRows, err := matching.list(ctx, env)
-	result.Transactions = sale.Labelled(env, labels, list, func(m *ledger.Movement, label sale.Label) transaction {
+	result.Transactions = sale.Labelled(env, labels, list, func(m *ledger.Movement, label sale.Label) any {
+		if args.Brief {
+			return inOneLine(env, m, label)
+		}
 		row := newTransaction(env, *m)
 		row.Label = label
 		return row
@@ -119,6 +122,23 @@ func listTransactions(ctx context.Context, env *tools.Env, args listTransactions
 	result.Covers = filter.Caveat(labels)
 	result.TestRows = testRows
 	return result, err
+}
+
+// inOneLine is a row in a quarter of the room. Others' text is quoted.
+func inOneLine(env *tools.Env, m *ledger.Movement, label sale.Label) string {
+	parts := []string{env.LocalTime(m.Date), string(m.Kind), m.Money().String(), lang.Quote(m.Order)}
+	for _, text := range []string{cmp.Or(label.Name, m.Email), label.Description} {
+		if text != "" {
+			parts = append(parts, lang.Quote(text))
+		}
+	}
+	if m.Kind == ledger.Decline {
+		parts = append(parts, "code "+lang.Quote(m.Code))
+	}
+	if m.Test {
+		parts = append(parts, "(test card)")
+	}
+	return strings.Join(parts, " ")
 }
 
 func hasStatus(m ledger.Movement, status string) bool {
