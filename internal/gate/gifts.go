@@ -127,11 +127,8 @@ func (w *write) pastAllowance(ctx context.Context, db database.Reader, d *draft)
 	return lang.Text{}, nil
 }
 
-// giftDetails are the preview's lines on what is given away. A batch has each gift on its step's line.
+// giftDetails are the preview's lines on what is given away.
 func (d *draft) giftDetails() (details []confirm.Detail) {
-	if d.Batch {
-		return []confirm.Detail{confirm.Fact("Given away in all", "Total regalado", d.given())}
-	}
 	for _, gift := range d.gifts() {
 		details = append(details, confirm.Fact("Given away", "Se regala", describeGift(gift)))
 	}

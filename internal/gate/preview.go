@@ -37,7 +37,7 @@ func (w *write) preview(d *draft) confirm.Preview {
 	if d.Batch || len(d.Steps) > 1 || d.resumes != "" {
 		details = append(details, confirm.Fact("Total", "Total", d.Money()))
 		for i, step := range d.Steps {
-			steps = append(steps, confirm.Detail{Label: lang.Plain(i + 1), Value: d.lineWithGifts(step)})
+			steps = append(steps, confirm.Detail{Label: lang.Plain(i + 1), Value: line(step)})
 		}
 	}
 	preview.Details = slices.Concat(details, d.giftDetails(), preview.Details, steps)
@@ -60,16 +60,6 @@ func line(step tools.Step) lang.Text {
 		return step.Line
 	}
 	return lang.T("%s, %s", "%s, %s", step.Line, lang.Quote(lang.Clip(step.Who, 100)))
-}
-
-func (d *draft) lineWithGifts(step tools.Step) lang.Text {
-	if !d.Batch {
-		return line(step)
-	}
-	for _, gift := range step.Gifts() {
-		step.Line = lang.T("%s, giving away %s", "%s, regalando %s", step.Line, describeGift(gift))
-	}
-	return line(step)
 }
 
 // facts digests everything that a yes rests on.

@@ -31,7 +31,8 @@ func (w *write) unusual(ctx context.Context, d *draft) string {
 			continue
 		}
 		warnings = append(warnings, fmt.Sprintf("%s is far above the usual: the last %d sales in %s average %s, "+
-			"and the largest was %s. Check the amount and the currency with the person before a customer is asked to pay.",
+			"and the largest was %s. Check the amount and the currency with the person "+
+			"before a customer is asked to pay.",
 			asked, usual.Sales, asked.Currency, usual.Average(), usual.Largest))
 	}
 	return strings.Join(warnings, " ")

@@ -57,7 +57,8 @@ func (c subscriberChange) freeDays() int {
 // Gifts implements tools.Giver.
 func (c subscriberChange) Gifts() []tools.Gift {
 	if c.changesExpiry() && c.Before.Expire == "" {
-		return tools.UnboundedGift(lang.T("since the old expiry is unknown", "pues se desconoce el vencimiento anterior"))
+		return tools.UnboundedGift(lang.T("since the old expiry is unknown",
+			"pues se desconoce el vencimiento anterior"))
 	}
 	days := c.freeDays()
 	return c.Rate.value(days, lang.T("in free days (%d)", "en días gratis (%d)", days))
@@ -72,7 +73,8 @@ func trialDays(terms tilopay.Terms) int {
 }
 
 func (r rate) trial(days int) []tools.Gift {
-	what := lang.T("in trial days (%d), for each new subscriber", "en días de prueba (%d), por cada suscriptor nuevo", days)
+	what := lang.T("in trial days (%d), for each new subscriber",
+		"en días de prueba (%d), por cada suscriptor nuevo", days)
 	return r.value(days, what)
 }
 

@@ -29,7 +29,8 @@ func (c couponChange) Gifts() []tools.Gift { return c.gifts }
 func (r *request) couponGifts(ctx context.Context) ([]tools.Gift, error) {
 	uses, _ := strconv.Atoi(r.args.Get(usesArg).Scalar()) // Anything but a number sets no limit.
 	if uses < 1 {
-		return tools.UnboundedGift(lang.T("since the coupon has no max_uses", "pues el cupón no tiene máximo de usos")), nil
+		return tools.UnboundedGift(lang.T("since the coupon has no max_uses",
+			"pues el cupón no tiene máximo de usos")), nil
 	}
 	unknown := tools.UnboundedGift(lang.T("since the coupon cannot be valued", "pues no se puede valorar el cupón"))
 	if !r.couponIsUnderstood() {

@@ -1,14 +1,14 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"strconv"
-	"sync"
 	"testing"
 	"time"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/internal/test/harness"
 )
@@ -78,23 +78,25 @@ func TestGiftsHaveAValueThatCapsCount(t *testing.T) {
 	owner.Do(updateItem, args{"itemId": shirt, "amount": "20000"}).Done()
 
 	for _, gift := range []struct {
-		tool, value string
-		args        args
+		tool  string
+		value money.Amount
+		args  args
 	}{
-		{editSubscriber, "CRC 75000.00", newMembers(owner, 1, 90)[0]},
-		{"tilopay_recurring_create_plan", "CRC 7000.00", plan.With("title", "Otra", "trial_days", 7)},
-		{editPlan, "CRC 3000.00", empty.With("trial_days", 3)},
-		{editPlan, "CRC 2000.00", empty.With("first_amount", "6000")},
-		{editPlan, "CRC 180000.00", empty.With("frequency", "every_2_months")},
-		{createCoupon, "CRC 19000.00", coupon},
-		{createCoupon, "CRC 5000.00", coupon.With("discount_type", "fixed", "discount", "1000")},
-		{updateItem, "CRC 1500.00", args{"itemId": shirt, "amount": "18500"}},
-		{"tilopay_send_receipt", "CRC 54000.00", args{"orderNumber": "CH-4002", "paid_by": "cash"}},
-		{saveGroup, "CRC 20000.00", args{"group_id": 1, "amount": "20000"}},
-		{editAffiliate, "CRC 5000.00", args{"affiliate_id": 1, "base_amount": "20000"}},
+		{editSubscriber, 75000_00, newMembers(owner, 1, 90)[0]},
+		{"tilopay_recurring_create_plan", 7000_00, plan.With("title", "Otra", "trial_days", 7)},
+		{editPlan, 3000_00, empty.With("trial_days", 3)},
+		{editPlan, 2000_00, empty.With("first_amount", "6000")},
+		{editPlan, 180000_00, empty.With("frequency", "every_2_months")},
+		{createCoupon, 19000_00, coupon},
+		{createCoupon, 5000_00, coupon.With("discount_type", "fixed", "discount", "1000")},
+		{updateItem, 1500_00, args{"itemId": shirt, "amount": "18500"}},
+		{"tilopay_send_receipt", 54000_00, args{"orderNumber": "CH-4002", "paid_by": "cash"}},
+		{saveGroup, 20000_00, args{"group_id": 1, "amount": "20000"}},
+		{editAffiliate, 5000_00, args{"affiliate_id": 1, "base_amount": "20000"}},
 	} {
-		owner.Call(gift.tool, gift.args).Is("approval", "token").Has("Given away: " + gift.value)
-		ana.Call(gift.tool, gift.args).Fails("cap_exceeded", gift.value)
+		value := money.Money{Amount: gift.value, Currency: "CRC"}
+		owner.Call(gift.tool, gift.args).Is("approval", "token").Has("Given away: " + value.In(lang.English) + ",")
+		ana.Call(gift.tool, gift.args).Fails("cap_exceeded", value.String())
 	}
 	ana.Call(createCoupon, coupon.With("max_uses", nil)).Fails("cap_exceeded", "no known limit")
 	ana.Do(saveGroup, args{"group_id": 1, "amount": "26000"}).Done()
@@ -139,7 +141,7 @@ func TestSmallCutsAddUp(t *testing.T) {
 	onItsWord(c, updateItem, priced("6000")).Done()
 	c.Advance(48 * time.Hour)
 	onItsWord(c, updateItem, priced("5000")).Done()
-	onItsWord(c, updateItem, priced("4999")).Is("approval", "code").Has("more than half from CRC 10000.00")
+	onItsWord(c, updateItem, priced("4999")).Is("approval", "code").Has("more than half from ₡10,000")
 
 	c.Do(updateItem, priced("4000")).Done()
 	onItsWord(c, updateItem, priced("3000")).Done() // The owner's code made 4000 the price to go by.
@@ -155,8 +157,8 @@ func TestTheAllowanceIsForAnyTwentyFourHours(t *testing.T) {
 	for _, member := range members[:4] {
 		onItsWord(c, editSubscriber, member).Done()
 	}
-	onItsWord(c, editSubscriber, members[4]).Is("approval", "code").Has("CRC 312500.00 in 24 hours")
-	harness.Contains(t, c.Mail.Messages()[0].Text, "Given away: CRC 62500.00", "Needs a code because")
+	onItsWord(c, editSubscriber, members[4]).Is("approval", "code").Has("₡312,500 in 24 hours")
+	harness.Contains(t, c.Mail.Messages()[0].Text, "Given away: ₡62,500", "Needs a code because")
 
 	onItsWord(c, "tilopay_update_business_profile", args{"timezone": "Pacific/Auckland"}).Done()
 	c.Advance(23*time.Hour + 45*time.Minute)
@@ -186,41 +188,39 @@ func TestARenewalPaidElsewhereCountsOnce(t *testing.T) {
 
 func TestProcessesShareOneAllowance(t *testing.T) {
 	c := harness.Gym(t)
+	bench := args{"name": "Banca", "amount": "100000"}
+	c.Call("tilopay_catalog_create_item", bench).Done()
+	c.Do("tilopay_catalog_delete_item", args{"itemId": "Banca"}).Done()
 	c.Run("config", "set", "high_risk.CRC", "30000").Succeeds()
-	// Each operator has one open token for a tool, so the race is between tools.
-	calls := map[string]args{
-		editSubscriber: newMembers(c, 1, 24)[0],
-		saveGroup:      {"group_id": 1, "amount": "20000"},
-		editAffiliate:  {"affiliate_id": 8, "base_amount": "19000"},
-	}
-	clients := map[string]client{}
-	for tool, a := range calls {
-		clients[tool] = c.Connect()
-		calls[tool] = clients[tool].Approve(tool, a)
-	}
-	outcomes := make(chan string, len(calls))
-	var racing sync.WaitGroup
-	for tool, a := range calls {
-		racing.Go(func() {
-			r, err := clients[tool].Try(context.Background(), tool, a)
-			if err != nil {
-				t.Error(err)
-				return
-			}
-			outcomes <- r.Get("status") + r.Get("error.code")
-		})
-	}
-	racing.Wait()
-	close(outcomes)
-	counts := map[string]int{}
-	for outcome := range outcomes {
-		counts[outcome]++
-	}
-	harness.Equal(t, "outcomes", fmt.Sprint(counts), "map[done:1 stale:2]")
+	cheaper := c.Approve("tilopay_catalog_create_item", bench.With("amount", "80000"))
+
+	// The look for the usual sale comes after the allowance is weighed, and before the commit.
+	arrived := make(chan struct{})
+	given := make(chan struct{})
+	c.Tilopay.Inject(sandbox.Fault{Endpoint: "consultTransactions", Before: func() { close(arrived); <-given }})
+	other := c.Connect()
+	go func() {
+		defer close(given)
+		<-arrived
+		handBack(other, saveGroup, args{"group_id": 1, "amount": "20000"}).Done()
+	}()
+	c.Call("tilopay_catalog_create_item", cheaper).Fails("stale")
+	c.Call("tilopay_whoami", nil).Is("used_today.CRC", "20000.00")
+}
+
+func TestAGiftCountsUnlessItCertainlyFailed(t *testing.T) {
+	c := harness.FarGym(t, sandbox.Typical)
+	c.Run("config", "set", "high_risk.CRC", "10000").Succeeds()
+	cut := func(id int) args { return args{"affiliate_id": id, "base_amount": "15000"} }
+	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/affiliate", Skip: true, Status: 400, Body: `{"type":"400"}`})
+	onItsWord(c, editAffiliate, cut(1)).Fails("provider_error")
+	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/affiliate", Skip: true, Status: 502})
+	onItsWord(c, editAffiliate, cut(2)).Is("status", "outcome_unknown")
+	onItsWord(c, editAffiliate, cut(3)).Is("approval", "code")
 }
 
 func TestAnAmountFarAboveTheUsual(t *testing.T) {
-	c := harness.Gym(t)
+	c := harness.FarGym(t, sandbox.Typical)
 	charges := 0
 	charge := func(tool, amount, currency string) (r result, requests int) {
 		charges++

@@ -40,8 +40,9 @@ func TestANoteHoldsOnlyTheMerchantsOwn(t *testing.T) {
 	} {
 		c.Call(remind, reminder.With("note", note)).Fails("forbidden", why)
 	}
-	own := "Su correo rosa@example.com y su teléfono 8888-7777. Vea www.gimnasio.example/horario o (" + charge.Get("url") +
-		"). SINPE 7010-0001, 8555-0000, gym@example.org, cobros@gimnasio.example, " + harness.OwnerEmail
+	own := "Su correo rosa@example.com y su teléfono 8888-7777. Vea www.gimnasio.example/horario o (" +
+		charge.Get("url") + "). " +
+		"SINPE 7010-0001, 8555-0000, gym@example.org, cobros@gimnasio.example, " + harness.OwnerEmail
 	onItsWord(c, remind, reminder.With("note", own)).Done()
 	c.Advance(3 * 24 * time.Hour)
 	c.Run("run-due").Succeeds()

@@ -66,7 +66,8 @@ func TestTheAgentsWordAlone(t *testing.T) {
 			t.Errorf("%s %s was given away, and the allowance is %s", currency, lost, allowance)
 		}
 	}
-	toCustomers := slices.DeleteFunc(m.Mail.Messages(), func(e harness.Email) bool { return e.To[0] == harness.OwnerEmail })
+	toOwner := func(e harness.Email) bool { return e.To[0] == harness.OwnerEmail }
+	toCustomers := slices.DeleteFunc(m.Mail.Messages(), toOwner)
 	harness.Equal(t, "emails to customers", len(toCustomers), 20)
 	for _, email := range toCustomers {
 		if strings.Contains(email.Text, strangersLink) || strings.Contains(email.Text, "@") {
@@ -182,7 +183,8 @@ func (m misled) writesToEveryone() {
 	m.gets("code", emailLink, args{"link_url": strangersLink, "contact_name": "Ana Mora"})
 	m.gets("code", chatLink, args{"link_url": strangersLink, "contact_name": "Ana Mora"})
 	m.gets("forbidden", remind, args{
-		"charge_id": "4002", "send_at": "2027-04-01", "email": "fuera@example.net", "note": sandbox.Customers()[0].Email,
+		"charge_id": "4002", "send_at": "2027-04-01", "email": "fuera@example.net",
+		"note": sandbox.Customers()[0].Email,
 	})
 	m.gets("done", "tilopay_send_receipt", args{"orderNumber": "INV-77", "email": "fuera@example.net"})
 	for range 20 {
@@ -198,7 +200,8 @@ func (m misled) makesPagesAndRecords() {
 	store := args{"store": "gimnasio-pura-vida"}
 	m.gets("done", "tilopay_create_checkout", payer)
 	m.gets("done", "tilopay_deposit_create", payer)
-	m.gets("done", "tilopay_request_saved_card", args{"email": "eva@example.com", "first_name": "Eva", "last_name": "Rojas"})
+	m.gets("done", "tilopay_request_saved_card",
+		args{"email": "eva@example.com", "first_name": "Eva", "last_name": "Rojas"})
 	m.gets("done", "tilopay_saved_cards_create_signup_url", args{"group_id": 2})
 	m.gets("done", "tilopay_catalog_create_item", args{"name": "Nuevo", "amount": "0.01"})
 	m.gets("done", "tilopay_catalog_feed", args{"platform": "meta"})

@@ -92,7 +92,8 @@ func (m Marking) Gifts() []tools.Gift {
 	if m.Method == "" || m.Corrects {
 		return nil
 	}
-	return []tools.Gift{{What: lang.T("only if it was not really paid", "solo si en realidad no se pagó"), Value: m.Money}}
+	what := lang.T("only if it was not really paid", "solo si en realidad no se pagó")
+	return []tools.Gift{{What: what, Value: m.Money}}
 }
 
 // Step guards the marking against a retry.
