@@ -171,6 +171,7 @@ tools:
       - {name: only_unknown, type: bool}
 
   - name: tilopay_get_operation
+    follows_writes: true
     title: {en: One operation, es: Ver operación}
     access: read
     scope: read

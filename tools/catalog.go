@@ -93,6 +93,16 @@ func (c *Catalog) Tools() []*Tool {
 	return all
 }
 
+// WriteFollower names the tool that reports on a write.
+func (c *Catalog) WriteFollower() string {
+	for _, tool := range c.byName {
+		if tool.FollowsWrites {
+			return tool.Name
+		}
+	}
+	return ""
+}
+
 // Readers lists the tools that show an endpoint's data.
 func (c *Catalog) Readers(endpoint string) []*Tool {
 	return slices.DeleteFunc(c.Tools(), func(tool *Tool) bool { return !slices.Contains(tool.Shows, endpoint) })

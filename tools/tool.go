@@ -47,6 +47,8 @@ type Tool struct {
 	Source    Source       `yaml:"source"`
 	// Administrative tools are the only ones that an admin may call.
 	Administrative bool `yaml:"administrative"`
+	// FollowsWrites marks the one tool that the gate names to an agent whose write has no outcome yet.
+	FollowsWrites bool `yaml:"follows_writes"`
 	// Shows names the read endpoints whose data the tool presents. Hiding the tool hides their raw answers too.
 	Shows []string `yaml:"shows"`
 	// Description is for the model, which pays for each word in every conversation.

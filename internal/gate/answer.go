@@ -17,7 +17,8 @@ func (w *write) answerNew(ctx context.Context, id string) (reply, error) {
 	if err != nil {
 		// Something may have been sent, so this must not read as a refusal.
 		status := string(operations.OutcomeUnknown)
-		return w.answerWith(report{Status: status, OperationID: id, Message: unknownAdvice, fields: shape.Empty().Body})
+		unknown := report{Status: status, OperationID: id, Message: w.unknownAdvice(), fields: shape.Empty().Body}
+		return w.answerWith(unknown)
 	}
 	described, err := w.describe(ctx, operation)
 	if err != nil {

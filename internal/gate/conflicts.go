@@ -189,12 +189,13 @@ func (d *draft) does(earlier operations.Step) bool {
 	return slices.ContainsFunc(d.rows, func(row operations.Step) bool { return row.Identity == earlier.Identity })
 }
 
-func blocked(by operations.Step) error {
+func (o origin) blocked(by operations.Step) error {
+	follower := o.gate.Registry.WriteFollower()
 	if by.State != operations.Unknown {
 		return fault.New(fault.Blocked, "the operation %s is changing the same thing right now. "+
-			"Check it with tilopay_get_operation, then try again", by.Operation)
+			"Check it with %s, then try again", by.Operation, follower)
 	}
 	return fault.New(fault.Blocked, "the outcome of the operation %s, on the same thing, is still unknown. "+
-		"Check it with tilopay_get_operation; "+
-		"if it stays unknown, the owner settles it with `tilopay-mcp operations resolve %[1]s`", by.Operation)
+		"Check it with %s; "+
+		"if it stays unknown, the owner settles it with `tilopay-mcp operations resolve %[1]s`", by.Operation, follower)
 }

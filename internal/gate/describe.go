@@ -16,13 +16,10 @@ import (
 )
 
 const (
-	unknownAdvice = "It is not known yet whether this happened. Do not repeat it and do not report it as done or failed. " +
-		"Check with tilopay_get_operation; " +
-		"if it stays unknown, the owner looks in Tilopay's panel and runs `tilopay-mcp operations resolve`."
 	underWayAdvice = "This is approved and still being sent, as fast as Tilopay allows: %d of %d steps have ended. " +
 		"It goes on by itself while this program runs, with no new approval. " +
 		"Do not repeat it and do not report it as done or failed. " +
-		"Call tilopay_get_operation in about %d seconds, until in_progress is gone."
+		"Call %s in about %d seconds, until in_progress is gone."
 	partialAdvice = "Only part of this was done. Tell the person which."
 	restAdvice    = " The same call now, with no proof or idempotency_key, offers the rest, and never a step that was done."
 	unsentAdvice  = " %d steps were not sent at all, or not processed. Until %s local time the same call, " +
@@ -30,6 +27,12 @@ const (
 	declinedAdvice = " %d were declined. To try one of them again, ask for it in a call of its own."
 	resumedAdvice  = " The operation %s took up the rest, so do not call again: see it with tilopay_get_operation."
 )
+
+func (o origin) unknownAdvice() string {
+	return "It is not known yet whether this happened. Do not repeat it and do not report it as done or failed. " +
+		"Check with " + o.gate.Registry.WriteFollower() + "; " +
+		"if it stays unknown, the owner looks in Tilopay's panel and runs `tilopay-mcp operations resolve`."
+}
 
 // report is an operation as a result.
 type report struct {
@@ -88,7 +91,7 @@ func (c *caller) describe(ctx context.Context, operation operations.Operation) (
 	failure := firstFailure(steps)
 	switch status {
 	case operations.OutcomeUnknown:
-		r.Message = unknownAdvice
+		r.Message = c.unknownAdvice()
 		if operation.Batch {
 			r.Message += c.adviceOnRest(operation)
 		}
@@ -103,7 +106,7 @@ func (c *caller) describe(ctx context.Context, operation operations.Operation) (
 	if left := operation.UnderWay(); left > 0 {
 		r.InProgress = true
 		r.CheckIn = pace.Seconds(c.timeFor(ctx, left))
-		r.Message = fmt.Sprintf(underWayAdvice, len(steps)-left, len(steps), r.CheckIn)
+		r.Message = fmt.Sprintf(underWayAdvice, len(steps)-left, len(steps), c.gate.Registry.WriteFollower(), r.CheckIn)
 		r.Cause = ""
 	}
 	return r, err

@@ -223,7 +223,7 @@ func (s *sender) begin(ctx context.Context, i int) error {
 			return err
 		}
 		if at := slices.IndexFunc(open, func(other operations.Step) bool { return blocks(other, before) }); at >= 0 {
-			return blocked(open[at])
+			return s.blocked(open[at])
 		}
 		return s.settler.move(ctx, tx, &s.operation.Steps[i], nil, finding{state: operations.Sending})
 	})

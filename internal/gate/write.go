@@ -80,7 +80,7 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 	case verdict == isDuplicate:
 		return w.answerDuplicate(ctx, d, found)
 	case verdict == isBlocked:
-		return reply{}, blocked(found.blockers[slices.IndexFunc(found.blockers, d.waitsFor)])
+		return reply{}, w.blocked(found.blockers[slices.IndexFunc(found.blockers, d.waitsFor)])
 	case d.Refusal != nil:
 		return reply{}, d.Refusal
 	}
