@@ -35,7 +35,7 @@ func (a *app) farCommand() *cobra.Command {
 			if off {
 				a.Say("The sandbox answers at once, with no limit.")
 			} else {
-				a.Say("The sandbox is far until `tilopay-mcp sandbox far --off`. `sandbox traffic` counts its requests.")
+				a.Say("The sandbox is far until `tilopay-mcp sandbox far --off`.")
 			}
 			return nil
 		},

@@ -200,7 +200,8 @@ func (s *sender) outwait(ctx context.Context, effect tools.Outward, refusal *fau
 	// A 429 means "not done", but one from a proxy may follow a request that got through.
 	seen, err := s.settler.observe(ctx, effect, nil, patientLook)
 	if err != nil {
-		return unsent(fault.New(fault.ProviderError, "Tilopay turned it away for now, and then could not be read (%v)", err))
+		return unsent(fault.New(fault.ProviderError,
+			"Tilopay turned it away for now, and then could not be read (%v)", err))
 	}
 	if seen.Done != nil || seen.Failed != nil && seen.Evidence != "" {
 		return inferred(seen, nil)

@@ -62,7 +62,9 @@ func (r *Reader) Read(ctx context.Context, endpoint Endpoint, request any) (repl
 }
 
 // stream hands each attempt's response to consume, until one is read or the failure is one that will last.
-func (r *Reader) stream(ctx context.Context, endpoint Endpoint, request any, consume func(*Client, *http.Response) error) error {
+func (r *Reader) stream(
+	ctx context.Context, endpoint Endpoint, request any, consume func(*Client, *http.Response) error,
+) error {
 	if endpoint.IsWrite() {
 		return fmt.Errorf("%s is not a read endpoint", endpoint.Name())
 	}

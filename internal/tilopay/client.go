@@ -42,7 +42,8 @@ type Credentials struct {
 // Check refuses credentials that are incomplete or would travel unencrypted.
 func (c Credentials) Check() error {
 	if c.User == "" || c.Password == "" || c.Key == "" {
-		return errors.New("api_user, api_password and api_key are all required; Tilopay's panel shows them under Admin, Tilopay Checkout")
+		return errors.New("api_user, api_password and api_key are all required; " +
+			"Tilopay's panel shows them under Admin, Tilopay Checkout")
 	}
 	if _, err := addr.SecureURL(cmp.Or(c.URL, BaseURL)); err != nil {
 		return fmt.Errorf("api_url %w", err)
@@ -113,7 +114,8 @@ func (c *Client) Try(ctx context.Context) error {
 	reader := NewReader(func(context.Context) (*Client, error) { return c, nil }, time.UTC)
 	_, err := reader.Consult(ctx, "tilopay-mcp-key-check")
 	if err != nil && fault.From(err).Fate == fault.Refused {
-		return fault.New(fault.NotConfigured, "Tilopay took the user and password but not the API key (%v). Copy the key again from its panel", err)
+		return fault.New(fault.NotConfigured, "Tilopay took the user and password but not the API key (%v). "+
+			"Copy the key again from its panel", err)
 	}
 	return err
 }

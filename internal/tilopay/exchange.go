@@ -84,7 +84,8 @@ func (c *Client) roundTrip(ctx context.Context, out call) (*http.Response, error
 	address := c.credentials.Address() + "/" + out.path
 	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(out.body))
 	if err != nil {
-		return nil, fault.New(fault.NotConfigured, "api_url is not a web address; run `tilopay-mcp login`").With(fault.Unsent)
+		failure := fault.New(fault.NotConfigured, "api_url is not a web address; run `tilopay-mcp login`")
+		return nil, failure.With(fault.Unsent)
 	}
 	request.GetBody = nil // With no way to rewind the body, net/http cannot resend it.
 	request.Header.Set("Accept", "application/json")
@@ -102,7 +103,8 @@ func (c *Client) roundTrip(ctx context.Context, out call) (*http.Response, error
 		response.Body = http.MaxBytesReader(nil, response.Body, MaxResponse)
 		return response, nil
 	case dialing.Load() && !connected.Load():
-		failure := c.failure(fault.ProviderError, "Tilopay could not be reached (%v). Check the connection and try again", err)
+		failure := c.failure(fault.ProviderError,
+			"Tilopay could not be reached (%v). Check the connection and try again", err)
 		failure.Outage = true
 		return nil, failure.With(fault.Unsent)
 	}
@@ -135,14 +137,16 @@ func (c *Client) decode(name string, response *http.Response) (Reply, error) {
 	case err == nil && isRefusal(status):
 		return reply, reply.Refusal()
 	}
-	failure := c.failure(fault.ProviderError, "Tilopay answered %s with HTTP %d (%s)", name, reply.Status, reply.Message())
+	failure := c.failure(fault.ProviderError,
+		"Tilopay answered %s with HTTP %d (%s)", name, reply.Status, reply.Message())
 	failure.Outage = reply.Status >= http.StatusInternalServerError
 	return reply, failure
 }
 
 func (c *Client) unreadable(name string, cause error) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](cause); tooLarge {
-		return c.failure(fault.UnexpectedResponse, "Tilopay's answer to %s is over the limit of 64 MiB; ask for less", name)
+		return c.failure(fault.UnexpectedResponse,
+			"Tilopay's answer to %s is over the limit of 64 MiB; ask for less", name)
 	}
 	return c.failure(fault.ProviderError, "Tilopay's answer to %s could not be read (%v)", name, cause)
 }

@@ -79,7 +79,9 @@ func (s *shop) start() *gate.Gate {
 			Keyring:   secrets.Folder(s.dir.Path("keys")),
 			Transport: s.tilopay,
 			Now:       time.Now,
-			Sandbox:   &installation.Sandbox{Prepare: func(context.Context, *installation.Session) error { return nil }},
+			Sandbox: &installation.Sandbox{
+				Prepare: func(context.Context, *installation.Session) error { return nil },
+			},
 		},
 	})
 	s.Cleanup(func() { s.must(g.Close(context.Background())) })

@@ -208,7 +208,10 @@ func TestRetryAfter(t *testing.T) {
 	}{
 		{http.Header{"Retry-After": {"7"}}, 7 * time.Second},
 		{http.Header{"Retry-After": {"Wed, 17 Mar 2027 21:00:30 GMT"}}, 30 * time.Second},
-		{http.Header{"Retry-After": {"Wed, 17 Mar 2027 09:00:30 GMT"}, "Date": {"Wed, 17 Mar 2027 09:00:10 GMT"}}, 20 * time.Second},
+		{http.Header{
+			"Retry-After": {"Wed, 17 Mar 2027 09:00:30 GMT"},
+			"Date":        {"Wed, 17 Mar 2027 09:00:10 GMT"},
+		}, 20 * time.Second},
 		{http.Header{"Retry-After": {"-3"}}, 0},
 		{http.Header{"Retry-After": {"soon"}}, 0},
 		{nil, 0},
