@@ -169,11 +169,11 @@ func TestBatchKilledHalfwayChargesEachMemberOnce(t *testing.T) {
 		t.Fatalf("the server lived to say %s", r.Text)
 	}
 	c := w.Connect()
-	retry := c.Call(chargeMany, ofGroups(1))
-	if retry.Get("status") == "outcome_unknown" { // A member was about to be sent, and Tilopay shows nothing.
-		w.Run("operations", "resolve", retry.Get("operation_id"), "done")
-		retry = c.Call(chargeMany, ofGroups(1))
+	killed := w.Run("operations", "list").Succeeds().JSON()
+	if killed.Get("0.status") == "outcome_unknown" { // A member was about to be sent, and Tilopay shows nothing.
+		w.Run("operations", "resolve", killed.Get("0.operation_id"), "done").Succeeds()
 	}
+	retry := c.Call(chargeMany, ofGroups(1))
 	rest := c.Call(chargeMany, c.Prove(retry.Has("Finish what was interrupted"), ofGroups(1))).Done()
 	retry.Has(fmt.Sprintf("Total: ₡%d,000", 25*len(rest.Each("items"))))
 	c.Call(chargeMany, ofGroups(1)).Is("status", "duplicate")
