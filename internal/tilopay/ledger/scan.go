@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
@@ -52,10 +53,8 @@ func (b *Book) scan(ctx context.Context, query Query, visit func(Movement)) (int
 	if err := b.prepare(ctx, live, test, query.Progress); err != nil {
 		return 0, err
 	}
-	for d := live.last; d >= live.first; d-- {
-		if err := s.addDay(ctx, d, test.has(d)); err != nil {
-			return 0, err
-		}
+	if err := s.addDays(ctx, live, test); err != nil {
+		return 0, err
 	}
 	if err := s.traceBack(ctx); err != nil {
 		return 0, err
@@ -164,38 +163,48 @@ type scanner struct {
 	// open holds the orders whose returns and captures wait for their payment to turn up.
 	open     map[string]*story
 	testRows int
-	// movements are the day's. Their room is used again for the next day.
-	movements []Movement
 }
 
-func (s *scanner) addDay(ctx context.Context, d day, withTests bool) error {
-	if err := ctx.Err(); err != nil {
-		return err
+// addDays goes through the days, loading each while the one before it is visited.
+func (s *scanner) addDays(ctx context.Context, live, test days) error {
+	var (
+		loading       sync.WaitGroup
+		current, next []Movement
+		err           error
+	)
+	defer loading.Wait()
+	for d := live.last; d >= live.first && err == nil; d-- {
+		loading.Go(func() { next, err = s.load(ctx, d, test.has(d), next[:0]) })
+		s.visitDay(current)
+		loading.Wait()
+		current, next = next, current
 	}
+	if err == nil {
+		s.visitDay(current)
+	}
+	return err
+}
+
+// load appends the movements of a day that bear on the span.
+func (s *scanner) load(ctx context.Context, d day, withTests bool, movements []Movement) ([]Movement, error) {
+	err := ctx.Err()
 	var learned map[string]*detail
-	if s.own.has(d) {
-		var err error
+	if err == nil && s.own.has(d) {
 		learned, err = s.book.detailsOn(ctx, d)
-		if err != nil {
-			return err
-		}
 	}
-	s.movements = s.movements[:0]
-	err := s.book.eachRowOn(ctx, d, withTests, s.own.has(d), func(row *tilopay.Row) {
+	if err != nil {
+		return nil, err
+	}
+	err = s.book.eachRowOn(ctx, d, withTests, s.own.has(d), func(row *tilopay.Row) {
 		if !s.matters(row, d) || !s.seen.add(row.ID) {
 			return
 		}
-		s.movements = append(s.movements, Classify(*row))
-		m := &s.movements[len(s.movements)-1]
+		movements = append(movements, Classify(*row))
+		m := &movements[len(movements)-1]
 		m.day = d
 		m.adopt(learned[m.ID])
-		s.noteSequel(m)
 	})
-	if err != nil {
-		return err
-	}
-	s.visitDay()
-	return nil
+	return movements, err
 }
 
 // matters reports whether a row of a day bears on the span.
@@ -224,10 +233,13 @@ func (s *scanner) noteSequel(m *Movement) {
 }
 
 // visitDay passes on the day's movements, and the sequels whose payment is among them.
-func (s *scanner) visitDay() {
+func (s *scanner) visitDay(movements []Movement) {
+	for i := range movements {
+		s.noteSequel(&movements[i])
+	}
 	var traced []string
-	for i := range s.movements {
-		m := &s.movements[i]
+	for i := range movements {
+		m := &movements[i]
 		if story := s.open[m.Filed]; story != nil && story.add(m, s.wants(m)) {
 			traced = append(traced, m.Filed)
 		}

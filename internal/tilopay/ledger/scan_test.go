@@ -53,15 +53,15 @@ func TestScanReadsRowsInTheLightOfTheirOrder(t *testing.T) {
 func TestAHoldThatLooksLikeASaleIsOneSale(t *testing.T) {
 	t.Parallel()
 	january := clock.Span{Start: february.Start.AddDate(0, -1, 0), End: february.Start}
-	for days, want := range map[time.Duration]string{
+	for days, want := range map[int]string{
 		10: "[hold:9.00] [capture:9.00]",
 		14: "[hold:9.00] [capture:9.00]",
 		15: "[sale:9.00] [late_capture:9.00]",
 		27: "[sale:9.00] [late_capture:9.00]",
 	} {
-		s := newShop(t, sandbox.Options{}, row("a", "", 900, -time.Hour), row("a", capture, 900, days*day-time.Hour))
+		s := newShop(t, sandbox.Options{}, row("a", "", 900, -time.Hour), row("a", capture, 900, time.Duration(days)*day-time.Hour))
 		inFebruary := s.sums()
-		harness.Equal(t, fmt.Sprint("captured on day ", int(days)), s.sumsIn(s.book(), january)+" "+inFebruary, want)
+		harness.Equal(t, fmt.Sprint("captured on day ", days), s.sumsIn(s.book(), january)+" "+inFebruary, want)
 	}
 }
 

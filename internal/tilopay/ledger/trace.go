@@ -89,9 +89,11 @@ func (s *scanner) traceBack(ctx context.Context) error {
 			return err
 		}
 		for d := step.last; d >= step.first && len(s.open) > 0; d-- {
-			if err := s.addDay(ctx, d, s.tracesTests()); err != nil {
+			movements, err := s.load(ctx, d, s.tracesTests(), nil)
+			if err != nil {
 				return err
 			}
+			s.visitDay(movements)
 		}
 		before.last = step.first - 1
 	}

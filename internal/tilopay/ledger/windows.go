@@ -18,7 +18,7 @@ import (
 
 const (
 	// crowd is the most rows taken from one reply, which bounds memory.
-	crowd = 8000
+	crowd = 4000
 	// usualWindow is how many rows a window is meant to hold until replies have shown that it can hold more.
 	usualWindow = 375
 	// smallestCut is the size below which a burst of rows is taken as whole, unless a cut has been seen there.
