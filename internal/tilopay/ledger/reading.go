@@ -220,6 +220,9 @@ func (r *reading) adapt(ctx context.Context, failed stretch, err error) bool {
 	if dense, ok := errors.AsType[tooDense](err); ok {
 		r.recent = []int{dense.perDay}
 		r.narrowed = failed.count() / 2
+		if dense.perDay == 0 {
+			r.recent, r.narrowed = nil, 1
+		}
 		return true
 	}
 	cause := fault.From(err)

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -52,7 +53,10 @@ func (a *account) observe(rows []tilopay.Row) {
 }
 
 // tooDense means that several days hold far more rows than was guessed. They are better planned anew than halved.
-type tooDense struct{ perDay int }
+type tooDense struct {
+	// perDay is zero if not even one day fits in a reply, which leaves its size unknown.
+	perDay int
+}
 
 func (tooDense) Error() string { return "the days hold more rows than one reply" }
 
@@ -62,7 +66,9 @@ type listing struct {
 	test bool
 	run  days
 
-	mu       sync.Mutex
+	mu      sync.Mutex
+	replies [][]tilopay.Row
+	// rows are those of the replies, once tidy has run.
 	rows     []tilopay.Row
 	unproved []clock.Span
 	// metNoArray means that a reply with no array was taken as empty.
@@ -94,8 +100,11 @@ func (l *listing) read(ctx context.Context, window clock.Span) error {
 	first, last := rows[0].Date, rows[len(rows)-1].Date
 	switch {
 	case known.Cut && l.run.count() > 1 && 2*last.Sub(first) < window.End.Sub(window.Start):
-		covered := max(dayLength, last.Sub(first))
-		return tooDense{perDay: int(float64(len(rows)) * float64(dayLength) / float64(covered))}
+		covered := last.Sub(first)
+		if covered < dayLength {
+			return tooDense{}
+		}
+		return tooDense{perDay: int(math.Ceil(float64(len(rows)) * float64(dayLength) / float64(covered)))}
 	case last.Sub(first) <= burst:
 		return l.aroundBurst(ctx, window, reply, known)
 	}
@@ -172,7 +181,7 @@ func (l *listing) aroundBurst(ctx context.Context, window clock.Span, reply tilo
 func (l *listing) add(rows []tilopay.Row) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.rows = append(l.rows, rows...)
+	l.replies = append(l.replies, rows)
 }
 
 func (l *listing) doubt(span clock.Span) {
@@ -209,10 +218,12 @@ func unreadable(row tilopay.Row) bool {
 }
 
 // oldestFirst sorts by date and id. It sorts their places, since rows are large to move.
-func oldestFirst(rows []tilopay.Row) []tilopay.Row {
-	places := make([]*tilopay.Row, len(rows))
-	for i := range rows {
-		places[i] = &rows[i]
+func oldestFirst(lists ...[]tilopay.Row) []tilopay.Row {
+	var places []*tilopay.Row
+	for _, rows := range lists {
+		for i := range rows {
+			places = append(places, &rows[i])
+		}
 	}
 	slices.SortFunc(places, func(a, b *tilopay.Row) int {
 		if order := a.Date.Compare(b.Date); order != 0 {
@@ -220,7 +231,7 @@ func oldestFirst(rows []tilopay.Row) []tilopay.Row {
 		}
 		return compareIDs(a.ID, b.ID)
 	})
-	sorted := make([]tilopay.Row, len(rows))
+	sorted := make([]tilopay.Row, len(places))
 	for i, row := range places {
 		sorted[i] = *row
 	}
@@ -229,7 +240,8 @@ func oldestFirst(rows []tilopay.Row) []tilopay.Row {
 
 // tidy sorts the rows, and drops those that two windows shared or that belong to the day after.
 func (l *listing) tidy() {
-	l.rows = oldestFirst(l.rows)
+	l.rows = oldestFirst(l.replies...)
+	l.replies = nil
 	l.rows = slices.CompactFunc(l.rows, func(a, b tilopay.Row) bool { return a.ID == b.ID })
 	nextDay := l.book.startOf(l.run.last + 1)
 	l.rows = slices.DeleteFunc(l.rows, func(row tilopay.Row) bool { return row.Date.Equal(nextDay) })
