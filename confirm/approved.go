@@ -9,8 +9,7 @@ import (
 
 // Approved returns the preview that was shown for an approval. A write that needed none has no id, and gets none.
 func Approved(ctx context.Context, db database.Reader, keys *secrets.Keys, id string) (Preview, bool, error) {
-	var approval Approval
-	found, err := db.Get(ctx, &approval, "SELECT * FROM approvals WHERE id = ?", id)
+	approval, found, err := Get(ctx, db, id)
 	if !found || err != nil {
 		return Preview{}, false, err
 	}

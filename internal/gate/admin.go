@@ -165,16 +165,15 @@ func (g *Gate) Approved(ctx context.Context, operator, id string) (shown confirm
 		if err != nil {
 			return err
 		}
-		approval, found, err := confirm.Get(ctx, t.session.DB, operation.Approval)
+		preview, found, err := confirm.Approved(ctx, t.session.DB, t.keys(), operation.Approval)
 		if err != nil {
 			return err
 		}
 		if !found {
 			return fault.New(fault.NotFound, "%s needed no token or code, so no preview of it is kept", id)
 		}
-		preview, err := approval.Unseal(t.keys())
 		shown = preview.ForOwner(t.rules.Language)
-		return err
+		return nil
 	})
 	return shown, err
 }

@@ -82,9 +82,9 @@ func (e planEdit) showChanges(plan *tools.Plan) {
 		plan.Preview.Reversible = false
 		plan.Preview.Consequence = lang.T(
 			"%s Only the owner can see the whole old address afterwards, "+
-				"with `tilopay-mcp operations show` and the operation's id.",
+				"with `tilopay-mcp operations show OPERATION_ID`.",
 			"%s Después, solo el propietario podrá ver la dirección anterior completa, "+
-				"con `tilopay-mcp operations show` y el id de la operación.", plan.Preview.Consequence)
+				"con `tilopay-mcp operations show OPERATION_ID`.", plan.Preview.Consequence)
 	}
 }
 

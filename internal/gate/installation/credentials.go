@@ -34,7 +34,8 @@ func (s *Session) Tilopay(commerce operators.Commerce) tilopay.Source {
 			return nil, err
 		}
 		if !found || !commerce.Linked() {
-			return nil, fault.New(fault.NotConfigured, "the commerce %s has no credentials. The owner can add them with `tilopay-mcp login --commerce %[1]s`", commerce.Name)
+			return nil, fault.New(fault.NotConfigured, "the commerce %s has no credentials. "+
+				"The owner can add them with `tilopay-mcp login --commerce %[1]s`", commerce.Name)
 		}
 		created := s.NewClient(credentials)
 		// The key says whose money it is. Several users may log in to use it.
@@ -136,4 +137,5 @@ func (m Mailer) Send(ctx context.Context, message mail.Message) error {
 }
 
 // ErrNoMail is the error for a message with no server to take it.
-var ErrNoMail = fault.New(fault.NotConfigured, "no mail server is set. The owner can add one with `tilopay-mcp setup`").With(fault.Unsent)
+var ErrNoMail = fault.New(fault.NotConfigured,
+	"no mail server is set. The owner can add one with `tilopay-mcp setup`").With(fault.Unsent)
