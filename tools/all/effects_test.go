@@ -1,6 +1,7 @@
 package all
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path"
@@ -29,6 +30,10 @@ func TestEveryEffectThatSendsIsRegistered(t *testing.T) {
 		}
 		source, err := fs.ReadFile(sources, name)
 		for _, match := range sendMethod.FindAllSubmatch(source, -1) {
+			// One that wraps another effect has that one's kind, and is stored and settled as it.
+			if !bytes.Contains(source, []byte(string(match[1])+") Kind()")) {
+				continue
+			}
 			found++
 			effect := path.Base(path.Dir(name)) + "." + string(match[1])
 			if !slices.Contains(registered, effect) {
