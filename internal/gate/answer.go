@@ -49,7 +49,8 @@ func (w *write) answerDuplicate(ctx context.Context, d *draft, found conflicts) 
 	}
 	if len(described.NotSent) > 0 {
 		described.Message = fmt.Sprintf("Nothing was sent by this call: %d of its %d items repeat an earlier write, "+
-			"whose result this is. Ask for those under not_sent in a call of their own.", len(found.matches), len(d.rows))
+			"whose result this is. Ask for those under not_sent in a call of their own.", len(found.matches),
+			len(found.matches)+len(described.NotSent))
 	}
 	return w.answerWith(described)
 }
