@@ -244,8 +244,10 @@ tools:
     paged: true
     description: Lists sales, holds, refunds and declines in a period, row by row. For totals, use tilopay_sales_summary.
     doc: >-
-      `date` is UTC and `local_date` is the merchant's time. The six deductions appear only where Tilopay's list has
-      them. `captured` and `refunded` cover every matching row, not only the page, and never count a test card.
+      `date` is UTC and `local_date` is the merchant's time. `code` says what to add up: "1" for a sale or a capture,
+      "1101" for money returned, the bank's code for a decline, and empty for a hold and anything else that moved no
+      money of a sale. `raw_code` is Tilopay's own. The six deductions appear where they are known, and a `limit` over 50
+      fetches the page's missing ones. `captured` and `refunded` cover every matching row, not only the page, and never count a test card.
       `declined` leaves out abandoned attempts and failed refunds. `name` and `description` come from this program's
       records, where it has any, and `search` matches parts of them, of the email and of the order number.
       `description_guessed` marks a plan's title that rests only on a renewal matching a subscriber's price.
@@ -932,6 +934,7 @@ tools:
       - {name: category, outgoing: true, max: 60, pointer: true}
       - {name: brand, outgoing: true, max: 70, pointer: true}
       - {name: image_url, type: url, pointer: true}
+      - {name: use_last_image, type: bool, description: Ignored}
       - {name: sold_out, type: bool, pointer: true, doc: Takes the buy button off stores and marks it in feeds. The link itself still works}
 
   - name: tilopay_catalog_feed
@@ -944,7 +947,7 @@ tools:
     doc: Google's is RSS 2.0 and the others are CSV. `warnings` says what the platform is likely to turn down. A published store with a domain also carries all four feeds, at `feed_url`.
     basis: The fields are those that each platform requires. No feed has been submitted to one.
     params:
-      - {name: platform, required: true, enum: [meta, google, tiktok, pinterest]}
+      - {name: platform, required: true, enum: [meta, facebook, instagram, google, tiktok, pinterest], doc: "`facebook` and `instagram` mean `meta`"}
       - {name: store, description: Use this store's products and pages}
       - {name: currency, type: currency, doc: Only the products in this currency}
       - {name: send_email, type: bool, description: Ignored, doc: The result says that nothing was sent}

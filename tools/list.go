@@ -21,11 +21,12 @@ type Pager interface {
 
 // Page implements Pager.
 func (l List[T]) Page(ctx context.Context, offset, limit int) (any, int, error) {
-	page, total, err := l.page(ctx, offset, limit)
+	page, total, err := l.Slice(ctx, offset, limit)
 	return append([]T{}, page...), total, err
 }
 
-func (l List[T]) page(ctx context.Context, offset, limit int) ([]T, int, error) {
+// Slice is Page with the items in their own type.
+func (l List[T]) Slice(ctx context.Context, offset, limit int) ([]T, int, error) {
 	if l.fetch == nil {
 		return nil, 0, nil
 	}
@@ -34,7 +35,7 @@ func (l List[T]) page(ctx context.Context, offset, limit int) ([]T, int, error) 
 
 // All returns every item.
 func (l List[T]) All(ctx context.Context) ([]T, error) {
-	all, _, err := l.page(ctx, 0, math.MaxInt32)
+	all, _, err := l.Slice(ctx, 0, math.MaxInt32)
 	return all, err
 }
 
@@ -81,7 +82,7 @@ func Map[T, U any](list List[T], convert func(T) U) List[U] {
 // MapPage is Map for a conversion that can fail, or that looks a whole page up at once. It must keep every item.
 func MapPage[T, U any](list List[T], convert func(context.Context, []T) ([]U, error)) List[U] {
 	return Fetched(func(ctx context.Context, offset, limit int) ([]U, int, error) {
-		page, total, err := list.page(ctx, offset, limit)
+		page, total, err := list.Slice(ctx, offset, limit)
 		if err != nil {
 			return nil, 0, err
 		}

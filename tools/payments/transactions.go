@@ -24,12 +24,14 @@ type transaction struct {
 	Currency    string       `json:"currency"`
 	LocalDate   string       `json:"local_date"`
 	sale.Label
-	Email        string `json:"email,omitempty"`
-	Code         string `json:"code"`
-	ResponseText string `json:"responseText"`
-	Date         string `json:"date"`
-	Capture      int    `json:"capture"`
-	Test         int    `json:"test"`
+	Email string `json:"email,omitempty"`
+	Code  string `json:"code"`
+	// RawCode is Tilopay's own, in a list, where Code is the one that says what to add up.
+	RawCode      *string `json:"raw_code,omitempty"`
+	ResponseText string  `json:"responseText"`
+	Date         string  `json:"date"`
+	Capture      int     `json:"capture"`
+	Test         int     `json:"test"`
 	// Type is Tilopay's own name for a row of the kind "other".
 	Type string `json:"type,omitempty"`
 	*tilopay.Fees
@@ -79,6 +81,7 @@ type transactionList struct {
 	Captured     money.Totals    `json:"captured"`
 	Refunded     money.Totals    `json:"refunded"`
 	Note         string          `json:"note,omitempty"`
+	Uncounted    string          `json:"empty_code,omitempty"`
 	Covers       string          `json:"covers,omitempty"`
 	Transactions tools.List[any] `json:"transactions"`
 	TestRows     int             `json:"test_rows_excluded"`
@@ -98,25 +101,38 @@ func listTransactions(ctx context.Context, env *tools.Env, args listTransactions
 		matching.compare = ledger.OldestFirst
 	}
 	matching.tally = func(m ledger.Movement) {
+		if !matching.keep(m) {
+			return
+		}
+		if listedCode(&m) == "" && m.Kind != ledger.Abandoned {
+			result.Uncounted = uncountedNote
+		}
 		switch {
-		case m.Test || !matching.keep(m):
+		case m.Test:
 		case m.Kind.IsRevenue():
 			result.Captured.Add(m.Money())
 			if !m.HasFees {
-				result.Note = "Where a sale has no commission or other deductions, they are unknown, not zero. " +
-					"tilopay_sales_summary fetches and adds them up."
+				result.Note = unknownFeesNote
 			}
 		case m.Kind.IsReturn():
 			result.Refunded.Add(m.Money())
 		}
 	}
 	list, testRows, err := matching.list(ctx, env)
+	if args.Brief {
+		result.Note = ""
+		result.Uncounted = ""
+	} else {
+		list = withFees(env, list)
+	}
 	result.Transactions = sale.Labelled(env, labels, list, func(m *ledger.Movement, label sale.Label) any {
 		if args.Brief {
 			return inOneLine(env, m, label)
 		}
 		row := newTransaction(env, *m)
 		row.Label = label
+		row.Code = listedCode(m)
+		row.RawCode = &m.Code
 		return row
 	})
 	result.Covers = filter.Caveat(labels)
@@ -139,6 +155,43 @@ func inOneLine(env *tools.Env, m *ledger.Movement, label sale.Label) string {
 		parts = append(parts, "(test card)")
 	}
 	return strings.Join(parts, " ")
+}
+
+const (
+	unknownFeesNote = "Where a sale has no commission or other deductions, they are unknown, not zero. " +
+		"limit=500 fetches each row's, as far as Tilopay allows in one call: the same call a minute later has more. " +
+		"tilopay_sales_summary adds them up."
+	uncountedNote = "A row with an empty code, such as a hold, is neither a sale, a refund nor a decline. " +
+		"Its kind says what it is: add it to no total."
+)
+
+// listedCode is the code by which Tilopay's published skills add rows up. They take "1" for a sale, "1101" for
+// money returned and other codes for declines. Tilopay's own says 1 for a hold, and 1101 for its capture or release.
+func listedCode(m *ledger.Movement) string {
+	switch {
+	case m.Kind.IsRevenue():
+		return "1"
+	case m.Kind.IsReturn():
+		return "1101"
+	case m.Kind.IsFailure():
+		return m.Code
+	}
+	return ""
+}
+
+// mostFeesShown is more rows with deductions than a result has room for.
+const mostFeesShown = 120
+
+// withFees fetches the deductions for a page that is longer than the default, since its rows are there to be added up.
+// A glance at the latest sales does not wait for a request for each.
+func withFees(env *tools.Env, list tools.List[*ledger.Movement]) tools.List[*ledger.Movement] {
+	return tools.Fetched(func(ctx context.Context, offset, limit int) ([]*ledger.Movement, int, error) {
+		page, total, err := list.Slice(ctx, offset, limit)
+		if err != nil || limit <= tools.DefaultLimit {
+			return page, total, err
+		}
+		return page, total, env.Ledger.AddFees(ctx, env.LedgerQuery(env.Period.Span), page, mostFeesShown)
+	})
 }
 
 func hasStatus(m ledger.Movement, status string) bool {

@@ -31,15 +31,16 @@ type catalogCreateItemArgs struct {
 func (catalogCreateItemArgs) Tool() string { return "tilopay_catalog_create_item" }
 
 type catalogUpdateItemArgs struct {
-	ItemID      string       `json:"itemId"`
-	Name        string       `json:"name"`
-	Amount      money.Amount `json:"amount"`
-	Currency    string       `json:"currency"`
-	Description *string      `json:"description"`
-	Category    *string      `json:"category"`
-	Brand       *string      `json:"brand"`
-	ImageURL    *string      `json:"image_url"`
-	SoldOut     *bool        `json:"sold_out"`
+	ItemID       string       `json:"itemId"`
+	Name         string       `json:"name"`
+	Amount       money.Amount `json:"amount"`
+	Currency     string       `json:"currency"`
+	Description  *string      `json:"description"`
+	Category     *string      `json:"category"`
+	Brand        *string      `json:"brand"`
+	ImageURL     *string      `json:"image_url"`
+	UseLastImage bool         `json:"use_last_image"`
+	SoldOut      *bool        `json:"sold_out"`
 }
 
 func (catalogUpdateItemArgs) Tool() string { return "tilopay_catalog_update_item" }

@@ -47,7 +47,8 @@ func writeFeed(ctx context.Context, env *tools.Env, args catalogFeedArgs) (_ *to
 	if len(products) == 0 {
 		return nil, fault.New(fault.NotFound, "there is no product to put in the feed; make one with tilopay_catalog_create_item. The items of Tilopay's panel are not included")
 	}
-	platform, pages := feed.Platform(args.Platform), store.Site(products)
+	platform := feed.PlatformNamed(args.Platform)
+	pages := store.Site(products)
 	result := writtenFeed{Platform: platform, Products: len(products), Warnings: feedWarnings(store, stale, products)}
 	if args.SendEmail {
 		result.Warnings = append(result.Warnings, "No email was sent: give the merchant the file and the steps.")
@@ -58,14 +59,14 @@ func writeFeed(ctx context.Context, env *tools.Env, args catalogFeedArgs) (_ *to
 	for _, step := range platform.Steps() {
 		result.Steps = append(result.Steps, step.In(env.Settings.Language))
 	}
-	file := export.New("feed-"+args.Platform+"."+platform.Extension(), pages.Feed().Bytes(platform))
+	file := export.New("feed-"+string(platform)+"."+platform.Extension(), pages.Feed().Bytes(platform))
 	return &tools.Plan{
 		Preview: confirm.Preview{
 			Summary:     lang.T("Write a feed of %d products for %s", "Crear un archivo de %d productos para %s", len(products), platform),
 			Consequence: lang.T("A file is added to the exports folder. Nothing is sent.", "Se agrega un archivo a la carpeta de exportaciones. No se envía nada."),
 			Reversible:  true,
 		},
-		Resource: tools.Resource{Kind: "feed", ID: args.Platform}, Result: result, Steps: []tools.Step{{Effect: file}},
+		Resource: tools.Resource{Kind: "feed", ID: string(platform)}, Result: result, Steps: []tools.Step{{Effect: file}},
 	}, nil
 }
 

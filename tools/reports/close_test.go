@@ -80,13 +80,13 @@ func TestTheScheduledCloseIsSentOnce(t *testing.T) {
 	}
 	processes.Wait()
 	harness.Equal(t, "after five processes at once", runDueAt(w, "03-17 23:00"), "17")
-	if text := w.Mail.Messages()[0].Text; !strings.Contains(text, "USD 34.86") {
+	if text := w.Mail.Messages()[0].Text; !strings.Contains(text, "US$34.86") {
 		t.Errorf("the close says: %s", text)
 	}
 
 	w.Add(sale("late", "ana", 1000, "03-17 22:30"))
 	harness.Equal(t, "the next day", runDueAt(w, "03-18 21:00"), "17 18")
-	if text := w.Mail.Messages()[1].Text; !strings.Contains(text, "after its close") || !strings.Contains(text, "USD 50.00") {
+	if text := w.Mail.Messages()[1].Text; !strings.Contains(text, "after its close") || !strings.Contains(text, "US$50.00") {
 		t.Errorf("the late sale is not in: %s", text)
 	}
 	harness.Equal(t, "after two days off", runDueAt(w, "03-21 09:00"), "17 18 19 20")

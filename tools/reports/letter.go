@@ -75,8 +75,8 @@ func (c dayClose) tables() (tables []message.Table) {
 		}
 		add := func(label lang.Text, amount *money.Amount, strong bool) {
 			if amount != nil {
-				rows = append(rows, message.Row{Label: label,
-					Value: lang.T("%s %s", "%s %s", currency, grouped(*amount)), Strong: strong})
+				value := lang.Plain(money.Money{Amount: *amount, Currency: currency})
+				rows = append(rows, message.Row{Label: label, Value: value, Strong: strong})
 			}
 		}
 		add(lang.T("Gross sales", "Ventas brutas"), &t.Gross, true)

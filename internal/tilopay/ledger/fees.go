@@ -81,6 +81,8 @@ type feeFinder struct {
 	effort Effort
 	visit  func(Movement)
 	now    time.Time
+	// order says whose fees are asked for first.
+	order func(a, b *Movement) int
 	// rows counts the movements met.
 	rows int
 	// waiting are the movements that are held back while their fees are fetched.
@@ -90,7 +92,7 @@ type feeFinder struct {
 }
 
 func (b *Book) newFeeFinder(query Query, effort Effort, visit func(Movement)) *feeFinder {
-	return &feeFinder{book: b, query: query, effort: effort, visit: visit, now: b.config.Now()}
+	return &feeFinder{book: b, query: query, effort: effort, visit: visit, now: b.config.Now(), order: OldestFirst}
 }
 
 func (f *feeFinder) run(ctx context.Context) (testRows int, err error) {
@@ -254,7 +256,7 @@ func (f *feeFinder) queue() [][]*Movement {
 		return order[0].learned.asked
 	}
 	return slices.SortedFunc(maps.Values(byOrder), func(a, b []*Movement) int {
-		return cmp.Or(cmp.Compare(asked(a), asked(b)), OldestFirst(a[0], b[0]))
+		return cmp.Or(cmp.Compare(asked(a), asked(b)), f.order(a[0], b[0]))
 	})
 }
 

@@ -26,6 +26,14 @@ const (
 // Platforms lists every platform.
 func Platforms() []Platform { return []Platform{Meta, Google, TikTok, Pinterest} }
 
+// PlatformNamed also takes the names of Meta's two networks, which read one catalog.
+func PlatformNamed(name string) Platform {
+	if name == "facebook" || name == "instagram" {
+		return Meta
+	}
+	return Platform(name)
+}
+
 // Extension is that of the platform's file, without the dot.
 func (p Platform) Extension() string {
 	if p == Google {
