@@ -79,8 +79,8 @@ func (c Create) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, erro
 	if err != nil {
 		failure := *fault.From(err)
 		if failure.Fate == fault.InDoubt && l.Product == "" {
-			failure.Message = strings.TrimSuffix(failure.Message,
-				".") + ". The link may exist in Tilopay's panel, but its address never arrived, " +
+			failure.Message = strings.TrimSuffix(failure.Message, ".") +
+				". The link may exist in Tilopay's panel, but its address never arrived, " +
 				"so no customer has it. If the person agrees, allow_duplicate safely makes another"
 		}
 		return tools.Receipt{}, &failure

@@ -15,8 +15,8 @@ const (
 	shortestToken, longestToken   = 5, 200
 )
 
-// ErrCardNumber refuses a card's own number, without repeating it.
-var ErrCardNumber = errors.New("looks like a full card number, which this program never accepts or stores. " +
+// errCardNumber refuses a card's own number, without repeating it.
+var errCardNumber = errors.New("looks like a full card number, which this program never accepts or stores. " +
 	"Use the token that Tilopay issued for the card; " +
 	"tilopay_request_saved_card makes a page where the customer saves it")
 
@@ -28,7 +28,7 @@ func checkToken(token string) error {
 	unprintable := func(r rune) bool { return r <= ' ' || r > '~' }
 	switch {
 	case likeCardNumber, redact.HasCardNumber(token):
-		return ErrCardNumber
+		return errCardNumber
 	case lastFourIn(token) != "", slices.Contains(brands, strings.ToLower(token)):
 		return errors.New(
 			"describes the card and is not its token, " +
