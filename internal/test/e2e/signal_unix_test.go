@@ -5,6 +5,8 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"os/signal"
 	"syscall"
 	"testing"
 
@@ -12,8 +14,13 @@ import (
 )
 
 func TestASignalLetsABatchFinish(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
-		t.Run(signal.String(), func(t *testing.T) {
+	// Under nohup the server would inherit an ignored SIGHUP. One that is caught here is reset for it.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	t.Cleanup(func() { signal.Stop(hangups) })
+
+	for _, stop := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		t.Run(stop.String(), func(t *testing.T) {
 			t.Parallel()
 			w := harness.New(t)
 			call := enrol(w, 12)
@@ -27,7 +34,7 @@ func TestASignalLetsABatchFinish(t *testing.T) {
 			arrived, release := hang(w, "collect/set/payments")
 			server.send(callLine(chargeMany, encoded(call.With("confirmation_code", w.Code())), ""))
 			<-arrived
-			w.Check(server.process.Process.Signal(signal))
+			w.Check(server.process.Process.Signal(stop))
 			release()
 			server.read().Is("result.structuredContent.observed.done", "12")
 			w.Check(server.process.Wait())
