@@ -498,6 +498,7 @@ tools:
     basis: The requests are documented and the rows are observed. Their time zone is assumed (`api_timezone`), and whether the list carries deductions is unknown.
     params:
       - {name: deductions, type: bool, default: "true", description: "false is quicker, but may leave the net null"}
+      - {name: by, enum: [concept], description: Also group by what was sold}
 
   - name: tilopay_analyze_sales
     title: {en: Compare sales, es: Comparar ventas}
@@ -506,11 +507,13 @@ tools:
     source: rest
     shows: [consultTransactions]
     period: this_month
-    description: Compares sales with the previous period of equal length, and estimates the month's end.
+    description: Compares sales with the previous period or a year earlier, and estimates the month's end.
     doc: >-
-      A period that is still running is compared up to the same time of day. `this_week` and `this_month` are compared
-      with the same stretch of the week or month before. No trend is named from fewer than 30 sales or 5 days with sales.
+      A week, month, quarter or year meets a calendar one, with daily averages beside the totals. A period that is still
+      running is compared up to the same point. No trend is named from fewer than 30 sales or 5 days with sales.
     basis: The requests are documented and the rows are observed. Their time zone is assumed (`api_timezone`).
+    params:
+      - {name: compare, enum: [previous, last_year], default: previous}
 
   - name: tilopay_decline_report
     title: {en: Declines, es: Rechazos}
@@ -645,7 +648,7 @@ tools:
     shows: [consultTransactions]
     period: last_month
     paged: true
-    description: Checks sales, refunds and deductions row by row and against settlements, and lists what does not add up.
+    description: Did the sales reach the bank? Leads from sales to deposits and what Tilopay still owes, and lists what does not add up.
     doc: Settlements need `tilopay-mcp connect`. Whatever could not be checked is listed under `not_checked`, and `reconciled` is then false.
     basis: The rows are observed. Settlements come from the hosted server, with the fields and the formula of Tilopay's published skills.
 
@@ -657,10 +660,11 @@ tools:
     shows: [consultTransactions]
     period: last_month
     repeatable: true
-    description: Writes the accountant's Excel workbook for a period, with totals, settlements and checks. Returns its path.
-    doc: Its sheets are the summary, sales, refunds, declines, holds, settlements and any findings. The first is marked if anything is incomplete.
-    basis: The rows are observed. Settlements come from the hosted server, with the fields and the formula of Tilopay's published skills.
+    description: Writes a period's books for the accountant, with deposits, invoices and checks. Returns the file's path.
+    doc: The file is marked if anything is incomplete. [Reports](../reports.md#the-workbook) describes the sheets and the journal.
+    basis: The rows are observed. Settlements come from the hosted server, with the fields and the formula of Tilopay's published skills. The fields of its invoices are assumed.
     params:
+      - {name: format, enum: [xlsx, journal, journal_csv], default: xlsx, description: "journal: double entries for hledger. journal_csv: debit and credit rows to import"}
       - {name: language, enum: [es, en], doc: The setting `language` if left out}
 
 ---

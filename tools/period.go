@@ -11,7 +11,10 @@ import (
 	"tilopay-mcp/internal/base/fault"
 )
 
-var periodNames = []string{"today", "yesterday", "this_week", "last_week", "this_month", "last_month", "last_30_days"}
+var periodNames = []string{
+	"today", "yesterday", "this_week", "last_week", "this_month", "last_month", "last_30_days",
+	"this_quarter", "last_quarter", "this_year", "last_year",
+}
 
 // maxYears bounds a period.
 const maxYears = 3
@@ -88,6 +91,8 @@ func namedSpan(name string, today time.Time) clock.Span {
 	sinceMonday := (int(today.Weekday()) + 6) % 7
 	monday := clock.AddDays(today, -sinceMonday)
 	first := clock.StartOfMonth(today, 0)
+	quarter := clock.StartOfMonth(today, -int(today.Month()-1)%3)
+	year := clock.StartOfMonth(today, -int(today.Month()-1))
 	switch name {
 	case "yesterday":
 		return clock.Span{Start: clock.AddDays(today, -1), End: today}
@@ -99,6 +104,14 @@ func namedSpan(name string, today time.Time) clock.Span {
 		return clock.Span{Start: first, End: tomorrow}
 	case "last_month":
 		return clock.Span{Start: clock.StartOfMonth(today, -1), End: first}
+	case "this_quarter":
+		return clock.Span{Start: quarter, End: tomorrow}
+	case "last_quarter":
+		return clock.Span{Start: clock.StartOfMonth(quarter, -3), End: quarter}
+	case "this_year":
+		return clock.Span{Start: year, End: tomorrow}
+	case "last_year":
+		return clock.Span{Start: clock.StartOfMonth(year, -12), End: year}
 	case "last_30_days":
 		return clock.Span{Start: clock.AddDays(tomorrow, -30), End: tomorrow}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
-	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
@@ -17,18 +16,28 @@ type periodFigures struct {
 	Sales         int          `json:"sales"`
 	Gross         money.Amount `json:"grossAmount"`
 	Refunded      money.Amount `json:"refundedAmount"`
+	DailyAverage  money.Amount `json:"daily_average"`
 	AverageTicket money.Amount `json:"averageTicket"`
 	ApprovalRate  *percentage  `json:"approvalRatePercent"`
 	Sample        sample       `json:"sample"`
 }
 
-func (t *tally) figures() periodFigures {
-	return periodFigures{t.sales.Count, t.sales.Amount, t.returns.Amount, t.sales.average(), t.approvalRate(), t.sample()}
+func (t *tally) figures(span clock.Span) periodFigures {
+	return periodFigures{
+		Sales:         t.sales.Count,
+		Gross:         t.sales.Amount,
+		Refunded:      t.returns.Amount,
+		DailyAverage:  dailyAverage(t.sales.Amount, span),
+		AverageTicket: t.sales.average(),
+		ApprovalRate:  t.approvalRate(),
+		Sample:        t.sample(),
+	}
 }
 
 // change is in percent of the previous period, and null where that had nothing.
 type change struct {
 	Gross         *percentage `json:"grossAmount"`
+	DailyAverage  *percentage `json:"daily_average"`
 	Sales         *percentage `json:"sales"`
 	AverageTicket *percentage `json:"averageTicket"`
 }
@@ -50,8 +59,10 @@ type projection struct {
 }
 
 type analysis struct {
-	Current  tools.Period `json:"current_range"`
-	Previous tools.Period `json:"previous_range"`
+	Current      tools.Period `json:"current_range"`
+	Previous     tools.Period `json:"previous_range"`
+	CurrentDays  dayCount     `json:"current_days"`
+	PreviousDays dayCount     `json:"previous_days"`
 	report[comparison]
 	Note string `json:"note"`
 }
@@ -62,83 +73,93 @@ type stretches struct{ current, previous, month, recent tally }
 // recentDays is two of each weekday.
 const recentDays = 14
 
-func analyzeSales(ctx context.Context, env *tools.Env, _ analyzeSalesArgs) (analysis, error) {
+func analyzeSales(ctx context.Context, env *tools.Env, args analyzeSalesArgs) (analysis, error) {
 	zone := env.Settings.Zone
 	now := env.Now.Truncate(time.Second).Add(time.Second).In(zone) // This second counts.
-	if !env.Period.Start.Before(now) {
-		return analysis{}, fault.New(fault.InvalidArguments, "the period has not begun, so there is nothing to compare; check startDate")
+	current, previous, err := spansToCompare(env.Period, now, args.Compare == "last_year")
+	if err != nil {
+		return analysis{}, err
 	}
-	current, previous := equalSpans(env.Period, now)
 	today := clock.StartOfDay(env.Now, zone)
-	month := clock.Span{Start: clock.StartOfMonth(today, 0), End: now}
-	recent := clock.Span{Start: clock.AddDays(today, -recentDays), End: today}
-	all := clock.Span{Start: previous.Start, End: current.End}
-	projects := !current.End.Before(now) && (env.Period.Name == "last_30_days" || !current.Start.After(month.Start))
+	var month, recent clock.Span // They stay empty unless the month's end is estimated.
+	latest := current
+	thisMonth := clock.StartOfMonth(today, 0)
+	projects := !current.End.Before(now) && (env.Period.Name == "last_30_days" || !current.Start.After(thisMonth))
 	if projects {
-		all.Start = slices.MinFunc([]time.Time{all.Start, recent.Start, month.Start}, time.Time.Compare)
+		month = clock.Span{Start: thisMonth, End: now}
+		recent = clock.Span{Start: clock.AddDays(today, -recentDays), End: today}
+		latest.Start = slices.MinFunc([]time.Time{current.Start, recent.Start, month.Start}, time.Time.Compare)
 	}
 	currencies := perCurrency[stretches]{}
-	seen, err := scanAround(ctx, env, all, func(m ledger.Movement) {
-		count := func(span clock.Span, in func(*stretches) *tally) {
-			if span.Contains(m.Date) {
-				in(currencies.of(m.Currency)).add(&m, zone)
-			}
+	count := func(m ledger.Movement) {
+		if current.Contains(m.Date) {
+			currencies.of(m.Currency).current.add(&m, zone)
 		}
-		count(current, func(s *stretches) *tally { return &s.current })
-		count(previous, func(s *stretches) *tally { return &s.previous })
-		if projects {
-			count(month, func(s *stretches) *tally { return &s.month })
-			count(recent, func(s *stretches) *tally { return &s.recent })
+		if previous.Contains(m.Date) {
+			currencies.of(m.Currency).previous.add(&m, zone)
 		}
-	})
-	compared := convert(currencies, func(s *stretches) comparison {
-		c := compare(&s.current, &s.previous, current)
+		if month.Contains(m.Date) {
+			currencies.of(m.Currency).month.add(&m, zone)
+		}
+		if recent.Contains(m.Date) {
+			currencies.of(m.Currency).recent.add(&m, zone)
+		}
+	}
+	result := analysis{
+		Current: tools.Period{Span: current}, Previous: tools.Period{Span: previous},
+		CurrentDays: daysIn(current), PreviousDays: daysIn(previous),
+	}
+	for _, span := range covering(previous, latest) {
+		seen, err := scanAround(ctx, env, span, count)
+		if err != nil {
+			return analysis{}, err
+		}
+		result.TestRows += seen.TestRows
+	}
+	result.Currencies = convert(currencies, func(s *stretches) comparison {
+		c := s.compare(current, previous)
 		if s.recent.sample().Sufficient {
 			c.Projection = project(s, clock.StartOfMonth(today, 1).Sub(now))
 		}
 		return c
 	})
-	note := "A trend needs 30 sales on 5 days in both periods. "
-	if projects {
-		note += "month_end_estimate is not a fact: it continues the daily average of the last 14 whole days, and is left out where those have too few sales."
-	} else {
-		note += "For an estimate of the month's end, ask for this_month."
-	}
-	return analysis{tools.Period{Span: current}, tools.Period{Span: previous}, report[comparison]{compared, seen}, note}, err
+	result.Note = analysisNote(projects, result.CurrentDays != result.PreviousDays)
+	return result, nil
 }
 
-// equalSpans returns what has passed of a period, and as long a time before it that starts at the same time of day.
-func equalSpans(period tools.Period, now time.Time) (current, previous clock.Span) {
-	current = period.Span
-	if now.Before(current.End) {
-		current.End = now
+// covering returns the spans to scan for two. The days between them are read too only if they are few.
+func covering(earlier, later clock.Span) []clock.Span {
+	const fewDays = 31
+	if clock.AddDays(earlier.End, fewDays).Before(later.Start) {
+		return []clock.Span{earlier, later}
 	}
-	zone := current.Start.Location()
-	back := func(days civilDay) clock.Span {
-		return clock.Span{Start: daysEarlier(current.Start, int(days)), End: daysEarlier(current.End, int(days))}
+	if earlier.Start.Before(later.Start) {
+		later.Start = earlier.Start
 	}
-	first, _ := dayOf(current.Start, zone)
-	last, _ := dayOf(current.End.Add(-time.Second), zone)
-	days := last - first + 1
-	switch monthBefore := civilDay(clock.AddDays(current.Start, -1).Day()); {
-	case period.Name == "this_week":
-		days = 7
-	case period.Name == "this_month":
-		days = max(days, monthBefore)
-	case !back(days - 1).End.After(current.Start): // It starts within a day, and so touches one more than it lasts.
-		days--
+	return []clock.Span{later}
+}
+
+func analysisNote(projects, lengthsDiffer bool) string {
+	note := "A trend needs 30 sales on 5 days in both periods. "
+	if lengthsDiffer {
+		note += "The periods differ in length, and trend follows the gross: give daily_average beside it. "
 	}
-	return current, back(days)
+	if !projects {
+		return note + "For an estimate of the month's end, ask for this_month."
+	}
+	return note + "month_end_estimate is not a fact: it continues the daily average of the last 14 whole days, " +
+		"and is left out where those have too few sales."
 }
 
 // flat is the change in gross sales, in percent, below which no direction is named.
 const flat percentage = 5_00
 
-func compare(current, previous *tally, span clock.Span) comparison {
-	c := comparison{Current: current.figures(), Previous: previous.figures(), Trend: "insufficient_sample"}
+func (s *stretches) compare(current, previous clock.Span) comparison {
+	c := comparison{Current: s.current.figures(current), Previous: s.previous.figures(previous), Trend: "insufficient_sample"}
 	c.Change = change{
-		Gross: percent(c.Current.Gross-c.Previous.Gross, c.Previous.Gross),
-		Sales: percent(c.Current.Sales-c.Previous.Sales, c.Previous.Sales),
+		Gross:        percent(c.Current.Gross-c.Previous.Gross, c.Previous.Gross),
+		DailyAverage: percent(c.Current.DailyAverage-c.Previous.DailyAverage, c.Previous.DailyAverage),
+		Sales:        percent(c.Current.Sales-c.Previous.Sales, c.Previous.Sales),
 	}
 	if c.Current.Sales > 0 {
 		c.Change.AverageTicket = percent(c.Current.AverageTicket-c.Previous.AverageTicket, c.Previous.AverageTicket)
@@ -146,7 +167,7 @@ func compare(current, previous *tally, span clock.Span) comparison {
 	if !c.Current.Sample.Sufficient {
 		return c
 	}
-	c.peaks = current.peaks(span)
+	c.peaks = s.current.peaks(current)
 	switch gross := c.Change.Gross; {
 	case !c.Previous.Sample.Sufficient || gross == nil:
 	case *gross >= flat:
@@ -193,12 +214,4 @@ func best(sums []sum) int {
 func project(s *stretches, left time.Duration) *projection {
 	recent, soFar := s.recent.sales.Amount, s.month.sales.Amount
 	return &projection{true, soFar + recent.Scale(int64(left/time.Second), recentDays*secondsPerDay), soFar, recent.Scale(1, recentDays)}
-}
-
-// daysEarlier keeps the time of day. The start of a day stays one, even where the clocks skip midnight.
-func daysEarlier(t time.Time, days int) time.Time {
-	if t.Equal(clock.AddDays(t, 0)) {
-		return clock.AddDays(t, -days)
-	}
-	return t.AddDate(0, 0, -days)
 }

@@ -3,12 +3,14 @@
 package reports
 
 type salesSummaryArgs struct {
-	Deductions bool `json:"deductions"`
+	Deductions bool   `json:"deductions"`
+	By         string `json:"by"`
 }
 
 func (salesSummaryArgs) Tool() string { return "tilopay_sales_summary" }
 
 type analyzeSalesArgs struct {
+	Compare string `json:"compare"`
 }
 
 func (analyzeSalesArgs) Tool() string { return "tilopay_analyze_sales" }
@@ -73,6 +75,7 @@ type reconcileArgs struct {
 func (reconcileArgs) Tool() string { return "tilopay_reconcile" }
 
 type exportReconciliationArgs struct {
+	Format   string `json:"format"`
 	Language string `json:"language"`
 }
 

@@ -8,6 +8,8 @@ import (
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/decline"
 	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools/merchant/sale"
+	"tilopay-mcp/tools/reports/settlement"
 	"tilopay-mcp/tools/reports/sheet"
 )
 
@@ -39,8 +41,11 @@ func table[T any](name lang.Text, in lang.Language, columns []column[T], rows re
 			record, current = rows.At(row), row
 		}
 		cell := columns[col].cell(record)
-		if text, ok := cell.(lang.Text); ok {
-			return text.In(in)
+		switch value := cell.(type) {
+		case lang.Text:
+			return value.In(in)
+		case *money.Amount:
+			return amountCell(value)
 		}
 		return cell
 	}}
@@ -50,21 +55,37 @@ func table[T any](name lang.Text, in lang.Language, columns []column[T], rows re
 	return t
 }
 
+// amountCell is empty for an unknown amount.
+func amountCell(amount *money.Amount) any {
+	if amount == nil {
+		return nil
+	}
+	return *amount
+}
+
 type movementColumn = column[*ledger.Movement]
 
 // The places of the columns that the workbook's formulas refer to.
 const (
+	dateColumn     = 0
+	orderColumn    = 2
 	kindColumn     = 3
 	currencyColumn = 5
 	amountColumn   = 6
 	// firstFeeColumn is followed by the other five, their total and the net.
 	firstFeeColumn = 7
+	totalFeeColumn = firstFeeColumn + 6
 )
 
 // leadingColumns start every table of movements.
 func leadingColumns(zone *time.Location) []movementColumn {
 	return []movementColumn{
-		{lang.T("Local date", "Fecha local"), 19, func(m *ledger.Movement) any { return m.Date.In(zone) }},
+		{lang.T("Local date", "Fecha local"), 19, func(m *ledger.Movement) any {
+			if m.Date.IsZero() {
+				return nil
+			}
+			return m.Date.In(zone)
+		}},
 		{lang.T("Transaction", "Transacción"), 14, func(m *ledger.Movement) any { return m.ID }},
 		{lang.T("Order", "Orden"), 20, func(m *ledger.Movement) any { return m.Order }},
 		{lang.T("Type", "Tipo"), 20, func(m *ledger.Movement) any { return kindLabel(m.Kind) }},
@@ -113,10 +134,8 @@ func feeColumns() (columns []movementColumn) {
 		add(d.title, func(m *ledger.Movement) money.Amount { return d.of(m.Fees) })
 	}
 	add(lang.T("Net", "Neto"), func(m *ledger.Movement) money.Amount {
-		if m.Kind.IsReturn() {
-			return -m.Amount - m.Fees.Total()
-		}
-		return m.Amount - m.Fees.Total()
+		net, _ := settlement.Net(m) // The column is empty where it is unknown.
+		return net
 	})
 	return columns
 }
@@ -135,6 +154,21 @@ func outcomeColumns() []movementColumn {
 
 func authColumn() movementColumn {
 	return movementColumn{lang.T("Authorisation", "Autorización"), 15, func(m *ledger.Movement) any { return m.Auth }}
+}
+
+// labelColumns say who paid and what was sold. They come last, since programs read the others by position.
+func labelColumns(labels *sale.Labels) []movementColumn {
+	return []movementColumn{
+		{lang.T("Name", "Nombre"), 24, func(m *ledger.Movement) any { return labels.Of(m).Name }},
+		{lang.T("Concept", "Concepto"), 32, func(m *ledger.Movement) any { return conceptOf(labels.Of(m)) }},
+	}
+}
+
+func conceptOf(label sale.Label) lang.Text {
+	if label.Guessed {
+		return lang.T("%s (probably)", "%s (probable)", label.Description)
+	}
+	return lang.Text{EN: label.Description, ES: label.Description}
 }
 
 // modeColumns mark test rows, in a table that may have some.

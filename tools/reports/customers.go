@@ -10,6 +10,7 @@ import (
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
 // topCustomer is one email's business in one currency.
@@ -87,6 +88,7 @@ func (c *clientele) rank(byPayments bool) ([]*topCustomer, concentration) {
 type rankedCustomer struct {
 	Rank        int          `json:"rank"`
 	Currency    string       `json:"currency"`
+	Name        string       `json:"name,omitempty"`
 	Email       string       `json:"email"`
 	Payments    int          `json:"payments"`
 	Gross       money.Amount `json:"grossAmount"`
@@ -108,6 +110,13 @@ func topCustomers(ctx context.Context, env *tools.Env, args topCustomersArgs) (r
 			currencies.of(m.Currency).add(&m)
 		}
 	})
+	if err != nil {
+		return ranking{}, err
+	}
+	labels, err := sale.Known(ctx, env)
+	if err != nil {
+		return ranking{}, err
+	}
 	var all []*topCustomer
 	wholes := convert(currencies, func(c *clientele) concentration {
 		ranked, whole := c.rank(args.Sort == "payments")
@@ -115,10 +124,18 @@ func topCustomers(ctx context.Context, env *tools.Env, args topCustomersArgs) (r
 		return whole
 	})
 	slices.SortFunc(all, func(a, b *topCustomer) int { return cmp.Or(a.rank-b.rank, cmp.Compare(a.currency, b.currency)) })
-	return ranking{report[concentration]{wholes, scanned{TestRows: testRows}}, tools.Map(tools.ListOf(all), func(who *topCustomer) rankedCustomer {
+	customers := tools.Map(tools.ListOf(all), func(who *topCustomer) rankedCustomer {
 		return rankedCustomer{
-			who.rank, who.currency, who.email, who.sales.Count, who.sales.Amount, who.returns.Amount,
-			percent(who.sales.Amount, wholes[who.currency].Gross), env.LocalTime(who.last),
+			Rank:        who.rank,
+			Currency:    who.currency,
+			Name:        labels.NameOf(who.email),
+			Email:       who.email,
+			Payments:    who.sales.Count,
+			Gross:       who.sales.Amount,
+			Refunded:    who.returns.Amount,
+			Percent:     percent(who.sales.Amount, wholes[who.currency].Gross),
+			LastPayment: env.LocalTime(who.last),
 		}
-	})}, err
+	})
+	return ranking{report[concentration]{wholes, scanned{TestRows: testRows}}, customers}, nil
 }

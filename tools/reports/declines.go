@@ -13,6 +13,7 @@ import (
 	"tilopay-mcp/internal/tilopay/decline"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
 // recoveryTime is how long after a failed attempt a payment by the same customer is taken for the same purchase.
@@ -82,6 +83,7 @@ type currencyDeclines struct {
 }
 
 type unpaidPurchase struct {
+	sale.Label
 	Email string `json:"email,omitempty"`
 	money.Money
 	OrderNumber string          `json:"orderNumber"`
@@ -113,6 +115,10 @@ func declineReport(ctx context.Context, env *tools.Env, _ declineReportArgs) (de
 	if err != nil {
 		return declineAnswer{}, err
 	}
+	labels, err := sale.Known(ctx, env)
+	if err != nil {
+		return declineAnswer{}, err
+	}
 	currencies := perCurrency[currencyDeclines](convert(tallies, func(t *tally) *currencyDeclines { return declinesOf(env, t) }))
 	var unpaid []*purchase
 	for _, p := range purchases(movements.All(), env.Period.Span) {
@@ -130,7 +136,10 @@ func declineReport(ctx context.Context, env *tools.Env, _ declineReportArgs) (de
 			"A customer may have paid in some other way.",
 		Unpaid: tools.Map(tools.ListOf(unpaid), func(p *purchase) unpaidPurchase {
 			m, reason := p.last, reasonOf(p.last)
-			return unpaidPurchase{m.Email, m.Money(), m.Order, p.attempts, env.LocalTime(m.Date), m.Code, reason, decline.Of(reason).Retry}
+			return unpaidPurchase{
+				labels.Of(m), m.Email, m.Money(), m.Order, p.attempts,
+				env.LocalTime(m.Date), m.Code, reason, decline.Of(reason).Retry,
+			}
 		}),
 	}, nil
 }

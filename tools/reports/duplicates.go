@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/double"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
 // entry is a movement in a list.
@@ -27,6 +28,11 @@ func entryOf(env *tools.Env, m *ledger.Movement) entry {
 	return entry{m.ID, m.Order, m.Kind, m.Money(), env.LocalTime(m.Date), m.Test}
 }
 
+type labelledEntry struct {
+	entry
+	sale.Label
+}
+
 type duplicate struct {
 	Kind     string       `json:"kind"`
 	Email    string       `json:"email,omitempty"`
@@ -34,8 +40,8 @@ type duplicate struct {
 	Times    int          `json:"times"`
 	Extra    money.Amount `json:"extra"`
 	// StillExtra is set on charges: the extra, less what their orders have had refunded by now.
-	StillExtra *money.Amount `json:"still_extra,omitempty"`
-	Movements  []entry       `json:"movements"`
+	StillExtra *money.Amount   `json:"still_extra,omitempty"`
+	Movements  []labelledEntry `json:"movements"`
 }
 
 type duplicateTotals struct {
@@ -63,6 +69,10 @@ func detectDuplicates(ctx context.Context, env *tools.Env, args detectDuplicates
 	if err != nil {
 		return duplicateAnswer{}, err
 	}
+	labels, err := sale.For(ctx, env, env.Period.Span)
+	if err != nil {
+		return duplicateAnswer{}, err
+	}
 	found := slices.DeleteFunc(double.Find(movements.All(), gap), func(r *double.Double) bool {
 		return !env.Period.Contains(r.Last().Date)
 	})
@@ -83,7 +93,7 @@ func detectDuplicates(ctx context.Context, env *tools.Env, args detectDuplicates
 		Duplicates: tools.MapPage(tools.ListOf(found),
 			func(ctx context.Context, page []*double.Double) ([]duplicate, error) {
 				return parallel.Map(ctx, page, func(ctx context.Context, r *double.Double) (duplicate, error) {
-					return describeDouble(ctx, env, r)
+					return describeDouble(ctx, env, r, labels)
 				})
 			}),
 	}, nil
@@ -92,7 +102,7 @@ func detectDuplicates(ctx context.Context, env *tools.Env, args detectDuplicates
 // mostShown bounds the movements listed, and the orders looked up, for one double.
 const mostShown = 20
 
-func describeDouble(ctx context.Context, env *tools.Env, r *double.Double) (duplicate, error) {
+func describeDouble(ctx context.Context, env *tools.Env, r *double.Double, labels *sale.Labels) (duplicate, error) {
 	d := duplicate{
 		Kind:     r.Kind,
 		Email:    r.Last().Email,
@@ -102,7 +112,7 @@ func describeDouble(ctx context.Context, env *tools.Env, r *double.Double) (dupl
 	}
 	orders := map[string]bool{}
 	for _, m := range r.Movements[:min(mostShown, len(r.Movements))] {
-		d.Movements = append(d.Movements, entryOf(env, m))
+		d.Movements = append(d.Movements, labelledEntry{entryOf(env, m), labels.Of(m)})
 		orders[m.Filed] = true
 	}
 	if r.Kind == double.Refund || len(r.Movements) > mostShown || orders[""] {

@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/export"
+	"tilopay-mcp/tools/merchant/sale"
 	"tilopay-mcp/tools/reports/sheet"
 )
 
@@ -24,12 +25,17 @@ const csvNote = "A spreadsheet that opens this file drops an order number's lead
 	"(000123 shows as 123). For a person to read, export again with format xlsx."
 
 func exportTransactions(ctx context.Context, env *tools.Env, args exportTransactionsArgs) (*tools.Plan, error) {
+	labels, err := sale.For(ctx, env, env.Period.Span)
+	if err != nil {
+		return nil, err
+	}
 	movements, seen, err := collectWithFees(ctx, env)
 	if err != nil {
 		return nil, err
 	}
 	in := language(env, args.Language)
-	columns := slices.Concat(leadingColumns(env.Settings.Zone), feeColumns(), []movementColumn{authColumn()}, outcomeColumns(), modeColumns(env.Period.IncludeTest))
+	columns := slices.Concat(leadingColumns(env.Settings.Zone), feeColumns(), []movementColumn{authColumn()},
+		outcomeColumns(), modeColumns(env.Period.IncludeTest), labelColumns(labels))
 	rows := table(lang.T("Transactions", "Transacciones"), in, columns, movements)
 	// The totals come before the file, so that the rows can be freed while it is compressed.
 	sums := convert(tallyOf(movements.All(), env.Settings.Zone), (*tally).totals)

@@ -50,7 +50,10 @@ type feeAnswer struct {
 }
 
 func feeReport(ctx context.Context, env *tools.Env, _ feeReportArgs) (feeAnswer, error) {
-	fees, err := tallied(ctx, env, ledger.Most, (*tally).feeReport)
-	return feeAnswer{fees, "tilopay_cost is commission, iva_commission, cost and iva_tilopay. tax_withheld is rent and retention_iva, which go to the tax " +
-		"authority and are not a cost of Tilopay. Bank transfer fees show only on settlements."}, err
+	const note = "tilopay_cost is commission, iva_commission, cost and iva_tilopay. tax_withheld is rent and " +
+		"retention_iva, which go to the tax authority and are not a cost of Tilopay. " +
+		"Bank transfer fees show only on settlements."
+	tallies := perCurrency[tally]{}
+	seen, err := scanWithFees(ctx, env, env.Period.Span, ledger.Most, into(tallies, env.Settings.Zone))
+	return feeAnswer{report[currencyFees]{convert(tallies, (*tally).feeReport), seen}, note}, err
 }

@@ -3,7 +3,6 @@ package reports
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
@@ -45,10 +44,8 @@ func (f *front) line(look sheet.Look, label lang.Text, text formula, value func(
 	row := []any{sheet.Styled{Look: look, Value: label.In(f.in)}}
 	for i, currency := range f.currencies {
 		cell := value(currency, f.tallies[currency])
-		if amount, optional := cell.(*money.Amount); optional && amount == nil {
-			cell = nil
-		} else if optional {
-			cell = *amount
+		if amount, optional := cell.(*money.Amount); optional {
+			cell = amountCell(amount)
 		}
 		if cell != nil {
 			cell = sheet.Formula{Text: text(i + 1), Value: cell}
@@ -72,7 +69,12 @@ func (f *front) count(t sheet.Table, only string) formula {
 }
 
 func (f *front) sum(t sheet.Table, column int, only string) formula {
-	return f.over("SUMIFS", t.Range(column)+",", t.Range(currencyColumn), only)
+	return f.sumBy(t, currencyColumn, column, only)
+}
+
+// sumBy is sum for a table that has its currencies elsewhere than a table of movements.
+func (f *front) sumBy(t sheet.Table, currencies, column int, only string) formula {
+	return f.over("SUMIFS", t.Range(column)+",", t.Range(currencies), only)
 }
 
 // where is a further condition for count or sum.
@@ -91,15 +93,21 @@ func join(operator string, rows ...int) formula {
 	}
 }
 
-func summarySheet(env *tools.Env, in lang.Language, r *reconciliation, s sheets) sheet.Table {
+func summarySheet(
+	env *tools.Env, in lang.Language, r *reconciliation, s sheets, uncaptured perCurrency[sum],
+) sheet.Table {
 	f := &front{in: in, tallies: r.tallies, currencies: r.tallies.codes()}
-	f.introduce(env, r)
+	for _, remark := range r.remarks(env, lang.T("See the sheet Findings.", "Vea la hoja Diferencias.")) {
+		f.say(remark.look, remark.text)
+	}
 	if len(f.currencies) == 0 {
 		f.say(sheet.Note, lang.T("There were no transactions.", "No hubo transacciones."))
 	} else {
 		f.earnings(s)
-		f.attempts(s)
+		f.leftOut(r, s, uncaptured)
+		f.bridge(r, s)
 		f.deposits(r, s)
+		f.invoices(r, s)
 	}
 	columns := []sheet.Column{{Width: 52}}
 	for range max(2, len(f.currencies)) {
@@ -111,29 +119,6 @@ func summarySheet(env *tools.Env, in lang.Language, r *reconciliation, s sheets)
 		}
 		return f.rows[row][column]
 	}}
-}
-
-func (f *front) introduce(env *tools.Env, r *reconciliation) {
-	const minute = "2006-01-02 15:04"
-	f.say(sheet.Title, lang.T("Tilopay reconciliation: %s", "Conciliación de Tilopay: %s", lang.Clip(businessName(env), 40)))
-	f.say(sheet.Note, lang.T("From %s to %s (%s). Made on %s.", "Del %s al %s (%s). Generado el %s.", env.Period.Start.Format(minute),
-		env.Period.End.Add(-time.Second).Format(minute), env.Settings.Zone, env.Now.In(env.Settings.Zone).Format(minute)))
-	for _, gap := range r.gaps {
-		f.say(sheet.Warning, lang.T("INCOMPLETE. %s", "INCOMPLETO. %s", gap))
-	}
-	if env.Now.Before(env.Period.End) {
-		f.say(sheet.Warning, lang.T("The period has not ended.", "El período no ha terminado."))
-	}
-	if len(r.findings) > 0 {
-		f.say(sheet.Warning, lang.T("Things that do not add up: %d. See the sheet Findings.", "Partidas que no cuadran: %d. Vea la hoja Diferencias.", len(r.findings)))
-	} else if len(r.gaps) == 0 {
-		f.say(sheet.Note, lang.T("Everything was checked, and it adds up.", "Todo se comprobó y cuadra."))
-	}
-	if env.Period.IncludeTest {
-		f.say(sheet.Warning, lang.T("Test payments, which are not real money, are included.", "Se incluyen pagos de prueba, que no son dinero real."))
-	} else if r.seen.TestRows > 0 {
-		f.say(sheet.Note, lang.T("Test transactions left out: %d.", "Transacciones de prueba excluidas: %d.", r.seen.TestRows))
-	}
 }
 
 func (f *front) earnings(s sheets) {
@@ -162,20 +147,44 @@ func (f *front) earnings(s sheets) {
 	f.heading(lang.T("Refunds and reversals", "Reembolsos y reversiones"))
 	f.line(sheet.Normal, lang.T("Number of refunds", "Cantidad de reembolsos"), f.count(s.refunds, ""), func(_ string, t *tally) any { return t.returns.Count })
 	returned := f.line(sheet.Normal, lang.T("Less: amount returned", "Menos: monto devuelto"), f.sum(s.refunds, amountColumn, ""), func(_ string, t *tally) any { return t.returns.Amount })
-	costs := f.line(sheet.Normal, lang.T("Less: cost of refunds", "Menos: costo de los reembolsos"), f.sum(s.refunds, firstFeeColumn+6, ""), func(_ string, t *tally) any { return t.refundCosts() })
+	costs := f.line(sheet.Normal, lang.T("Less: cost of refunds", "Menos: costo de los reembolsos"), f.sum(s.refunds, totalFeeColumn, ""), func(_ string, t *tally) any { return t.refundCosts() })
 	f.line(sheet.Total, lang.T("Net after refunds", "Neto después de reembolsos"), join("-", net, returned, costs), func(_ string, t *tally) any { return t.netAfterRefunds() })
 }
 
-func (f *front) attempts(s sheets) {
+// leftOut lists what is in neither net.
+func (f *front) leftOut(r *reconciliation, s sheets, uncaptured perCurrency[sum]) {
 	f.heading(lang.T("Not counted above", "No incluido arriba"))
-	pair := func(label lang.Text, in sheet.Table, kind ledger.Kind, of func(*tally) sum) {
-		only := where(in, kindColumn, kindLabel(kind).In(f.in))
-		f.line(sheet.Normal, lang.T("%s: number", "%s: cantidad", label), f.count(in, only), func(_ string, t *tally) any { return of(t).Count })
-		f.line(sheet.Normal, lang.T("%s: amount", "%s: monto", label), f.sum(in, amountColumn, only), func(_ string, t *tally) any { return of(t).Amount })
+	pair := func(label lang.Text, in sheet.Table, only string, of func(currency string, t *tally) sum) {
+		f.line(sheet.Normal, lang.T("%s: number", "%s: cantidad", label), f.count(in, only),
+			func(currency string, t *tally) any { return of(currency, t).Count })
+		f.line(sheet.Normal, lang.T("%s: amount", "%s: monto", label), f.sum(in, amountColumn, only),
+			func(currency string, t *tally) any { return of(currency, t).Amount })
 	}
-	pair(lang.T("Declined payments", "Pagos rechazados"), s.declines, ledger.Decline, func(t *tally) sum { return t.declines })
-	pair(lang.T("Abandoned payments", "Pagos abandonados"), s.declines, ledger.Abandoned, func(t *tally) sum { return t.abandoned })
-	pair(lang.T("Holds placed", "Preautorizaciones"), s.holds, ledger.Hold, func(t *tally) sum { return t.holds })
+	ofKind := func(in sheet.Table, kind ledger.Kind) string { return where(in, kindColumn, kindLabel(kind).In(f.in)) }
+	pair(lang.T("Declined payments", "Pagos rechazados"), s.declines, ofKind(s.declines, ledger.Decline),
+		func(_ string, t *tally) sum { return t.declines })
+	pair(lang.T("Abandoned payments", "Pagos abandonados"), s.declines, ofKind(s.declines, ledger.Abandoned),
+		func(_ string, t *tally) sum { return t.abandoned })
+	pair(lang.T("Holds not captured in the period", "Preautorizaciones sin capturar en el período"),
+		s.holds, where(s.holds, capturedColumn, notCaptured),
+		func(currency string, _ *tally) sum { return *uncaptured.of(currency) })
+	ifAny := func(label lang.Text, kind ledger.Kind, of func(string, *tally) sum) {
+		if r.movements.Only(kind).Len() > 0 {
+			pair(label, s.others, ofKind(s.others, kind), of)
+		}
+	}
+	ifAny(lang.T("Changes with no known outcome", "Cambios sin resultado conocido"), ledger.Pending,
+		func(_ string, t *tally) sum { return t.pending })
+	ifAny(lang.T("Splits", "Repartos"), ledger.Split, func(_ string, t *tally) sum { return t.splits })
+	ifAny(lang.T("Other types, such as chargebacks", "Otros tipos, como contracargos"), ledger.Other,
+		func(_ string, t *tally) (all sum) {
+			for _, ofType := range t.others {
+				all.join(ofType)
+			}
+			return all
+		})
+	f.marked(sheet.Normal, transferFeesLabel(), f.transferFees(s),
+		func(currency string) *money.Amount { return r.bridges[currency].TransferFees })
 }
 
 func (f *front) deposits(r *reconciliation, s sheets) {
@@ -183,13 +192,15 @@ func (f *front) deposits(r *reconciliation, s sheets) {
 		return
 	}
 	f.heading(lang.T("Settlements", "Liquidaciones"))
-	settled := f.sum(s.sales, amountColumn, where(s.sales, settlementColumn, "<>"))
-	row := f.line(sheet.Normal, lang.T("Sales in a settlement (gross)", "Ventas ya liquidadas (bruto)"), settled,
+	settled := f.line(sheet.Normal, lang.T("Sales in a settlement (gross)", "Ventas ya liquidadas (bruto)"),
+		f.sum(s.sales, amountColumn, where(s.sales, settlementColumn, "<>")),
 		func(currency string, _ *tally) any { return r.deposits.of(currency).Settled.Amount })
 	gross := f.sum(s.sales, amountColumn, "")
-	f.line(sheet.Normal, lang.T("Sales in no settlement (gross)", "Ventas sin liquidación (bruto)"), func(column int) string { return gross(column) + "-" + sheet.Ref(row, column) },
+	f.line(sheet.Normal, lang.T("Sales in no settlement (gross)", "Ventas sin liquidación (bruto)"),
+		func(column int) string { return gross(column) + "-" + sheet.Ref(settled, column) },
 		func(currency string, t *tally) any { return t.sales.Amount - r.deposits.of(currency).Settled.Amount })
-	f.line(sheet.Normal, lang.T("Deposited in the period, for sales of any date", "Depositado en el período, por ventas de cualquier fecha"),
-		f.over("SUMIFS", s.settlements.Range(depositedColumn)+",", s.settlements.Range(depositCurrencyColumn), ""),
+	deposited := lang.T("Deposited in the period, for sales of any date",
+		"Depositado en el período, por ventas de cualquier fecha")
+	f.line(sheet.Normal, deposited, f.sumBy(s.settlements, depositCurrencyColumn, depositedColumn, ""),
 		func(currency string, _ *tally) any { return r.deposits.of(currency).Deposited.Amount })
 }

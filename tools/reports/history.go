@@ -34,12 +34,12 @@ type history struct {
 	Email string `json:"email"`
 	Name  string `json:"name,omitempty"`
 	report[customerTotals]
-	Owes        money.Totals             `json:"owes"`
-	Debts       []debt.Debt              `json:"debts,omitempty"`
-	Gaps        []string                 `json:"owes_may_miss,omitempty"`
-	OpenCharges []openCharge             `json:"open_charges"`
-	Note        string                   `json:"note"`
-	Movements   tools.List[historyEntry] `json:"movements"`
+	Owes        money.Totals              `json:"owes"`
+	Debts       []debt.Debt               `json:"debts,omitempty"`
+	Gaps        []string                  `json:"owes_may_miss,omitempty"`
+	OpenCharges []openCharge              `json:"open_charges"`
+	Note        string                    `json:"note"`
+	Movements   tools.List[labelledEntry] `json:"movements"`
 }
 
 func customerHistory(ctx context.Context, env *tools.Env, args customerHistoryArgs) (history, error) {
@@ -84,19 +84,13 @@ func customerHistory(ctx context.Context, env *tools.Env, args customerHistoryAr
 		Note: "Movements are those of this range and this email; startDate reaches further back. " +
 			"Debts are of any date.",
 		Movements: sale.Labelled(env, labels, tools.ListOf(movements),
-			func(m *ledger.Movement, label sale.Label) historyEntry {
-				if label.Name == debtor.Name {
+			func(m *ledger.Movement, label sale.Label) labelledEntry {
+				if label.Name == debtor.Name { // Only a payment for someone else needs one.
 					label.Name = ""
 				}
-				return historyEntry{entryOf(env, m), label}
+				return labelledEntry{entryOf(env, m), label}
 			}),
 	}, nil
-}
-
-// historyEntry has a name only for a payment that was for someone else.
-type historyEntry struct {
-	entry
-	sale.Label
 }
 
 func openCharges(env *tools.Env, debts []debt.Debt) []openCharge {

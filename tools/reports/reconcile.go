@@ -30,6 +30,15 @@ type reconciliation struct {
 	settlements []settlement.Settlement
 	// settledIn is by the movement's id.
 	settledIn map[string]*settlement.Settlement
+	// salesIn adds up the period's sales that each settlement pays for.
+	salesIn map[*settlement.Settlement]sum
+
+	// standings is nil if what Tilopay owed cannot be known.
+	standings perCurrency[standing]
+	bridges   map[string]*bridge
+
+	invoices    []settlement.Invoice
+	hasInvoices bool
 }
 
 // finding is something that does not add up.
@@ -58,17 +67,23 @@ func (r *reconciliation) find(f finding, difference money.Amount) {
 // differs allows for the cent that Tilopay may round.
 func differs(a, b money.Amount) bool { return max(a-b, b-a) > 1 }
 
-// The time that a caller needs for each row once it is read: to check it, or also to put it in a workbook.
-const (
-	rowTime         = 12 * time.Microsecond
-	workbookRowTime = 40 * time.Microsecond
+// purpose is what a caller needs of a reconciliation.
+type purpose struct {
+	// perRow is its time for each row once that is read.
+	perRow   time.Duration
+	invoices bool
+}
+
+var (
+	forChecks   = purpose{perRow: 12 * time.Microsecond}
+	forWorkbook = purpose{perRow: 40 * time.Microsecond, invoices: true}
 )
 
-func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) (*reconciliation, error) {
+func reconcilePeriod(ctx context.Context, env *tools.Env, needs purpose) (*reconciliation, error) {
 	var (
-		r      reconciliation
-		found  settlement.Found
-		unread error
+		r                  reconciliation
+		found              settlement.Found
+		unread, noInvoices error
 	)
 	// A slow hosted server must not cost the rest of the report, nor the time that its rows need.
 	const patience = 30 * time.Second
@@ -81,11 +96,21 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) 
 			return err
 		}
 		deadline, _ := settling.Deadline()
-		time.AfterFunc(time.Until(deadline)-time.Duration(r.movements.Len())*perRow, stopSettling)
+		time.AfterFunc(time.Until(deadline)-time.Duration(r.movements.Len())*needs.perRow, stopSettling)
 		return nil
 	}
 	readSettlements := func(context.Context) error {
-		found, unread = settlement.In(settling, env, env.Period.Span)
+		var reader *settlement.Reader
+		reader, unread = settlement.Open(settling, env)
+		if unread != nil {
+			return nil //nolint:nilerr // It becomes a gap.
+		}
+		defer reader.Close()
+		if needs.invoices { // They go first, since the settlements' transactions may take all the time.
+			r.invoices, noInvoices = reader.Invoices(settling, env.Period.Span)
+			r.hasInvoices = noInvoices == nil
+		}
+		found, unread = reader.In(settling, env.Period.Span)
 		return nil
 	}
 	if err := parallel.Do(ctx, collect, readSettlements); err != nil {
@@ -101,9 +126,10 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) 
 	case fault.Is(unread, fault.NotConfigured):
 		r.gaps = append(r.gaps, lang.T(
 			"Sales were not matched to settlements, which need a working connection to Tilopay's hosted server. "+
-				"Run `tilopay-mcp connect`.",
-			"Las ventas no se cruzaron con las liquidaciones, "+
-				"que requieren una conexión activa con el servidor de Tilopay. Ejecute `tilopay-mcp connect`."))
+				"Deposits, transfer fees, invoices and what Tilopay owes are unknown. Run `tilopay-mcp connect`.",
+			"Las ventas no se cruzaron con las liquidaciones, que requieren una conexión activa con el servidor de "+
+				"Tilopay. Se desconocen los depósitos, sus costos, las facturas y lo que Tilopay adeuda. "+
+				"Ejecute `tilopay-mcp connect`."))
 	case unread != nil:
 		r.gaps = append(r.gaps, lang.T("Sales were not matched to settlements, which could not be read: %s",
 			"Las ventas no se cruzaron con las liquidaciones, que no se pudieron leer: %s",
@@ -111,6 +137,11 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, perRow time.Duration) 
 	default:
 		r.checkSettlements(found, env.Period.Span)
 	}
+	if noInvoices != nil {
+		r.gaps = append(r.gaps, lang.T("Tilopay's invoices could not be read: %s",
+			"Las facturas de Tilopay no se pudieron leer: %s", lang.Clip(noInvoices.Error(), 200)))
+	}
+	r.buildBridges(ctx, env, found)
 	return &r, nil
 }
 
@@ -198,6 +229,7 @@ func (r *reconciliation) checkOrders(movements []*ledger.Movement) {
 type reconciledCurrency struct {
 	totals
 	Deposits *deposits `json:"settlements,omitempty"`
+	Bridge   *bridge   `json:"bridge"`
 }
 
 // verdict is what both the report and the workbook answer.
@@ -222,7 +254,7 @@ func (r *reconciliation) verdict() verdict {
 	}
 	v.report = report[reconciledCurrency]{map[string]reconciledCurrency{}, r.seen}
 	for currency, t := range r.tallies {
-		v.Currencies[currency] = reconciledCurrency{t.totals(), r.deposits[currency]}
+		v.Currencies[currency] = reconciledCurrency{t.totals(), r.deposits[currency], r.bridges[currency]}
 	}
 	for _, gap := range r.gaps {
 		v.NotChecked = append(v.NotChecked, gap.EN)
@@ -235,15 +267,16 @@ func (r *reconciliation) verdict() verdict {
 
 type reconcileAnswer struct {
 	verdict
+	*depositList
 	Findings tools.List[finding] `json:"findings"`
 }
 
 func reconcile(ctx context.Context, env *tools.Env, _ reconcileArgs) (reconcileAnswer, error) {
-	r, err := reconcilePeriod(ctx, env, rowTime)
+	r, err := reconcilePeriod(ctx, env, forChecks)
 	if err != nil {
 		return reconcileAnswer{}, err
 	}
-	return reconcileAnswer{r.verdict(), tools.Map(tools.ListOf(r.findings), func(f finding) finding {
+	return reconcileAnswer{r.verdict(), r.listDeposits(), tools.Map(tools.ListOf(r.findings), func(f finding) finding {
 		f.Detail = f.text.EN
 		return f
 	})}, nil

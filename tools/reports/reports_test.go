@@ -128,14 +128,14 @@ func TestPeriodsAreComparedAtEqualLength(t *testing.T) {
 		{args{"period": "yesterday"}, "03-15 00:00:00", "03-15 23:59:59"},
 		{args{"period": "this_week"}, "03-08 00:00:00", "03-10 15:00:00"},
 		{args{"period": "this_month"}, "02-01 00:00:00", "02-17 15:00:00"},
-		{lastMonth, "01-04 00:00:00", "01-31 23:59:59"},
+		{lastMonth, "01-01 00:00:00", "01-31 23:59:59"},
 		{args{"startDate": "2027-03-10 18:00:00", "endDate": "2027-03-12 17:59:59"}, "03-08 12:00:00", "03-10 11:59:59"},
 	} {
 		c.Call("tilopay_analyze_sales", want.args).Is("previous_range.start", "2027-"+want.start, "previous_range.end", "2027-"+want.end)
 	}
 	c.Call("tilopay_analyze_sales", args{"startDate": "2027-04-01", "endDate": "2027-04-02"}).Fails("invalid_arguments", "not begun")
 	w.SetClock(at("03-31 12:00")) // Longer than all of February.
-	c.Call("tilopay_analyze_sales", nil).Is("previous_range.start", "2027-01-29 00:00:00", "previous_range.end", "2027-02-28 12:00:00")
+	c.Call("tilopay_analyze_sales", nil).Is("previous_range.start", "2027-02-01 00:00:00", "previous_range.end", "2027-02-28 23:59:59")
 }
 
 func TestATrendNeedsASample(t *testing.T) {

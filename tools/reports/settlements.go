@@ -66,7 +66,7 @@ func (r *reconciliation) checkSettlements(found settlement.Found, span clock.Spa
 }
 
 func depositedIn(s *settlement.Settlement, span clock.Span) bool {
-	return span.Contains(s.Date) && !slices.Contains(s.Missing, "total")
+	return span.Contains(s.Date) && s.Has("total")
 }
 
 // checkSubtotal takes either reading, since whether a subtotal is net of refunds is unknown.
@@ -82,7 +82,7 @@ func (r *reconciliation) checkSubtotal(s *settlement.Settlement) {
 			returned += t.Amount
 		}
 	}
-	if !slices.Contains(s.Missing, "subtotal") && differs(s.Subtotal, sold) && differs(s.Subtotal, sold-returned) {
+	if s.Has("subtotal") && differs(s.Subtotal, sold) && differs(s.Subtotal, sold-returned) {
 		r.find(finding{Kind: "settlement_subtotal_differs", Settlement: s.ID, Currency: s.Currency, text: lang.T("Its subtotal is %s, but it lists sales of %s and refunds of %s.",
 			"Su subtotal es %s, pero detalla ventas por %s y reembolsos por %s.", s.Subtotal, sold, returned)}, s.Subtotal-sold+returned)
 	}
@@ -173,6 +173,7 @@ func (r *reconciliation) match(s *settlement.Settlement, t *ledger.Movement, ind
 
 // countSettled also finds the sales that were passed over, if every settlement is known.
 func (r *reconciliation) countSettled(allKnown bool) {
+	r.salesIn = map[*settlement.Settlement]sum{}
 	sales := r.movements.Only(ledger.Sale, ledger.Capture)
 	for n := sales.Len() - 1; n >= 0; n-- {
 		m := sales.At(n)
@@ -181,7 +182,9 @@ func (r *reconciliation) countSettled(allKnown bool) {
 		}
 		d := r.deposits.of(m.Currency)
 		if r.settledIn[m.ID] != nil {
-			if d.Settled.add(m.Amount); d.newest.IsZero() {
+			d.Settled.add(m.Amount)
+			addTo(r.salesIn, r.settledIn[m.ID], m.Amount)
+			if d.newest.IsZero() {
 				d.newest = m.Date
 			}
 			continue
@@ -190,4 +193,47 @@ func (r *reconciliation) countSettled(allKnown bool) {
 			r.find(about(m, "sale_not_settled", lang.T("This sale is in no settlement, though later ones are.", "Esta venta no está en ninguna liquidación, aunque otras posteriores sí.")), m.Amount)
 		}
 	}
+}
+
+type listedDeposit struct {
+	ID       string        `json:"settlement_id"`
+	Date     string        `json:"date,omitempty"`
+	Currency string        `json:"currency"`
+	Total    *money.Amount `json:"total"`
+	// Sales is null unless the settlement's transactions were all read.
+	Sales *sum `json:"sales_of_period"`
+}
+
+type depositList struct {
+	Deposits  []listedDeposit `json:"deposits"`
+	NotListed int             `json:"earlier_deposits_not_listed,omitempty"`
+	Note      string          `json:"note"`
+}
+
+// mostDeposits keeps the answer for a long period short. The workbook has them all.
+const mostDeposits = 40
+
+// listDeposits gives the latest, oldest first. It is nil if the settlements could not be read.
+func (r *reconciliation) listDeposits() *depositList {
+	if r.deposits == nil {
+		return nil
+	}
+	list := &depositList{
+		Deposits:  []listedDeposit{},
+		NotListed: max(0, len(r.settlements)-mostDeposits),
+		Note: "Deposits are as Tilopay reports them, not read from the bank. The list includes those made after the " +
+			"period for its sales. tilopay_settlement_balance has the next one's date.",
+	}
+	for i := list.NotListed; i < len(r.settlements); i++ {
+		s := &r.settlements[i]
+		deposit := listedDeposit{ID: s.ID, Currency: s.Currency, Total: ifKnown(s.Total, s.Has("total"))}
+		if !s.Date.IsZero() {
+			deposit.Date = s.Date.Format(time.DateOnly)
+		}
+		if s.Detailed {
+			deposit.Sales = new(r.salesIn[s])
+		}
+		list.Deposits = append(list.Deposits, deposit)
+	}
+	return list
 }

@@ -9,6 +9,7 @@ import (
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/sale"
 )
 
 // totals are one currency's figures, under the names of Tilopay's hosted server, which published agent skills rely on.
@@ -49,7 +50,9 @@ type partialDeductions struct {
 
 // apart is what is neither a sale, a refund nor a failed payment.
 type apart struct {
-	Holds    sum `json:"holds_placed,omitzero"`
+	Holds sum `json:"holds_placed,omitzero"`
+	// Captured is the exception: it says how much of the gross comes from holds, whenever they were placed.
+	Captured sum `json:"holds_captured_and_in_gross,omitzero"`
 	Releases sum `json:"holds_released,omitzero"`
 	Rejected sum `json:"rejected_modifications,omitzero"`
 	Pending  sum `json:"pending_modifications,omitzero"`
@@ -62,8 +65,10 @@ type apart struct {
 
 func (t *tally) totals() totals {
 	all := totals{
-		Gross: t.sales.Amount, Refunded: t.returns.Amount, Net: t.net(), RefundCosts: t.refundCosts(), NetAfterRefunds: t.netAfterRefunds(),
-		AverageTicket: t.sales.average(), ApprovalRate: t.approvalRate(), Apart: apart{t.holds, t.releases, t.rejected, t.pending, t.splits, t.lateCaptures, t.others},
+		Gross: t.sales.Amount, Refunded: t.returns.Amount,
+		Net: t.net(), RefundCosts: t.refundCosts(), NetAfterRefunds: t.netAfterRefunds(),
+		AverageTicket: t.sales.average(), ApprovalRate: t.approvalRate(),
+		Apart: apart{t.holds, t.captures, t.releases, t.rejected, t.pending, t.splits, t.lateCaptures, t.others},
 	}
 	all.Payments.Approved, all.Payments.Declined = t.sales.Count, t.declines.Count
 	all.Payments.Abandoned, all.Payments.Refunds = t.abandoned.Count, t.returns.Count
@@ -87,6 +92,7 @@ type hourSum struct {
 
 type currencySummary struct {
 	totals
+	*conceptReport
 	DeclineReasons []reasonSum  `json:"declineReasons"`
 	ByWeekday      []weekdaySum `json:"byWeekday"`
 	// ByHour leaves out the hours with no sale.
@@ -123,17 +129,38 @@ type report[T any] struct {
 	scanned
 }
 
-// tallied reports on the period's totals, with their deductions.
-func tallied[T any](ctx context.Context, env *tools.Env, effort ledger.Effort, view func(*tally) T) (report[T], error) {
-	tallies := perCurrency[tally]{}
-	seen, err := scanWithFees(ctx, env, env.Period.Span, effort, into(tallies, env.Settings.Zone))
-	return report[T]{convert(tallies, view), seen}, err
+type summaryAnswer struct {
+	report[currencySummary]
+	ConceptNote string `json:"concept_note,omitempty"`
 }
 
-func salesSummary(ctx context.Context, env *tools.Env, args salesSummaryArgs) (report[currencySummary], error) {
+func salesSummary(ctx context.Context, env *tools.Env, args salesSummaryArgs) (answer summaryAnswer, err error) {
 	effort := ledger.IfAll // With any missing, its net would be null however long it waited.
 	if !args.Deductions {
 		effort = ledger.None
 	}
-	return tallied(ctx, env, effort, func(t *tally) currencySummary { return t.summary(env.Period.Span, env.Now) })
+	var labels *sale.Labels
+	if args.By == "concept" {
+		labels, err = sale.For(ctx, env, env.Period.Span)
+		if err != nil {
+			return answer, err
+		}
+		answer.ConceptNote = "Tilopay does not say what was sold. " + labels.Caveat()
+	}
+	tallies, sold := perCurrency[tally]{}, perCurrency[concepts]{}
+	answer.scanned, err = scanWithFees(ctx, env, env.Period.Span, effort, func(m ledger.Movement) {
+		tallies.of(m.Currency).add(&m, env.Settings.Zone)
+		if labels != nil && m.Kind.IsRevenue() {
+			sold.of(m.Currency).add(labels.Of(&m), m.Amount)
+		}
+	})
+	answer.Currencies = map[string]currencySummary{}
+	for currency, t := range tallies {
+		summary := t.summary(env.Period.Span, env.Now)
+		if labels != nil {
+			summary.conceptReport = sold.of(currency).report()
+		}
+		answer.Currencies[currency] = summary
+	}
+	return answer, err
 }

@@ -21,6 +21,11 @@ type sum struct {
 
 func (s *sum) add(amount money.Amount) { s.Count, s.Amount = s.Count+1, s.Amount+amount }
 
+func (s *sum) join(other sum) {
+	s.Count += other.Count
+	s.Amount += other.Amount
+}
+
 func (s sum) average() money.Amount { return s.Amount.Scale(1, int64(s.Count)) }
 
 // percentage has two decimals, and is written as amounts are.
@@ -50,7 +55,7 @@ func (c *charged) add(m *ledger.Movement) {
 // tally adds up one currency's movements. Every report's totals come from it.
 type tally struct {
 	sales, returns, declines, abandoned sum
-	holds, releases, splits             sum
+	holds, captures, releases, splits   sum
 	rejected, pending, lateCaptures     sum
 	others                              map[string]sum
 	saleFees, returnFees                charged
@@ -72,6 +77,9 @@ func (t *tally) add(m *ledger.Movement, zone *time.Location) {
 		t.byWeekday[day.weekday()].add(m.Amount)
 		t.byHour[hour].add(m.Amount)
 		addTo(t.byDay, day, m.Amount)
+		if m.Kind == ledger.Capture {
+			t.captures.add(m.Amount)
+		}
 	case ledger.Refund, ledger.Reversal:
 		t.returns.add(m.Amount)
 		t.returnFees.add(m)
@@ -148,6 +156,16 @@ func (t *tally) netAfterRefunds() *money.Amount {
 		return nil
 	}
 	return new(*net - t.returns.Amount - *costs)
+}
+
+// allFees is the deductions of sales and returns together, and nil while any are unknown.
+func (t *tally) allFees() *tilopay.Fees {
+	if t.netAfterRefunds() == nil {
+		return nil
+	}
+	all := t.saleFees.fees
+	all.Add(t.returnFees.fees)
+	return &all
 }
 
 // The least that a trend or a best day may rest on.

@@ -10,60 +10,81 @@ import (
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/sale"
 	"tilopay-mcp/tools/reports/settlement"
 	"tilopay-mcp/tools/reports/sheet"
 )
 
 // sheets are those that the workbook's summary adds up.
-type sheets struct{ sales, refunds, declines, holds, settlements sheet.Table }
+type sheets struct{ sales, refunds, declines, holds, others, settlements, balances, invoices sheet.Table }
 
-// settlementColumn is the place of the settlement's id, on the sheets of sales and refunds.
-const settlementColumn = firstFeeColumn + 8
+const (
+	// settlementColumn is the place of the settlement's id, on the sheets of sales and refunds.
+	settlementColumn = totalFeeColumn + 2
+	// capturedColumn is the place, on the sheet of holds, that says whether each was captured.
+	capturedColumn = amountColumn + 2
+)
 
-func exportReconciliation(ctx context.Context, env *tools.Env, args exportReconciliationArgs) (*tools.Plan, error) {
-	r, err := reconcilePeriod(ctx, env, workbookRowTime)
+func exportWorkbook(ctx context.Context, env *tools.Env, in lang.Language, labels *sale.Labels) (*tools.Plan, error) {
+	r, err := reconcilePeriod(ctx, env, forWorkbook)
 	if err != nil {
 		return nil, err
 	}
-	in := language(env, args.Language)
+	leading := leadingColumns(env.Settings.Zone)
+	trailing := slices.Concat(modeColumns(env.Period.IncludeTest), labelColumns(labels))
 	list := func(name lang.Text, columns []movementColumn, kinds ...ledger.Kind) sheet.Table {
-		rows := r.movements.Only(kinds...)
-		return table(name, in, slices.Concat(leadingColumns(env.Settings.Zone), columns, modeColumns(env.Period.IncludeTest)), rows)
+		return table(name, in, slices.Concat(leading, columns, trailing), r.movements.Only(kinds...))
 	}
-	settled := slices.Concat(feeColumns(), r.settledColumns())
+	settledIn := func(m *ledger.Movement) *settlement.Settlement { return r.settledIn[m.ID] }
+	refundColumns := slices.Concat(feeColumns(), settlementColumns(settledIn))
+	saleColumns := append(slices.Clone(refundColumns), authColumn())
+	captured := capturedOrders(r.movements)
+	holdColumns := []movementColumn{authColumn(), captured.column()}
 	s := sheets{
-		sales:       list(lang.T("Sales", "Ventas"), append(slices.Clone(settled), authColumn()), ledger.Sale, ledger.Capture),
-		refunds:     list(lang.T("Refunds", "Reembolsos"), settled, ledger.Refund, ledger.Reversal),
-		declines:    list(lang.T("Declines", "Rechazos"), outcomeColumns(), ledger.Decline, ledger.Abandoned),
-		holds:       list(lang.T("Holds", "Preautorizaciones"), []movementColumn{authColumn()}, ledger.Hold, ledger.Release),
-		settlements: table(lang.T("Settlements", "Liquidaciones"), in, depositColumns(env.Period.Span), listed[settlement.Settlement](r.settlements)),
+		sales:    list(lang.T("Sales", "Ventas"), saleColumns, ledger.Sale, ledger.Capture),
+		refunds:  list(lang.T("Refunds", "Reembolsos"), refundColumns, ledger.Refund, ledger.Reversal),
+		declines: list(lang.T("Declines", "Rechazos"), outcomeColumns(), ledger.Decline, ledger.Abandoned),
+		holds:    list(lang.T("Holds", "Preautorizaciones"), holdColumns, ledger.Hold, ledger.Release),
+		others: list(lang.T("Other", "Otros"), outcomeColumns(),
+			ledger.Rejected, ledger.Pending, ledger.Split, ledger.Other, ledger.LateCapture),
+		settlements: table(lang.T("Settlements", "Liquidaciones"), in, depositColumns(env.Period.Span),
+			listed[settlement.Settlement](r.settlements)),
+		balances: balancesSheet(in, r),
+		invoices: invoicesSheet(in, r.invoices),
 	}
-	tables := []sheet.Table{summarySheet(env, in, r, s), s.sales, s.refunds, s.declines, s.holds, s.settlements}
-	for _, extra := range []sheet.Table{
-		table(lang.T("Findings", "Diferencias"), in, findingColumns(), listed[finding](r.findings)),
-		list(lang.T("Other", "Otros"), outcomeColumns(), ledger.Rejected, ledger.Pending, ledger.Split, ledger.Other, ledger.LateCapture),
-	} {
-		if extra.Len > 0 {
-			tables = append(tables, extra)
+	findings := table(lang.T("Findings", "Diferencias"), in, findingColumns(), listed[finding](r.findings))
+	front := summarySheet(env, in, r, s, captured.leftOf(r.movements))
+	tables := []sheet.Table{front, s.sales, s.refunds, s.declines, s.holds, s.settlements}
+	addIf := func(wanted bool, t sheet.Table) {
+		if wanted {
+			tables = append(tables, t)
 		}
 	}
+	addIf(r.deposits != nil, depositsSheet(in, env.Settings.Zone, r, labels))
+	addIf(r.standings != nil, s.balances)
+	addIf(r.hasInvoices, s.invoices)
+	addIf(findings.Len > 0, findings)
+	addIf(s.others.Len > 0, s.others)
 	result := r.verdict() // Before the workbook, so that the rows can be freed while it is compressed.
 	data, err := sheet.Workbook(ctx, tables...)
 	return exportPlan(env, lang.T("reconciliation", "conciliacion").In(in), "xlsx", data, result), err
 }
 
-func (r *reconciliation) settledColumns() []movementColumn {
-	of := func(cell func(*settlement.Settlement) any) func(*ledger.Movement) any {
-		return func(m *ledger.Movement) any {
-			if s := r.settledIn[m.ID]; s != nil {
+// settlementColumns name the settlement of each row that has one.
+func settlementColumns[T any](of func(T) *settlement.Settlement) []column[T] {
+	with := func(cell func(*settlement.Settlement) any) func(T) any {
+		return func(row T) any {
+			if s := of(row); s != nil {
 				return cell(s)
 			}
 			return nil
 		}
 	}
-	return []movementColumn{
-		{lang.T("Settlement", "Liquidación"), 14, of(func(s *settlement.Settlement) any { return s.ID })},
-		{lang.T("Deposit date", "Fecha de depósito"), 13, of(func(s *settlement.Settlement) any { return dateCell(s.Date, 0) })},
+	id := func(s *settlement.Settlement) any { return s.ID }
+	date := func(s *settlement.Settlement) any { return dateCell(s.Date, 0) }
+	return []column[T]{
+		{lang.T("Settlement", "Liquidación"), 14, with(id)},
+		{lang.T("Deposit date", "Fecha de depósito"), 13, with(date)},
 	}
 }
 
@@ -77,7 +98,9 @@ func dateCell(t time.Time, days int) any {
 // The places of the settlements' columns that the summary refers to.
 const (
 	depositCurrencyColumn = 4
-	depositedColumn       = 15
+	// transferColumn is followed by its VAT.
+	transferColumn  = 12
+	depositedColumn = 15
 )
 
 func depositColumns(span clock.Span) []column[settlement.Settlement] {
@@ -91,10 +114,7 @@ func depositColumns(span clock.Span) []column[settlement.Settlement] {
 	}
 	figure := func(title lang.Text, field string, value func(row) money.Amount) {
 		columns = append(columns, column[row]{title, 18, func(s row) any {
-			if slices.Contains(s.Missing, field) {
-				return nil
-			}
-			return value(s)
+			return ifKnown(value(s), s.Has(field))
 		}})
 	}
 	figure(lang.T("Subtotal", "Subtotal"), "subtotal", func(s row) money.Amount { return s.Subtotal })
@@ -126,12 +146,7 @@ func findingColumns() []column[finding] {
 		{lang.T("Transaction", "Transacción"), 14, func(f finding) any { return f.Transaction }},
 		{lang.T("Settlement", "Liquidación"), 14, func(f finding) any { return f.Settlement }},
 		{lang.T("Currency", "Moneda"), 11, func(f finding) any { return f.Currency }},
-		{lang.T("Difference", "Diferencia"), 15, func(f finding) any {
-			if f.Difference == nil {
-				return nil
-			}
-			return *f.Difference
-		}},
+		{lang.T("Difference", "Diferencia"), 15, func(f finding) any { return f.Difference }},
 		{lang.T("What was found", "Qué se encontró"), 110, func(f finding) any { return f.text }},
 	}
 }

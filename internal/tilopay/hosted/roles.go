@@ -11,6 +11,7 @@ import (
 const (
 	ListSettlements        = "tilopay_settlements_list"
 	SettlementTransactions = "tilopay_settlement_transactions"
+	ListInvoices           = "tilopay_billing_list"
 	ListMovements          = "baas_list_movements"
 	GetTransfer            = "baas_get_transfer"
 	ListApprovals          = "banca_list_approvals"

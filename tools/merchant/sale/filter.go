@@ -2,7 +2,6 @@ package sale
 
 import (
 	"context"
-	"fmt"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
@@ -52,9 +51,5 @@ func (f Filter) Caveat(labels *Labels) string {
 	if f.Search == "" {
 		return ""
 	}
-	caveat := "Names and descriptions are known only for contacts, subscribers and what was made here."
-	if labels.Unchecked > 0 {
-		caveat += fmt.Sprintf(" %d links were not checked yet; the same call again checks more.", labels.Unchecked)
-	}
-	return caveat
+	return labels.Caveat()
 }

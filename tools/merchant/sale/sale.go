@@ -4,6 +4,7 @@ package sale
 
 import (
 	"context"
+	"fmt"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/money"
@@ -110,6 +111,15 @@ func (l *Labels) Of(m *ledger.Movement) Label {
 
 // NameOf returns the name that goes with an email, or "".
 func (l *Labels) NameOf(email string) string { return l.names[email] }
+
+// Caveat says which labels are missing.
+func (l *Labels) Caveat() string {
+	caveat := "Names and descriptions are known only for contacts, subscribers and what was made here."
+	if l.Unchecked > 0 {
+		caveat += fmt.Sprintf(" %d links were not checked yet; the same call again checks more.", l.Unchecked)
+	}
+	return caveat
+}
 
 // MostLinks is how many links a list or a report asks Tilopay about for the sake of its labels.
 const MostLinks = 20

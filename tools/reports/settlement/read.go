@@ -13,11 +13,29 @@ import (
 )
 
 const (
-	// longestWait is how long after a sale its deposit is looked for, when a settlement does not give its period.
-	longestWait = 35 * 24 * time.Hour
+	// LongestWait is how long after a sale its deposit is looked for, when no settlement's period says.
+	LongestWait = 35 * 24 * time.Hour
 	// reserve is the time that reading transactions leaves the caller to answer in.
 	reserve = 5 * time.Second
 )
+
+// Reader is an open session with the hosted server.
+type Reader struct {
+	session *hosted.Session
+	zone    *time.Location
+}
+
+// Open gives a not_configured error for a commerce that is not connected to the hosted server.
+func Open(ctx context.Context, env *tools.Env) (*Reader, error) {
+	session, err := env.Hosted.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{session, env.Settings.Zone}, nil
+}
+
+// Close ends the session.
+func (r *Reader) Close() { r.session.Close() }
 
 // Found is the settlements of a span.
 type Found struct {
@@ -25,48 +43,76 @@ type Found struct {
 	Settlements []Settlement
 	// Complete is false if Tilopay may have others that belong here.
 	Complete bool
+	// Through is, by currency, the moment up to which the listed settlements of any date pay for sales.
+	// It is zero if none of them says.
+	Through map[string]time.Time
 }
 
-// In returns the settlements that were deposited in a span or may hold its sales, with their transactions.
-// A commerce that is not connected to the hosted server gets a not_configured error.
-func In(ctx context.Context, env *tools.Env, span clock.Span) (Found, error) {
-	session, err := env.Hosted.Open(ctx)
+// In returns the settlements that were deposited in a span, or later for sales up to its end, with their transactions.
+func (r *Reader) In(ctx context.Context, span clock.Span) (Found, error) {
+	dateOf := func(row *jsontree.Node) time.Time { return readSettlement(row, r.zone).Date }
+	rows, complete, err := r.listSince(ctx, hosted.ListSettlements, span.Start.Add(-LongestWait), dateOf)
 	if err != nil {
 		return Found{}, err
 	}
-	defer session.Close()
-	read := func(row *jsontree.Node) Settlement { return readSettlement(row, env.Settings.Zone) }
-	passed := false
-	listing, err := session.List(ctx, hosted.ListSettlements, nil, func(rows []*jsontree.Node) bool {
-		newest, oldest := read(rows[0]).Date, read(rows[len(rows)-1]).Date
-		passed = !oldest.IsZero() && oldest.Before(newest) && clock.AddDays(oldest, 1).Before(span.Start)
-		return passed
-	})
-	if err != nil {
-		return Found{}, err
-	}
-	found := Found{Complete: listing.Complete || passed}
+	found := Found{Complete: complete, Through: map[string]time.Time{}}
 	seen := map[string]bool{}
-	for _, row := range listing.Rows {
-		if s := read(row); s.touches(span) && (s.ID == "" || !seen[s.ID]) {
-			found.Settlements, seen[s.ID] = append(found.Settlements, s), true
+	for _, row := range rows {
+		s := readSettlement(row, r.zone)
+		switch {
+		case !s.touches(span):
+			found.extendThrough(s)
+		case s.ID == "" || !seen[s.ID]:
+			found.Settlements = append(found.Settlements, s)
+			seen[s.ID] = true
 		}
 	}
 	slices.SortStableFunc(found.Settlements, func(a, b Settlement) int { return a.Date.Compare(b.Date) })
-	addTransactions(ctx, session, found.Settlements)
+	addTransactions(ctx, r.session, found.Settlements, span)
+	for _, s := range found.Settlements {
+		found.extendThrough(s)
+	}
 	return found, nil
+}
+
+func (f *Found) extendThrough(s Settlement) {
+	through := f.Through[s.Currency]
+	if s.Period.End.After(through) {
+		through = s.Period.End
+	}
+	if _, last, known := s.reach(); known && !last.Before(through) {
+		through = last.Add(time.Second)
+	}
+	f.Through[s.Currency] = through
+}
+
+// listSince reads a list's pages until they end or, if the newest come first, until they pass a date.
+func (r *Reader) listSince(
+	ctx context.Context, tool string, since time.Time, dateOf func(*jsontree.Node) time.Time,
+) (rows []*jsontree.Node, complete bool, err error) {
+	passed := false
+	listing, err := r.session.List(ctx, tool, nil, func(rows []*jsontree.Node) bool {
+		newest, oldest := dateOf(rows[0]), dateOf(rows[len(rows)-1])
+		passed = !oldest.IsZero() && oldest.Before(newest) && clock.AddDays(oldest, 1).Before(since)
+		return passed
+	})
+	return listing.Rows, listing.Complete || passed, err
 }
 
 // touches is true when in doubt.
 func (s Settlement) touches(span clock.Span) bool {
+	depositedSince := s.Date.IsZero() || clock.AddDays(s.Date, 1).After(span.Start)
 	if s.Period.Start.IsZero() {
-		return s.Date.IsZero() || clock.AddDays(s.Date, 1).After(span.Start) && s.Date.Before(span.End.Add(longestWait))
+		return depositedSince && s.Date.Before(span.End.Add(LongestWait))
 	}
-	return span.Contains(s.Date) || s.Period.Start.Before(span.End) && s.Period.End.After(span.Start)
+	if span.Contains(s.Date) {
+		return true
+	}
+	return s.Period.Start.Before(span.End) && (s.Period.End.After(span.Start) || !s.Date.Before(span.Start))
 }
 
 // addTransactions leaves a settlement not Detailed if its transactions cannot be had, or not in time.
-func addTransactions(ctx context.Context, session *hosted.Session, settlements []Settlement) {
+func addTransactions(ctx context.Context, session *hosted.Session, settlements []Settlement, span clock.Span) {
 	pin, err := session.Pin(hosted.SettlementTransactions)
 	if err != nil {
 		return
@@ -76,14 +122,19 @@ func addTransactions(ctx context.Context, session *hosted.Session, settlements [
 		ctx, cancel = clock.WithTimeout(ctx, time.Until(deadline)-reserve)
 		defer cancel()
 	}
-	var identified []*Settlement
+	// Those that the span's start divides go first, since what was owed then depends on their transactions.
+	var divided, others []*Settlement
 	for i := range settlements {
-		if settlements[i].ID != "" {
-			identified = append(identified, &settlements[i])
+		switch s := &settlements[i]; {
+		case s.ID == "":
+		case s.Period.Contains(span.Start):
+			divided = append(divided, s)
+		default:
+			others = append(others, s)
 		}
 	}
 	// The only error is that time ran out, which leaves the rest not Detailed.
-	_ = parallel.Each(ctx, identified, func(ctx context.Context, s *Settlement) error {
+	_ = parallel.Each(ctx, slices.Concat(divided, others), func(ctx context.Context, s *Settlement) error {
 		listing, err := session.List(ctx, hosted.SettlementTransactions, hosted.Object(pin.Name(hosted.ID), s.ID), nil)
 		for _, row := range listing.Rows {
 			s.Transactions = append(s.Transactions, readTransaction(row))

@@ -1,0 +1,163 @@
+package reports
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/state/settings"
+	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
+	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/sale"
+	"tilopay-mcp/tools/reports/journal"
+	"tilopay-mcp/tools/reports/settlement"
+)
+
+// mostEntries is how many sales and returns get an entry each. More are added up by day.
+const mostEntries = 50_000
+
+// bookkeeper turns a reconciliation into double entries. Each one's other side is what Tilopay owes.
+type bookkeeper struct {
+	journal.Journal
+	env      *tools.Env
+	in       lang.Language
+	accounts map[string]accounts
+	byDay    bool
+}
+
+func keepBooks(env *tools.Env, in lang.Language, r *reconciliation, labels *sale.Labels) (*bookkeeper, error) {
+	b := &bookkeeper{env: env, in: in, accounts: map[string]accounts{}}
+	for _, currency := range r.tallies.codes() {
+		named, err := accountsOf(env.Settings, currency, in)
+		if err != nil {
+			return nil, err
+		}
+		b.accounts[currency] = named
+		b.addBalances(currency, r.bridges[currency])
+	}
+	movements := r.movements.Only(ledger.Sale, ledger.Capture, ledger.Refund, ledger.Reversal)
+	b.byDay = movements.Len() > mostEntries
+	if b.byDay {
+		b.addDays(movements)
+	} else {
+		b.addEach(movements, labels)
+	}
+	for i := range r.settlements {
+		if s := &r.settlements[i]; depositedIn(s, env.Period.Span) && s.Currency != "" {
+			b.addDeposit(s)
+		}
+	}
+	slices.SortStableFunc(b.Entries, func(x, y journal.Entry) int { return x.Date.Compare(y.Date) })
+	seeFindings := lang.T("The workbook lists them.", "El libro de Excel las detalla.")
+	for _, remark := range r.remarks(env, seeFindings) {
+		b.Notes = append(b.Notes, remark.text.In(in))
+	}
+	return b, nil
+}
+
+func (b *bookkeeper) addBalances(currency string, known *bridge) {
+	if known.Start == nil || currency == noCurrency {
+		return
+	}
+	owed := func(date time.Time, description lang.Text, amount money.Amount) journal.Balance {
+		return journal.Balance{
+			Date:        date,
+			Description: description.In(b.in),
+			Money:       money.Money{Amount: amount, Currency: currency},
+			Account:     b.accounts[currency][settings.TilopayAccount],
+			Against:     b.accounts[currency][settings.OpeningAccount],
+		}
+	}
+	b.Opening = append(b.Opening, owed(b.env.Period.Start, owedAtStart(), *known.Start))
+	if known.End != nil {
+		b.Closing = append(b.Closing, owed(b.env.Period.End.Add(-time.Second), owedAtEnd(), *known.End))
+	}
+}
+
+// batch is the movements that can share an entry.
+type batch struct {
+	day      civilDay
+	currency string
+	kind     ledger.Kind
+	hasFees  bool
+}
+
+func (b *bookkeeper) batchOf(m *ledger.Movement) batch {
+	day, _ := dayOf(m.Date, b.env.Settings.Zone)
+	return batch{day, cmp.Or(m.Currency, noCurrency), m.Kind, m.HasFees}
+}
+
+func (b *bookkeeper) addEach(movements *ledger.Pile, labels *sale.Labels) {
+	for m := range movements.All() {
+		label := labels.Of(m)
+		parts := []string{
+			kindLabel(m.Kind).In(b.in) + " " + m.Order, cmp.Or(label.Name, m.Email), conceptOf(label).In(b.in),
+		}
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+		b.addBatch(b.batchOf(m), m.ID, strings.Join(parts, ", "), m.Amount, m.Fees)
+	}
+}
+
+func (b *bookkeeper) addDays(movements *ledger.Pile) {
+	var order []batch
+	totals := map[batch]*charged{}
+	for m := range movements.All() {
+		key := b.batchOf(m)
+		if totals[key] == nil {
+			totals[key] = &charged{}
+			order = append(order, key)
+		}
+		totals[key].covered.add(m.Amount)
+		totals[key].fees.Add(m.Fees)
+	}
+	for _, key := range order {
+		total := totals[key]
+		description := lang.T("%s, the day's %d", "%s, total de %d del día", kindLabel(key.kind), total.covered.Count)
+		b.addBatch(key, "", description.In(b.in), total.covered.Amount, total.fees)
+	}
+}
+
+func (b *bookkeeper) addBatch(of batch, reference, description string, amount money.Amount, fees tilopay.Fees) {
+	to := b.accounts[of.currency]
+	e := journal.Entry{Date: of.day.date(), Reference: reference, Description: description, Currency: of.currency}
+	if of.kind.IsReturn() {
+		e.Post(to[settings.RefundsAccount], amount)
+	} else {
+		e.Post(to[settings.SalesAccount], -amount)
+	}
+	if of.hasFees {
+		e.Post(to[settings.CommissionAccount], fees.Commission)
+		e.Post(to[settings.FixedCostAccount], fees.Cost)
+		e.Post(to[settings.VATOnFeesAccount], fees.CommissionVAT+fees.CostVAT)
+		e.Post(to[settings.VATWithheldAccount], fees.WithheldVAT)
+		e.Post(to[settings.IncomeTaxWithheldAccount], fees.WithheldRent)
+	} else {
+		e.Missing = lang.T("Deductions unknown", "Deducciones desconocidas").In(b.in)
+	}
+	b.finish(e)
+}
+
+func (b *bookkeeper) addDeposit(s *settlement.Settlement) {
+	to := b.accounts[s.Currency]
+	day, _ := dayOf(s.Date, b.env.Settings.Zone)
+	description := lang.T("Tilopay deposit", "Depósito de Tilopay").In(b.in)
+	e := journal.Entry{Date: day.date(), Reference: s.ID, Description: description, Currency: s.Currency}
+	e.Post(to[settings.BankAccount], s.Total)
+	e.Post(to[settings.TransferFeesAccount], s.Transfer)
+	e.Post(to[settings.VATOnFeesAccount], s.TransferVAT)
+	if !s.HasTotals() {
+		e.Missing = lang.T("Transfer fee unknown", "Costo de transferencia desconocido").In(b.in)
+	}
+	b.finish(e)
+}
+
+func (b *bookkeeper) finish(e journal.Entry) {
+	e.Balance(b.accounts[e.Currency][settings.TilopayAccount])
+	if len(e.Postings) > 0 {
+		b.Entries = append(b.Entries, e)
+	}
+}
