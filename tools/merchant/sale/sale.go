@@ -5,6 +5,7 @@ package sale
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/money"
@@ -23,7 +24,8 @@ type Label struct {
 	Name string `json:"name,omitempty"`
 	// Description is what was sold.
 	Description string `json:"description,omitempty"`
-	// Guessed means that Description is only the plan of a subscriber who paid its price. No receipt may say it.
+	// Guessed means that Description is only the plan whose price a subscriber's renewal matches.
+	// No receipt may say it.
 	Guessed bool `json:"description_guessed,omitempty"`
 	// Link is the link that was paid, if it was made here.
 	Link *paylink.Link `json:"-"`
@@ -40,6 +42,9 @@ type Labels struct {
 	names   map[string]string
 	plans   map[price]string
 }
+
+// renewalPrefix starts the order of a subscription's charge in Tilopay's one published example.
+const renewalPrefix = "PRE"
 
 type price struct {
 	email string
@@ -102,7 +107,7 @@ func (l *Labels) Of(m *ledger.Movement) Label {
 	if label.Name == "" {
 		label.Name = l.names[m.Email]
 	}
-	if !label.Ours && m.Modifies == "" {
+	if !label.Ours && strings.HasPrefix(m.Order, renewalPrefix) {
 		label.Description = l.plans[price{m.Email, m.Money()}]
 		label.Guessed = label.Description != ""
 	}
