@@ -8,6 +8,7 @@ tools:
     title: {en: Business profile, es: Perfil del negocio}
     access: read
     scope: read
+    reception: true
     source: local
     administrative: true
     description: The business's name, line, country, currency and time zone, and its local time.
@@ -17,6 +18,7 @@ tools:
     view: true
     access: read
     scope: read
+    reception: true
     source: rest
     shows: [getIntegrationSetting]
     description: The day's briefing, most urgent first (expiring holds, double charges, disputes, unknown outcomes, debtors, backup), and whether the credentials work.
@@ -33,6 +35,7 @@ tools:
     title: {en: My permissions, es: Mis permisos}
     access: read
     scope: read
+    reception: true
     source: local
     administrative: true
     description: What this operator may do, in which commerces, and how much money they may still move today.
@@ -41,6 +44,7 @@ tools:
     title: {en: Help, es: Ayuda}
     access: read
     scope: read
+    reception: true
     source: local
     administrative: true
     paged: true
@@ -78,6 +82,7 @@ tools:
     title: {en: Switch commerce, es: Cambiar de comercio}
     access: write
     scope: read
+    reception: true
     source: local
     administrative: true
     description: Lists this operator's commerces (Tilopay accounts), or switches to the one named.
@@ -92,10 +97,11 @@ tools:
     approval: code
     source: local
     administrative: true
-    description: Adds an operator, with no scopes unless given. Caps are written USD=100.
+    description: Adds an operator, with a preset or scopes. Caps are written USD=100.
     doc: It cannot create an owner. The person's AI client must then be started with `--operator NAME`.
     params:
-      - {name: name, required: true, doc: "Lower-case letters, digits, dots, dashes or underscores"}
+      - {name: name, required: true, doc: "As people write it. Ana María becomes ana-maria"}
+      - {name: preset, enum: [reception, accountant], description: "reception: charges, contacts, who paid. accountant: reads, exports"}
       - {name: role, enum: [employee, admin], default: employee}
       - {name: scopes, type: array, items: {enum: [read, write, operate, destructive]}}
       - {name: cap_per_call, type: array, max: 20, items: {}}
@@ -153,6 +159,7 @@ tools:
     title: {en: Open approvals, es: Aprobaciones abiertas}
     access: read
     scope: read
+    reception: true
     source: local
     administrative: true
     paged: true
@@ -162,19 +169,22 @@ tools:
     title: {en: Operations, es: Operaciones}
     access: read
     scope: read
+    reception: true
     source: local
     administrative: true
     paged: true
-    description: Lists the writes made here and their state, unknown outcomes first.
-    doc: An owner sees everyone's. Anyone else sees their own, and those of the tools that they may call.
+    description: What was done here, to whom, by whom and how it ended, unknown outcomes first.
+    doc: An owner sees everyone's. Anyone else sees their own, and those of the tools that they may call. `what` and `to` are in the owner's language, and `approval` is left out where none was needed.
     params:
       - {name: only_unknown, type: bool}
+      - {name: period, enum: [today, yesterday, this_week, last_week, this_month, last_month, last_30_days], doc: "Without it, all"}
 
   - name: tilopay_get_operation
     follows_writes: true
     title: {en: One operation, es: Ver operación}
     access: read
     scope: read
+    reception: true
     source: rest
     description: One write's result. Settles an unknown outcome by looking at Tilopay.
     basis: It repeats the reads of the write's own tool.
@@ -223,6 +233,7 @@ tools:
     title: {en: Withdraw an approval, es: Retirar aprobación}
     access: write
     scope: read
+    reception: true
     source: local
     administrative: true
     description: Withdraws one of this operator's open approvals.
@@ -266,6 +277,7 @@ tools:
     title: {en: One transaction, es: Ver transacción}
     access: read
     scope: read
+    reception: true
     source: rest
     shows: [consult]
     description: Every movement of one order, with what was refunded and what is still refundable.
@@ -278,6 +290,7 @@ tools:
     title: {en: Find a payment, es: Buscar un pago}
     access: read
     scope: read
+    reception: true
     source: rest
     shows: [consult, consultTransactions]
     paged: true
@@ -339,6 +352,7 @@ tools:
     title: {en: Explain a decline, es: Explicar rechazo}
     access: read
     scope: read
+    reception: true
     source: local
     description: Explains a decline code, whether to retry, and what to tell the customer.
     doc: "`meaning` and `advice` are in `language`, and `tell_customer` in `customer_language`. A code that is not listed gets generic advice and `known: false`."
@@ -365,6 +379,7 @@ tools:
     title: {en: Create a checkout, es: Crear página de pago}
     access: write
     scope: write
+    reception: true
     source: rest
     repeatable: true
     description: Creates a hosted payment page for one order of a known customer. For a link to share, prefer tilopay_create_charge.
@@ -432,6 +447,7 @@ tools:
     title: {en: Send a receipt, es: Enviar comprobante}
     access: write
     scope: operate
+    reception: true
     escalates: token
     source: rest
     repeatable: true
@@ -679,6 +695,7 @@ tools:
     title: {en: Payment links, es: Enlaces de pago}
     access: read
     scope: read
+    reception: true
     source: local
     paged: true
     description: Lists the charges and reusable links made here, newest first. It does not say which are paid.
@@ -692,6 +709,7 @@ tools:
     title: {en: One payment link, es: Ver enlace de pago}
     access: read
     scope: read
+    reception: true
     source: rest
     shows: [getDetailLinkPayment]
     paged: true
@@ -709,6 +727,7 @@ tools:
     view: true
     access: read
     scope: read
+    reception: true
     source: rest
     shows: [getDetailLinkPayment]
     paged: true
@@ -727,6 +746,7 @@ tools:
     view: true
     access: read
     scope: read
+    reception: true
     escalates: code
     source: local
     description: A PNG QR code of a payment link or a product. Give link_url or catalog_id.
@@ -741,6 +761,7 @@ tools:
     view: true
     access: write
     scope: write
+    reception: true
     source: rest
     repeatable: true
     description: The usual way to ask for money, with a single-use link for each customer. items bills many, and gives a page of WhatsApp buttons. Sends nothing.
@@ -784,6 +805,7 @@ tools:
     title: {en: Create a reusable link, es: Crear enlace de pago}
     access: write
     scope: write
+    reception: true
     source: rest
     repeatable: true
     description: Makes a reusable link that any number of people can pay. For something to list in a store, use tilopay_catalog_create_item.
@@ -802,6 +824,7 @@ tools:
     view: true
     access: write
     scope: write
+    reception: true
     escalates: code
     source: local
     repeatable: true
@@ -823,6 +846,7 @@ tools:
     title: {en: Charge by email, es: Cobrar por correo}
     access: write
     scope: operate
+    reception: true
     approval: token
     source: local
     repeatable: true
@@ -857,6 +881,7 @@ tools:
     view: true
     access: read
     scope: read
+    reception: true
     source: hosted
     description: The merchant's permanent link and QR, on which the customer types the amount.
     doc: It needs [the hosted relay](../hosted.md).
@@ -874,6 +899,7 @@ tools:
     title: {en: Products, es: Productos}
     access: read
     scope: read
+    reception: true
     source: rest
     shows: [getLinkPaymentList]
     paged: true
@@ -979,6 +1005,7 @@ tools:
     title: {en: Contacts, es: Contactos}
     access: read
     scope: read
+    reception: true
     source: local
     paged: true
     description: Lists or searches the address book.
@@ -989,6 +1016,7 @@ tools:
     title: {en: Reminders, es: Recordatorios}
     access: read
     scope: read
+    reception: true
     source: local
     paged: true
     description: Lists payment reminders and what became of each.
@@ -1002,6 +1030,7 @@ tools:
     title: {en: Messages, es: Mensajes}
     access: read
     scope: read
+    reception: true
     source: local
     paged: true
     description: Lists the emails sent and WhatsApp messages prepared here, failures too.
@@ -1015,6 +1044,7 @@ tools:
     title: {en: Save a contact, es: Guardar contacto}
     access: write
     scope: write
+    reception: true
     escalates: token
     source: local
     repeatable: true
@@ -1033,6 +1063,7 @@ tools:
     title: {en: Set a reminder, es: Crear recordatorio}
     access: write
     scope: operate
+    reception: true
     approval: token
     source: local
     repeatable: true
@@ -1284,6 +1315,7 @@ tools:
     title: {en: One subscriber, es: Ver suscriptor}
     access: read
     scope: read
+    reception: true
     source: rest
     shows: [getSuscriptorRepeat]
     paged: true
@@ -1300,6 +1332,7 @@ tools:
     title: {en: Sign-up link, es: Enlace de suscripción}
     access: read
     scope: read
+    reception: true
     source: rest
     shows: [recurrentUrl]
     description: "The page where a person pays for a plan: renewal if subscribed, else sign-up. Give it only to them."

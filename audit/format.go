@@ -66,10 +66,17 @@ type Entry struct {
 	Tool     string `json:"tool,omitempty"`
 	Scope    string `json:"scope,omitempty"`
 	Resource string `json:"resource,omitempty"`
+	// Action is what a step does, Target what it is done to, and Party a pseudonym of whom.
+	Action   string `json:"action,omitempty"`
+	Target   string `json:"target,omitempty"`
+	Party    string `json:"party,omitempty"`
 	Amount   string `json:"amount,omitempty"`
 	Decision string `json:"decision"`
 	Reason   string `json:"reason,omitempty"`
 	Approval string `json:"approval,omitempty"`
+	// ApprovalKind and Channel say how the yes was given, or asked for.
+	ApprovalKind string `json:"approval_kind,omitempty"`
+	Channel      string `json:"channel,omitempty"`
 	// Operation and Step (from 1) place the entry in a write.
 	Operation string `json:"operation,omitempty"`
 	Step      int    `json:"step,omitempty"`

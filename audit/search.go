@@ -14,6 +14,8 @@ import (
 type Filter struct {
 	Span                                clock.Span
 	Operator, Tool, Decision, Operation string
+	// OnlyChanges keeps how each step of a write ended, and the commands that were run in a terminal.
+	OnlyChanges bool
 	// Within, if set, hides the entries outside it.
 	Within *Reach
 }
@@ -43,6 +45,10 @@ func (f Filter) sql() (condition string, args []any) {
 			conditions = append(conditions, holdsField)
 			args = append(args, field(wanted.name, wanted.value))
 		}
+	}
+	if f.OnlyChanges {
+		conditions = append(conditions, "NOT ("+holdsField+" OR "+holdsField+" OR "+holdsField+")")
+		args = append(args, field("event", string(Call)), field("decision", "sending"), field("decision", "pending"))
 	}
 	if f.Within != nil {
 		conditions = append(conditions, "("+holdsField+strings.Repeat(" OR "+holdsField, len(f.Within.Commerces))+")")

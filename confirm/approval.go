@@ -18,7 +18,7 @@ const (
 	Lifetime = 10 * time.Minute
 	// MaxAttempts is how often one code can be tried.
 	MaxAttempts = 5
-	// MaxCodes is how many codes an operator gets in one Lifetime.
+	// MaxCodes is how many codes an operator gets in one Lifetime, apart from those that the owner hands over.
 	MaxCodes = 3
 	// MaxMisses is how many wrong codes in a row lock an operator's codes.
 	MaxMisses = 10
@@ -57,6 +57,8 @@ type Approval struct {
 	Attempts int
 	// Operation is the write that spent it.
 	Operation string
+	// HandedOver is set for a code that has come back right, whether or not its write then went ahead.
+	HandedOver bool `db:"handed_over"`
 }
 
 // New prepares an approval. Issue stores it.

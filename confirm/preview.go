@@ -16,6 +16,8 @@ type Preview struct {
 	Details     []Detail  `json:"details"`
 	Consequence lang.Text `json:"consequence"`
 	Reversible  bool      `json:"reversible"`
+	// Account is a bank account that the caller gave. It is not masked, since the approver must check all of it.
+	Account string `json:"account,omitempty"`
 }
 
 // Detail is one line of a preview.
@@ -70,6 +72,24 @@ func (p Preview) ForOwner(language lang.Language) Shown {
 		p.Details[i].Value = cmp.Or(detail.ForOwner, detail.Value)
 	}
 	return p.In(language)
+}
+
+// OneLine renders details on one line, in the order of In.
+func OneLine(details []Detail) lang.Text {
+	in := func(language lang.Language) string {
+		return strings.Join(Preview{Details: details}.In(language).Details, "; ")
+	}
+	return lang.Text{EN: in(lang.English), ES: in(lang.Spanish)}
+}
+
+// About is the first line of others' text, which is usually the name of whom or what the write is about.
+func (p Preview) About() lang.Text {
+	for _, detail := range p.Details {
+		if detail.Foreign && detail.Value.EN != "" {
+			return lang.T("%s: %s", "%s: %s", detail.Label, lang.Quote(lang.Clip(detail.Value.EN, 80)))
+		}
+	}
+	return lang.Text{}
 }
 
 func (s Shown) String() string {

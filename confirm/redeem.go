@@ -69,6 +69,9 @@ func redeemCode(ctx context.Context, tx *database.Tx, name string, proven Approv
 		return Redemption{Refusal: locked}, nil
 	}
 	if proven.Live(now) {
+		if err := tx.Exec(ctx, "UPDATE approvals SET handed_over = true WHERE id = ?", proven.ID); err != nil {
+			return Redemption{}, err
+		}
 		return Redemption{Approval: proven}, operators.SetMisses(ctx, tx, name, 0)
 	}
 	var open Approval

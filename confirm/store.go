@@ -33,7 +33,7 @@ func Issue(ctx context.Context, tx *database.Tx, approval Approval) error {
 		return err
 	}
 	return tx.Insert(ctx, `INSERT INTO approvals VALUES (:id, :nonce, :kind, :channel, :operator, :client, :commerce,
-		:tool, :arguments, :facts, :preview, :created, :state, :attempts, :operation)`, approval)
+		:tool, :arguments, :facts, :preview, :created, :state, :attempts, :operation, :handed_over)`, approval)
 }
 
 func checkCodeLimits(ctx context.Context, tx *database.Tx, name string, now time.Time) error {
@@ -46,13 +46,13 @@ func checkCodeLimits(ctx context.Context, tx *database.Tx, name string, now time
 	}
 	var recent []clock.Stamp
 	err = tx.Select(ctx, &recent, `SELECT created FROM approvals
-		WHERE operator = ? AND created > ? AND created <= ? AND kind = 'code' AND state <> 'undelivered'
-		ORDER BY created DESC`,
+		WHERE operator = ? AND created > ? AND created <= ? AND kind = 'code'
+		AND state NOT IN ('undelivered', 'spent') AND NOT handed_over ORDER BY created DESC`,
 		name, clock.At(now.Add(-Lifetime)), clock.At(now.Add(Lifetime)))
 	if err != nil || len(recent) < MaxCodes {
 		return err
 	}
-	refusal := fault.New(fault.TooManyCodes, "no code was sent: an operator gets %d codes in 10 minutes. "+
+	refusal := fault.New(fault.TooManyCodes, "no code was sent: %d codes of the last 10 minutes have not been used. "+
 		"Use the last code if it is still open, or wait", MaxCodes)
 	nextAllowed := recent[MaxCodes-1].Time().Add(Lifetime)
 	refusal.RetryAfter = int(math.Ceil(nextAllowed.Sub(now).Seconds()))

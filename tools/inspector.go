@@ -7,6 +7,7 @@ import (
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/operations"
@@ -19,7 +20,7 @@ type Inspector interface {
 	// It returns nil if there is none.
 	Operation(ctx context.Context, id string) (*jsontree.Node, error)
 	// Operations lists this commerce's writes: unknown outcomes first, and then the newest.
-	Operations(onlyUnknown bool) List[operations.Summary]
+	Operations(onlyUnknown bool, span clock.Span) List[operations.Summary]
 	// Steps serves History.
 	Steps(ctx context.Context, own Outward, filter operations.StepFilter, offset, limit int) (
 		page []PastStep[json.RawMessage], total int, err error)

@@ -172,3 +172,6 @@ func (t *Tool) AllParams() []Param {
 	}
 	return params
 }
+
+// PeriodNames lists the periods that can be asked for by name.
+func PeriodNames() []string { return slices.Clone(periodNames) }

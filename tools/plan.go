@@ -87,6 +87,16 @@ type Step struct {
 	// Line describes the step, in a plan that has several. Who is a name or other foreign text that goes with it.
 	Line lang.Text
 	Who  string
+	// Party is the email, phone or account of whom it charges, pays or writes to. Unlike a name it cannot
+	// be made to pose as another, so a line begins with it, whole. The audit log has its pseudonym.
+	Party string
+	// Refusal is the plan's Refusal for this step alone. It lapses with the step, when a retry leaves that out as done.
+	Refusal error
+	// Details are the facts that the step would show in a preview of its own.
+	Details []confirm.Detail
+	// Action and Target are for the audit log. They default to the effect's kind and the plan's resource.
+	Action string
+	Target Resource
 }
 
 // NewID returns a random identifier, chosen while planning so that an effect can be found again.

@@ -49,6 +49,8 @@ type Tool struct {
 	Administrative bool `yaml:"administrative"`
 	// FollowsWrites marks the one tool that the gate names to an agent whose write has no outcome yet.
 	FollowsWrites bool `yaml:"follows_writes"`
+	// Reception tools are the only ones that an operator with that preset may call.
+	Reception bool `yaml:"reception"`
 	// Shows names the read endpoints whose data the tool presents. Hiding the tool hides their raw answers too.
 	Shows []string `yaml:"shows"`
 	// Description is for the model, which pays for each word in every conversation.
@@ -76,6 +78,11 @@ type Tool struct {
 	effects []string
 	// takesCommerce is set by WithCommerce.
 	takesCommerce bool
+}
+
+// DeniedTo reports whether the owner has kept the tool from an operator, by name or with a preset.
+func (t *Tool) DeniedTo(operator operators.Operator) bool {
+	return operator.Denies(t.Name) || operator.Preset == operators.Reception && !t.Reception
 }
 
 var toolName = regexp.MustCompile(`^[a-z0-9_]+$`)

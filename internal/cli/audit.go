@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/audit"
-	"tilopay-mcp/internal/cli/console"
 	"tilopay-mcp/internal/state/database"
 )
 
@@ -53,44 +52,6 @@ func (a *app) auditCommand() *cobra.Command {
 		},
 	}
 	return group("audit", "Check, read and export the audit log", a.verifyCommand(), a.auditShowCommand(), export, publicKey, acknowledge)
-}
-
-func (a *app) auditShowCommand() *cobra.Command {
-	var (
-		filter audit.Filter
-		limit  int
-	)
-	cmd := &cobra.Command{
-		Use: "show", Short: "Show the newest entries", Example: "  tilopay-mcp audit show --decision refused", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.Records(cmd.Context())
-			if err != nil {
-				return err
-			}
-			entries, _, err := audit.Search(cmd.Context(), db, filter, 0, limit)
-			if err != nil {
-				return err
-			}
-			if a.json || !console.IsTerminal(a.Stdout) {
-				return a.print(entries)
-			}
-			type row struct {
-				Seq                                              int64
-				Time, Operator, Tool, Decision, Amount, Resource string
-			}
-			rows := make([]row, len(entries))
-			for i, e := range entries {
-				rows[i] = row{e.Seq, e.Time, e.Operator, e.Tool, e.Decision + " " + e.Reason, e.Amount, e.Resource}
-			}
-			return a.print(rows)
-		},
-	}
-	cmd.Flags().IntVar(&limit, "limit", 50, "how many entries")
-	cmd.Flags().StringVar(&filter.Tool, "tool", "", "only this tool or command")
-	cmd.Flags().StringVar(&filter.Decision, "decision", "", "only this decision, such as allowed, refused or done")
-	cmd.Flags().StringVar(&filter.Operation, "operation", "", "only this operation")
-	cmd.Flags().StringVar(&filter.Operator, "by", "", "only this operator")
-	return cmd
 }
 
 // The exit statuses of `audit verify`, besides 0.

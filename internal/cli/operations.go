@@ -33,14 +33,21 @@ func (a *app) operationsListCommand() *cobra.Command {
 				return err
 			}
 			commerces, err := operators.Commerces(ctx, session.DB)
+			if err != nil {
+				return err
+			}
+			teller, err := a.teller(ctx)
+			if err != nil {
+				return err
+			}
 			all := []operations.Summary{}
 			for _, commerce := range commerces {
 				filter.Commerce = commerce.Name
-				page, _, listErr := operations.List(ctx, session.DB, filter, 0, max(1, limit))
-				all, err = append(all, page...), errors.Join(err, listErr)
-			}
-			if err != nil {
-				return err
+				page, _, err := teller.Operations(ctx, filter, 0, max(1, limit))
+				if err != nil {
+					return err
+				}
+				all = append(all, page...)
 			}
 			return a.print(all)
 		},

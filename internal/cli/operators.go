@@ -28,11 +28,13 @@ func (a *app) operatorsCommand() *cobra.Command {
 			return a.print(all)
 		},
 	}
-	add := a.operatorCommand("add", "Add an operator, with no scope unless given", "ana --scopes read,write --cap-day USD=500", nil)
+	add := a.operatorCommand("add", "Add an operator, with a preset or scopes",
+		`"Ana María" --preset reception`, nil)
 	set := a.operatorCommand("set", "Change an operator's access; each flag replaces what was there", `ana --scopes read --cap-day ""`, nil)
 	for _, cmd := range []*cobra.Command{add, set} {
 		flags := cmd.Flags()
 		flags.String("role", "", "owner, admin or employee")
+		flags.String("preset", "", "reception (charges, contacts, who paid) or accountant (reads and exports)")
 		flags.StringSlice("scopes", nil, "any of read, write, operate, destructive")
 		flags.Int("rate", operators.DefaultRate, "tool calls allowed in any minute")
 		flags.StringSlice("cap-call", nil, "most money in one call, as USD=100")
@@ -55,7 +57,7 @@ func (a *app) operatorCommand(verb, short, example string, edit func(*operators.
 			if err != nil {
 				return err
 			}
-			change := operators.Change{Name: args[0]}
+			change := operators.Change{Name: operators.NameFrom(args[0])}
 			logged := gate.Change{Action: "operators " + verb, Needs: operators.AsAdmin, Resource: tools.Resource{Kind: "operator", ID: change.Name}}
 			logged.Summary = func() string { return change.Summary() }
 			logged.Apply = func(ctx context.Context, tx *database.Tx, actor operators.Operator) (err error) {
@@ -85,6 +87,11 @@ func (a *app) operatorCommand(verb, short, example string, edit func(*operators.
 }
 
 func applyFlags(flags *pflag.FlagSet, access *operators.Access, catalog *tools.Catalog) (err error) {
+	if preset := flags.Lookup("preset"); preset.Changed { // First, so that --scopes can replace the preset's.
+		if err := access.SetPreset(operators.Preset(strings.ToLower(preset.Value.String()))); err != nil {
+			return err
+		}
+	}
 	flags.Visit(func(flag *pflag.Flag) {
 		values := []string{}
 		if list, ok := flag.Value.(pflag.SliceValue); ok {

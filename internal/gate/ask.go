@@ -68,6 +68,7 @@ func (w *write) ask(ctx context.Context, d *draft, kind confirm.Kind) (reply, er
 	preview.Details = append(preview.Details, confirm.Fact("Needs a code because", "Requiere código porque", d.whyCode))
 	a := &asking{write: w, preview: preview, facts: facts, result: w.newConfirmation(d, kind, preview)}
 	w.trail.entry.Decision = awaitingApproval
+	w.trail.entry.ApprovalKind = string(kind)
 	switch kind {
 	case confirm.Code:
 		err = a.sendCode(ctx)
@@ -85,7 +86,7 @@ func (w *write) ask(ctx context.Context, d *draft, kind confirm.Kind) (reply, er
 	if err != nil {
 		return reply{}, err
 	}
-	return reply{Result: shape.Result{Body: body}, question: a.question}, nil
+	return reply{Result: shape.Result{Body: body}, question: a.question, wholeAccount: preview.Account}, nil
 }
 
 func (w *write) newConfirmation(d *draft, kind confirm.Kind, preview confirm.Preview) confirmation {
@@ -142,6 +143,7 @@ func (a *asking) issue(ctx context.Context) (confirm.Approval, error) {
 		return approval, err
 	}
 	a.result.ApprovalID = approval.ID
+	a.trail.entry.Channel = string(approval.Channel)
 	err = a.trail.record(ctx, awaitingApproval, func(ctx context.Context, tx *database.Tx) error {
 		if err := confirm.Issue(ctx, tx, approval); err != nil {
 			return err
@@ -165,7 +167,7 @@ func (a *asking) handOutProof(ctx context.Context) error {
 	case a.result.Channel == confirm.Elicitation:
 		a.question = &Question{
 			State:   proof,
-			Message: redact.Accounts(a.session.Secrets.Scrub(a.result.String())),
+			Message: redact.AccountsBut(a.session.Secrets.Scrub(a.result.String()), a.preview.Account),
 			Label:   lang.T("I approve", "Lo apruebo").In(a.settings.Language),
 		}
 	case a.result.Approval == confirm.Token:

@@ -10,6 +10,7 @@ import (
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/gate/narrate"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/state/operators"
@@ -34,6 +35,7 @@ func (w *write) execute(ctx context.Context, d *draft) (reply, error) {
 		return reply{}, err
 	}
 	if w.tool.Access == tools.ReadOnly {
+		w.trail.entry.ApprovalKind, w.trail.entry.Channel = w.howApproved(d)
 		return known, w.spendOnRead(ctx)
 	}
 	if len(d.Previous()) > 0 && known.Body.Get("previous") == nil {
@@ -97,11 +99,32 @@ func (w *write) spendOnRead(ctx context.Context) error {
 	})
 }
 
+// howApproved gives the kind of yes that a write goes ahead on, and the channel that it came by.
+func (w *write) howApproved(d *draft) (kind, channel string) {
+	switch needed := w.needed(d); {
+	case w.preapproved:
+		return narrate.Beforehand, ""
+	case w.approval.ID != "":
+		return string(w.approval.Kind), string(w.approval.Channel)
+	case needed == confirm.Bank:
+		return string(needed), string(confirm.Email)
+	case needed == confirm.Flag:
+		return string(needed), string(confirm.Chat)
+	}
+	return narrate.Unneeded, ""
+}
+
 func (w *write) newSender(d *draft, result *jsontree.Node) (*sender, error) {
 	sealed, err := w.keys().Seal(result)
 	if err != nil {
 		return nil, err
 	}
+	shown := w.preview(d)
+	deed, err := w.keys().Seal(operations.Deed{What: shown.Summary, About: shown.About()})
+	if err != nil {
+		return nil, err
+	}
+	w.trail.entry.ApprovalKind, w.trail.entry.Channel = w.howApproved(d)
 	operation := operations.Operation{
 		ID:        tools.NewID("op_"),
 		Commerce:  w.commerce.Name,
@@ -115,6 +138,10 @@ func (w *write) newSender(d *draft, result *jsontree.Node) (*sender, error) {
 		Created:   clock.At(w.now()),
 		Result:    sealed,
 		Steps:     d.rows,
+
+		Deed:         deed,
+		ApprovalKind: w.trail.entry.ApprovalKind,
+		Channel:      w.trail.entry.Channel,
 	}
 	for i := range operation.Steps {
 		operation.Steps[i].Operation = operation.ID

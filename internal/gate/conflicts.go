@@ -170,6 +170,9 @@ func (w *write) weigh(ctx context.Context, d *draft, found conflicts) (verdict, 
 	if isRepeat && (nothingLeft || !w.args.AllowDuplicate) {
 		return isDuplicate, nil
 	}
+	for _, step := range d.Steps {
+		d.Refusal = cmp.Or(d.Refusal, step.Refusal)
+	}
 	if w.args.AllowDuplicate {
 		d.repeats = slices.DeleteFunc(found.matched(), func(step operations.Step) bool { return !d.does(step) })
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -81,7 +82,7 @@ func (w *write) newDraft(ctx context.Context) (*draft, error) {
 
 // addRow adds a step whose duplicates and locks count in these commerces.
 func (w *write) addRow(d *draft, step tools.Step, commerces []string) error {
-	row, err := w.row(step)
+	row, err := w.row(step, d.Resource)
 	if err != nil {
 		return err
 	}
@@ -126,7 +127,7 @@ func (w *write) lastDraft(ctx context.Context, planErr error) (*draft, error) {
 }
 
 // row is a step as it will be stored, less its identity and locks.
-func (w *write) row(step tools.Step) (operations.Step, error) {
+func (w *write) row(step tools.Step, whole tools.Resource) (operations.Step, error) {
 	if isOutward(step) && !w.tool.Sends(step.Effect.Kind()) {
 		return operations.Step{}, fmt.Errorf("the catalog does not list %s under the effects of the toolset %s",
 			step.Effect.Kind(), w.tool.Toolset)
@@ -136,7 +137,13 @@ func (w *write) row(step tools.Step) (operations.Step, error) {
 	if err != nil {
 		return operations.Step{}, err
 	}
-	outcome, err := keys.Seal(operations.Outcome{Line: line(step).In(w.settings.Language)})
+	outcome, err := keys.Seal(operations.Outcome{
+		Line:   line(step).In(w.settings.Language),
+		Action: cmp.Or(step.Action, step.Effect.Kind()),
+		Target: w.resource(cmp.Or(step.Target, whole)),
+		Party:  step.Party,
+		Who:    step.Who,
+	})
 	if err != nil {
 		return operations.Step{}, err
 	}

@@ -15,6 +15,7 @@ import (
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/gate/installation"
+	"tilopay-mcp/internal/gate/narrate"
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
@@ -49,10 +50,16 @@ func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, er
 	return body, nil
 }
 
-func (i inspector) Operations(onlyUnknown bool) tools.List[operations.Summary] {
-	filter := operations.Filter{Commerce: i.commerce.Name, Audience: i.audience(), OnlyUnknown: onlyUnknown}
+func (i inspector) Operations(onlyUnknown bool, span clock.Span) tools.List[operations.Summary] {
+	filter := operations.Filter{Commerce: i.commerce.Name, Audience: i.audience(), OnlyUnknown: onlyUnknown, Span: span}
+	teller := narrate.Teller{DB: i.session.DB, Keys: i.keys(), Catalog: i.Catalog(), Settings: i.settings}
 	return tools.Fetched(func(ctx context.Context, offset, limit int) ([]operations.Summary, int, error) {
-		return operations.List(ctx, i.session.DB, filter, offset, limit)
+		page, total, err := teller.Operations(ctx, filter, offset, limit)
+		for n := range page {
+			page[n].Commerce = "" // The result names it once.
+			page[n].Resource = "" // What and To say it better.
+		}
+		return page, total, err
 	})
 }
 

@@ -108,24 +108,36 @@ func (s settler) update(step *operations.Step, learned finding) (err error) {
 
 // appendStep logs under the operation's own operator and tool, whoever's call it was that learned the outcome.
 func (s settler) appendStep(ctx context.Context, tx *database.Tx, step operations.Step, learned finding) error {
-	var of struct{ Tool, Resource, Approval string }
-	_, err := tx.Get(ctx, &of, "SELECT tool, resource, approval FROM operations WHERE id = ?", step.Operation)
+	var of operations.Operation
+	_, err := tx.Get(ctx, &of,
+		"SELECT tool, resource, approval, approval_kind, channel FROM operations WHERE id = ?", step.Operation)
 	if err != nil {
 		return err
 	}
+	var outcome operations.Outcome
+	if err := s.keys().Open(step.Outcome, &outcome); err != nil {
+		return err
+	}
 	entry := audit.Entry{
-		Event:     audit.Step,
-		Operator:  s.plain(step.Operator),
-		Commerce:  step.Commerce,
-		Tool:      of.Tool,
-		Resource:  of.Resource,
-		Approval:  of.Approval,
-		Operation: step.Operation,
-		Step:      step.N + 1,
-		Decision:  string(step.State),
-		Reason:    learned.reason,
-		Provider:  s.plain(learned.receipt.Provider),
-		Observed:  s.summary(learned.summary),
+		Event:        audit.Step,
+		Operator:     s.plain(step.Operator),
+		Commerce:     step.Commerce,
+		Tool:         of.Tool,
+		Resource:     of.Resource,
+		Action:       cmp.Or(outcome.Action, step.Kind),
+		Target:       outcome.Target,
+		Approval:     of.Approval,
+		ApprovalKind: of.ApprovalKind,
+		Channel:      of.Channel,
+		Operation:    step.Operation,
+		Step:         step.N + 1,
+		Decision:     string(step.State),
+		Reason:       learned.reason,
+		Provider:     s.plain(learned.receipt.Provider),
+		Observed:     s.summary(learned.summary),
+	}
+	if outcome.Party != "" {
+		entry.Party = s.pseudonym(outcome.Party)
 	}
 	if learned.failure != nil {
 		entry.Reason = cmp.Or(learned.reason, string(learned.failure.Code))

@@ -33,7 +33,7 @@ func (g *Gate) offers(tool *tools.Tool) error {
 // entitled decides whether an operator may call a tool at all.
 func entitled(operator operators.Operator, tool *tools.Tool) error {
 	switch {
-	case operator.Denies(tool.Name):
+	case tool.DeniedTo(operator):
 		return fault.New(fault.Forbidden, "the owner has denied this tool to the operator %s", operator.Name)
 	case operator.Role == operators.Admin && !tool.Administrative:
 		return fault.New(fault.Forbidden, "an admin manages operators and credentials, and can call no payment tool")
@@ -54,7 +54,7 @@ func (g *Gate) permitPlan(operator operators.Operator, plan *tools.Plan) error {
 		switch {
 		case tool == nil:
 			return fmt.Errorf("an effect names the tool %s, which is not in the catalog", needs.As)
-		case operator.Denies(tool.Name):
+		case tool.DeniedTo(operator):
 			return fault.New(fault.Forbidden,
 				"this would do the work of %s, which the owner has denied to the operator %s", tool.Name, operator.Name)
 		}
@@ -73,7 +73,7 @@ func (g *Gate) permitEndpoint(operator operators.Operator, endpoint string) erro
 		return errors.New("no tool in the catalog shows " + endpoint)
 	}
 	for _, tool := range readers {
-		if operator.Denies(tool.Name) {
+		if tool.DeniedTo(operator) {
 			return fault.New(fault.Forbidden, "%s holds what %s shows, which the owner has denied to the operator %s",
 				endpoint, tool.Name, operator.Name)
 		}

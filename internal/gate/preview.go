@@ -37,7 +37,7 @@ func (w *write) preview(d *draft) confirm.Preview {
 	if d.Batch || len(d.Steps) > 1 || d.resumes != "" {
 		details = append(details, confirm.Fact("Total", "Total", d.Money()))
 		for i, step := range d.Steps {
-			steps = append(steps, confirm.Detail{Label: lang.Plain(i + 1), Value: line(step)})
+			steps = append(steps, confirm.Detail{Label: lang.Plain(i + 1), Value: wholeLine(step)})
 		}
 	}
 	preview.Details = slices.Concat(details, d.giftDetails(), preview.Details, steps)
@@ -56,10 +56,22 @@ func (d *draft) resumedSummary(whole lang.Text) lang.Text {
 
 // line describes one step of several.
 func line(step tools.Step) lang.Text {
-	if step.Who == "" {
-		return step.Line
+	text := step.Line
+	if step.Party != "" {
+		text = lang.T("%s: %s", "%s: %s", lang.Quote(step.Party), text)
 	}
-	return lang.T("%s, %s", "%s, %s", step.Line, lang.Quote(lang.Clip(step.Who, 100)))
+	if step.Who != "" {
+		text = lang.T("%s, %s", "%s, %s", text, lang.Quote(lang.Clip(step.Who, 100)))
+	}
+	return text
+}
+
+// wholeLine is a step's line in a preview, with the facts that a preview of its own would have.
+func wholeLine(step tools.Step) lang.Text {
+	if len(step.Details) > 0 {
+		step.Line = lang.T("%s (%s)", "%s (%s)", step.Line, confirm.OneLine(step.Details))
+	}
+	return line(step)
 }
 
 // facts digests everything that a yes rests on.

@@ -28,6 +28,8 @@ type reply struct {
 	question *Question
 	// revealsAccount leaves bank accounts unmasked.
 	revealsAccount bool
+	// wholeAccount is the one that a preview shows unmasked.
+	wholeAccount string
 }
 
 // ending is how a request ended.
@@ -110,7 +112,7 @@ func (g *Gate) redact(out reply) {
 		node.Key = secrets.Scrub(node.Key)
 		text := secrets.Scrub(node.Text)
 		if !out.revealsAccount {
-			text = redact.Accounts(text)
+			text = redact.AccountsBut(text, out.wholeAccount)
 		}
 		text = g.Program.Pasteable(text)
 		if text != node.Text {

@@ -46,6 +46,7 @@ func (switchCommerceArgs) Tool() string { return "tilopay_switch_commerce" }
 
 type addEmployeeArgs struct {
 	Name       string   `json:"name"`
+	Preset     string   `json:"preset"`
 	Role       string   `json:"role"`
 	Scopes     []string `json:"scopes"`
 	CapPerCall []string `json:"cap_per_call"`

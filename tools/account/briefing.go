@@ -175,7 +175,7 @@ func (b *briefing) addDisputes(seen *activity) {
 }
 
 func (b *briefing) addUnknownOutcomes(ctx context.Context) error {
-	_, unknown, err := b.env.Gate.Operations(true).Page(ctx, 0, 0)
+	_, unknown, err := b.env.Gate.Operations(true, clock.Span{}).Page(ctx, 0, 0)
 	if unknown > 0 {
 		b.add(lang.T("%d write(s) have an unknown outcome.",
 			"Hay %d operación(es) con resultado desconocido.", unknown),

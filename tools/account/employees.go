@@ -22,11 +22,18 @@ func listEmployees(ctx context.Context, env *tools.Env, _ listEmployeesArgs) (em
 }
 
 func addEmployee(ctx context.Context, env *tools.Env, args addEmployeeArgs) (*tools.Plan, error) {
-	change, err := env.Gate.BeginChange(ctx, strings.ToLower(args.Name), true)
-	if err == nil {
-		err = edit(env, change.After, updateEmployeeArgs{Role: args.Role, Scopes: &args.Scopes, CapPerCall: &args.CapPerCall, CapPerDay: &args.CapPerDay})
-	}
+	change, err := env.Gate.BeginChange(ctx, args.Name, true)
 	if err != nil {
+		return nil, err
+	}
+	if err := change.After.SetPreset(operators.Preset(args.Preset)); err != nil {
+		return nil, err
+	}
+	given := updateEmployeeArgs{Role: args.Role, CapPerCall: &args.CapPerCall, CapPerDay: &args.CapPerDay}
+	if len(args.Scopes) > 0 {
+		given.Scopes = &args.Scopes
+	}
+	if err := edit(env, change.After, given); err != nil {
 		return nil, err
 	}
 	return planChange(ctx, env, change, confirm.Preview{
@@ -40,7 +47,7 @@ func updateEmployee(ctx context.Context, env *tools.Env, args updateEmployeeArgs
 	if args == (updateEmployeeArgs{Name: args.Name}) {
 		return nil, fault.New(fault.InvalidArguments, "give something to change, such as scopes or enabled")
 	}
-	change, err := env.Gate.BeginChange(ctx, strings.ToLower(args.Name), false)
+	change, err := env.Gate.BeginChange(ctx, args.Name, false)
 	if err == nil {
 		err = edit(env, change.After, args)
 	}
@@ -55,7 +62,7 @@ func updateEmployee(ctx context.Context, env *tools.Env, args updateEmployeeArgs
 }
 
 func removeEmployee(ctx context.Context, env *tools.Env, args removeEmployeeArgs) (*tools.Plan, error) {
-	change, err := env.Gate.BeginChange(ctx, strings.ToLower(args.Name), false)
+	change, err := env.Gate.BeginChange(ctx, args.Name, false)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +116,7 @@ func planChange(
 		lang.T("Commerces", "Comercios"),
 		lang.T("Denied tools", "Herramientas negadas"), lang.T("Calls a minute", "Llamadas por minuto"),
 		lang.T("Cap per call", "Tope por llamada"), lang.T("Cap per day", "Tope por día"),
+		lang.T("Preset", "Perfil"),
 	} {
 		value := cmp.Or(after[i], before[i])
 		if change.Before != nil && change.After != nil && before[i] != after[i] {
@@ -123,7 +131,7 @@ func planChange(
 }
 
 // describe gives an operator's access in the order of the preview's labels.
-func describe(a *operators.Access) (values [8]lang.Text) {
+func describe(a *operators.Access) (values [9]lang.Text) {
 	if a == nil {
 		return values
 	}
@@ -144,7 +152,19 @@ func describe(a *operators.Access) (values [8]lang.Text) {
 	return [...]lang.Text{
 		lang.Plain(a.Role), enabled, orNone(strings.Join(scopes, ", ")), orNone(strings.Join(a.Commerces, ", ")),
 		orNone(strings.Join(a.Denied, ", ")), lang.Plain(a.Rate), orNone(a.CapCall.String()), orNone(a.CapDay.String()),
+		describePreset(a.Preset),
 	}
+}
+
+func describePreset(preset operators.Preset) lang.Text {
+	switch preset {
+	case operators.Reception:
+		return lang.T("reception: only charges, contacts and who has paid; no refunds, bank, totals or exports",
+			"recepción: solo cobros, contactos y quién pagó; sin reembolsos, banco, totales ni exportaciones")
+	case operators.Accountant:
+		return lang.T("accountant: reads and exports", "contabilidad: consulta y exporta")
+	}
+	return lang.Text{}
 }
 
 type changeOperator struct{ operators.Change }

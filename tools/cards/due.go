@@ -56,7 +56,8 @@ func (d due) step(env *tools.Env, action wallet.Action, reason string) tools.Ste
 	a := d.affiliate
 	step := wallet.Guarded(cmp.Or(a.Email, affiliateLock(a.ID)), action, d.sum)
 	step.Line = lang.T("%s, affiliate %s", "%s, afiliado %s", step.Line, lang.Quote(a.ID))
-	step.Who = nameOf(a)
+	step.Who = fullName(a)
+	step.Target = tools.Resource{Kind: "affiliate", ID: a.ID}
 	step.Locks = append(step.Locks, affiliateLock(a.ID))
 	own := money.Money{Amount: value(a.BaseAmount), Currency: cmp.Or(a.Currency, d.sum.Currency)}
 	if d.byGroup && own.Amount > 0 && own != d.sum {

@@ -78,7 +78,7 @@ func createReminder(ctx context.Context, env *tools.Env, args createReminderArgs
 	match := tools.SameDay("reminder", r.Link, r.Email, r.Due)
 	match.Window += due.Sub(env.Now) // The same reminder is a duplicate for as long as it waits.
 	return &tools.Plan{
-		Resource: r.resource(), Steps: []tools.Step{{Effect: scheduling{r, email}, Match: match}},
+		Resource: r.resource(), Steps: []tools.Step{{Effect: scheduling{r, email}, Match: match, Party: r.Email}},
 		Result: newReminder{
 			r.shown(env, nil),
 			"It goes out only while this server is in use or a scheduler runs `tilopay-mcp run-due`. " +

@@ -10,7 +10,8 @@ type listPendingConfirmationsArgs struct {
 func (listPendingConfirmationsArgs) Tool() string { return "tilopay_list_pending_confirmations" }
 
 type listOperationsArgs struct {
-	OnlyUnknown bool `json:"only_unknown"`
+	OnlyUnknown bool   `json:"only_unknown"`
+	Period      string `json:"period"`
 }
 
 func (listOperationsArgs) Tool() string { return "tilopay_list_operations" }

@@ -18,7 +18,15 @@ type operationList struct {
 }
 
 func listOperations(_ context.Context, env *tools.Env, args listOperationsArgs) (operationList, error) {
-	return operationList{env.Gate.Operations(args.OnlyUnknown)}, nil
+	var period tools.Period
+	if args.Period != "" {
+		var err error
+		period, err = tools.PeriodArgs{Name: args.Period}.Resolve("", env.Now, env.Settings.Zone)
+		if err != nil {
+			return operationList{}, err
+		}
+	}
+	return operationList{env.Gate.Operations(args.OnlyUnknown, period.Span)}, nil
 }
 
 // operationResult is a write's own result, with a batch's items as its page.

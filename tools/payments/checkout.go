@@ -63,6 +63,8 @@ func planPage(ctx context.Context, env *tools.Env, args pageArgs, hold bool) (*t
 	step := tools.Step{
 		Effect: newPage{Page: page, Billing: billing, Return: cmp.Or(args.ReturnURL, env.Settings.ReturnURL)},
 		Locks:  orderLock(page.Number),
+		Party:  page.Email,
+		Who:    page.Name,
 		Match:  tools.SameSale("page", hold, page.Money, page.Email, args.OrderNumber),
 	}
 	if args.OrderNumber != "" {

@@ -20,67 +20,77 @@ func modifyTransaction(ctx context.Context, env *tools.Env, args modifyTransacti
 	if err != nil {
 		return nil, err
 	}
-	orders, err := parallel.Map(ctx, items, func(ctx context.Context, item requested) (ledger.Order, error) {
-		return getOrder(ctx, env, item.OrderNumber)
+	orders, err := parallel.Map(ctx, items, func(ctx context.Context, item requested) (paidOrder, error) {
+		return getPaidOrder(ctx, env, item.OrderNumber)
 	})
 	if err != nil {
 		return nil, err
 	}
-	if len(args.Items) == 0 {
-		return planOne(ctx, env, items[0], orders[0])
-	}
-	return planSeveral(items, orders)
-}
-
-func planOne(ctx context.Context, env *tools.Env, item requested, order ledger.Order) (*tools.Plan, error) {
-	payment, err := onlyPayment(order)
-	if err != nil {
-		return nil, err
-	}
-	payment.Email, err = customerOf(ctx, env, payment)
-	if err != nil {
-		return nil, err
-	}
-	before := balanceOf(order)
-	after := before
-	step, refusal := modificationStep(item, order, &after)
-	return &tools.Plan{
-		Resource: tools.Resource{Kind: "order", ID: order.Number},
-		Preview:  previewOne(env, item.Action, step, payment, before, after),
-		Facts:    []balance{before},
-		Steps:    []tools.Step{step},
-		Refusal:  refusal,
-	}, nil
-}
-
-func planSeveral(items []requested, orders []ledger.Order) (*tools.Plan, error) {
-	plan := &tools.Plan{Batch: true, Resource: tools.Resource{Kind: "orders"}}
-	var facts []balance
-	// left is what each order has once the items before have had their turn.
-	left := map[string]*balance{}
-	for i, order := range orders {
-		if _, err := onlyPayment(order); err != nil {
-			return nil, err
+	plan := planItems(env, items, orders)
+	if len(args.Items) > 0 {
+		plan.Batch = true
+		plan.Resource = tools.Resource{Kind: "orders"}
+		plan.Preview = confirm.Preview{
+			Summary: lang.T("Modify %d payments, for %s in all",
+				"Modificar %d pagos, por %s en total", len(items), plan.Money()),
+			Consequence: lang.T("Money moves on each of these orders. It cannot be undone.",
+				"Se mueve dinero en cada una de estas órdenes. No se puede deshacer."),
 		}
-		before := balanceOf(order)
-		facts = append(facts, before)
-		if left[order.Number] == nil {
-			left[order.Number] = new(before)
-		}
-		step, refusal := modificationStep(items[i], order, left[order.Number])
-		plan.Steps = append(plan.Steps, step)
-		if plan.Refusal == nil {
-			plan.Refusal = refusal
-		}
+		return plan, nil
 	}
-	plan.Facts = facts
+	step := plan.Steps[0]
+	plan.Resource = step.Target
+	who := []confirm.Detail{confirm.Fact("Amount", "Monto", step.Money), confirm.Quoted("Customer", "Cliente", step.Party)}
 	plan.Preview = confirm.Preview{
-		Summary: lang.T("Modify %d payments, for %s in all",
-			"Modificar %d pagos, por %s en total", len(items), plan.Money()),
-		Consequence: lang.T("Money moves on each of these orders. It cannot be undone.",
-			"Se mueve dinero en cada una de estas órdenes. No se puede deshacer."),
+		Summary:     step.Line,
+		Details:     append(who, step.Details...),
+		Consequence: consequenceOf(items[0].Action, orders[0].Order),
 	}
 	return plan, nil
+}
+
+// paidOrder is an order with its one payment, whose customer has been looked up.
+type paidOrder struct {
+	ledger.Order
+	payment ledger.Movement
+}
+
+func getPaidOrder(ctx context.Context, env *tools.Env, number string) (paidOrder, error) {
+	order, err := getOrder(ctx, env, number)
+	if err != nil {
+		return paidOrder{}, err
+	}
+	payment, err := onlyPayment(order)
+	if err != nil {
+		return paidOrder{}, err
+	}
+	payment.Email, err = customerOf(ctx, env, payment)
+	return paidOrder{order, payment}, err
+}
+
+func planItems(env *tools.Env, items []requested, orders []paidOrder) *tools.Plan {
+	plan := &tools.Plan{}
+	var facts []balance
+	// left is what each order has once the items before have had their turn.
+	left := map[string]balance{}
+	for i, order := range orders {
+		facts = append(facts, balanceOf(order.Order))
+		before, touched := left[order.Number]
+		if !touched {
+			before = facts[i]
+		}
+		after := before
+		step, refusal := modificationStep(items[i], order.Order, &after)
+		if refusal == nil {
+			left[order.Number] = after
+		}
+		step.Party = order.payment.Email
+		step.Details = modificationFacts(env, items[i], order.payment, before, after)
+		step.Refusal = refusal
+		plan.Steps = append(plan.Steps, step)
+	}
+	plan.Facts = facts
+	return plan
 }
 
 func requestedItems(args modifyTransactionArgs) ([]requested, error) {
@@ -146,51 +156,49 @@ func modificationStep(item requested, order ledger.Order, left *balance) (step t
 	step.Effect = modification{Order: order.Number, Action: item.Action, Money: sum, Before: order.IDs()}
 	step.Money = sum
 	step.Locks = orderLock(order.Number)
-	step.Who = order.Number
+	step.Line = lang.T("%s on the order %s", "%s en la orden %s", step.Line, lang.Quote(order.Number))
+	step.Action = "payment." + item.Action
+	step.Target = tools.Resource{Kind: "order", ID: order.Number}
 	return step, refusal
 }
 
-func previewOne(
-	env *tools.Env, action string, step tools.Step, payment ledger.Movement, before, after balance,
-) confirm.Preview {
+func modificationFacts(env *tools.Env, item requested, payment ledger.Movement, before, after balance) []confirm.Detail {
 	in := func(amount money.Amount) money.Money { return money.Money{Amount: amount, Currency: before.Currency} }
-	preview := confirm.Preview{
-		Summary: lang.T("%s on the order %s", "%s en la orden %s", step.Line, lang.Quote(before.OrderNumber)),
-		Details: []confirm.Detail{
-			confirm.Fact("Amount", "Monto", step.Money),
-			confirm.Quoted("Customer", "Cliente", payment.Email),
-			confirm.Quoted("Card ending", "Tarjeta terminada en", payment.Last),
-		},
-	}
+	facts := []confirm.Detail{confirm.Quoted("Card ending", "Tarjeta terminada en", payment.Last)}
 	if before.Other != "" {
 		warning := lang.T("the order also has %s, so the money may have gone back already",
 			"la orden también tiene %s, así que el dinero quizá ya se devolvió", before.Other)
-		preview.Details = append(preview.Details, confirm.Fact("Warning", "Advertencia", warning))
+		facts = append(facts, confirm.Fact("Warning", "Advertencia", warning))
 	}
 	original := lang.T("%s on %s", "%s el %s", payment.Money(), env.LocalTime(payment.Date))
 	if before.Held == 0 {
-		preview.Details = append(preview.Details,
+		return append(facts,
 			confirm.Fact("Original payment", "Pago original", original),
 			confirm.Fact("Refunded so far", "Reembolsado hasta ahora", in(before.Refunded)),
 			confirm.Fact("Refundable before", "Reembolsable antes", in(before.Refundable)),
 			confirm.Fact("Refundable after", "Reembolsable después", in(after.Refundable)))
-		preview.Consequence = lang.T("The money goes back to the customer's card. It cannot be undone.",
-			"El dinero vuelve a la tarjeta del cliente. No se puede deshacer.")
-		return preview
 	}
-	preview.Details = append(preview.Details, confirm.Fact("Held", "Retenido", original))
-	preview.Consequence = lang.T("The hold ends, and can no longer be captured.",
-		"La retención termina y ya no se podrá cobrar.")
-	if action == "capture" {
-		preview.Details = append(preview.Details, confirm.Fact("Left uncharged for good",
-			"Queda sin cobrar definitivamente", in(before.Held-step.Money.Amount)))
-		preview.Consequence = lang.T("The customer's card is charged. Only a refund gives it back.",
-			"Se cobra a la tarjeta del cliente. Solo un reembolso lo devuelve.")
+	facts = append(facts, confirm.Fact("Held", "Retenido", original))
+	if item.Action == "capture" {
+		forfeited := in(before.Held - item.Amount)
+		facts = append(facts, confirm.Fact("Left uncharged for good", "Queda sin cobrar definitivamente", forfeited))
 	}
 	if expired(env, payment) {
-		preview.Details = append(preview.Details, confirm.Fact("Warning", "Advertencia",
-			lang.T("the hold is over seven days old, so Tilopay has probably cancelled it",
-				"la retención tiene más de siete días, así que probablemente Tilopay ya la anuló")))
+		warning := lang.T("the hold is over seven days old, so Tilopay has probably cancelled it",
+			"la retención tiene más de siete días, así que probablemente Tilopay ya la anuló")
+		facts = append(facts, confirm.Fact("Warning", "Advertencia", warning))
 	}
-	return preview
+	return facts
+}
+
+func consequenceOf(action string, order ledger.Order) lang.Text {
+	switch {
+	case order.Held() == 0:
+		return lang.T("The money goes back to the customer's card. It cannot be undone.",
+			"El dinero vuelve a la tarjeta del cliente. No se puede deshacer.")
+	case action == "capture":
+		return lang.T("The customer's card is charged. Only a refund gives it back.",
+			"Se cobra a la tarjeta del cliente. Solo un reembolso lo devuelve.")
+	}
+	return lang.T("The hold ends, and can no longer be captured.", "La retención termina y ya no se podrá cobrar.")
 }

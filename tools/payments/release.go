@@ -28,6 +28,7 @@ func releaseStep(old ledger.Order, sum money.Money, replacement string) tools.St
 	return tools.Step{
 		Effect: release{modification{Order: old.Number, Action: "reverse", Money: sum, Before: old.IDs()}, replacement},
 		Match:  tools.SameDay("release replaced hold", old.Number),
+		Target: tools.Resource{Kind: "order", ID: old.Number},
 		Locks:  append(orderLock(old.Number), orderLock(replacement)...),
 		Line:   lang.T("Release the old hold of %s", "Liberar la retención anterior de %s", sum), Who: old.Number,
 	}

@@ -74,6 +74,8 @@ func (c subscriberChange) plan(env *tools.Env, s subscription.Subscriber, status
 		Steps: []tools.Step{
 			{
 				Effect: c,
+				Party:  s.Email,
+				Who:    s.Name,
 				Match:  tools.SameDay("subscriber", s.ID, status, expire),
 				Locks:  []string{"subscriber " + s.ID},
 			},

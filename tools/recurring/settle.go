@@ -182,7 +182,9 @@ func renewal(env *tools.Env, s subscription.Subscriber, url, phone string) (rene
 	step := tools.Step{
 		Effect: handover{},
 		Match:  tools.SameDay("renewal link", s.PlanID, s.Email, s.Expire),
-		Who:    cmp.Or(name, s.Email),
+		Who:    name,
+		Party:  s.Email,
+		Target: tools.Resource{Kind: "subscriber", ID: s.ID},
 	}
 	channel := lang.T("no phone known", "sin teléfono")
 	if phone == "" {

@@ -42,18 +42,18 @@ func (r *request) planTransfer(ctx context.Context) (*tools.Plan, error) {
 			standing = append(standing, other.ID+" ("+string(other.Stage)+")")
 		}
 	}
-	masked := redact.Account(account)
 	return &tools.Plan{
 		Resource: tools.Resource{Kind: "beneficiary", ID: account, Personal: true},
 		Facts:    r.pin.Version,
 		Unread:   unread,
 		Preview: confirm.Preview{
-			Summary: lang.T("Transfer %s to the account %s", "Transferir %s a la cuenta %s", effect.Money, masked),
+			Summary: lang.T("Transfer %s to the account %s", "Transferir %s a la cuenta %s", effect.Money, account),
+			Account: account,
 			Details: append([]confirm.Detail{
 				confirm.Fact("Amount", "Monto", effect.Money),
 				confirm.Fact("To the account",
 					"A la cuenta", lang.T("%s (its check digits are right; its holder was not checked)",
-						"%s (sus dígitos de control son correctos; no se verificó el titular)", masked)),
+						"%s (sus dígitos de control son correctos; no se verificó el titular)", account)),
 				confirm.Quoted("Beneficiary", "Beneficiario", r.text(hosted.Beneficiary)),
 				// The gate knows nothing of a payment made in the portal, or through another commerce.
 				confirm.Quoted("The bank already has, for this amount and account",
@@ -68,6 +68,8 @@ func (r *request) planTransfer(ctx context.Context) (*tools.Plan, error) {
 		Steps: []tools.Step{
 			{
 				Effect: effect,
+				Party:  account,
+				Who:    r.text(hosted.Beneficiary),
 				Money:  effect.Money,
 				Match:  tools.SameDay("transfer", account, effect.Money),
 				Locks:  []string{"beneficiary " + account},

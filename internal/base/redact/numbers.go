@@ -40,6 +40,18 @@ func Account(account string) string {
 	return account
 }
 
+// AccountsBut is Accounts, except that one account, if any is given, stays whole.
+func AccountsBut(text, whole string) string {
+	if whole == "" {
+		return Accounts(text)
+	}
+	around := strings.Split(text, whole)
+	for i, part := range around {
+		around[i] = Accounts(part)
+	}
+	return strings.Join(around, whole)
+}
+
 // Accounts leaves the country and the last four characters of each IBAN in text.
 func Accounts(text string) string {
 	if digitsIn(text) < ibanDigits || !hasIBANStart(text) {

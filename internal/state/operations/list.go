@@ -2,6 +2,7 @@ package operations
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"tilopay-mcp/internal/base/clock"
@@ -14,10 +15,13 @@ type Summary struct {
 	ID       string        `json:"operation_id"`
 	Status   Status        `json:"status"`
 	Tool     string        `json:"tool"`
+	What     string        `json:"what"`
+	To       string        `json:"to,omitempty"`
 	Resource string        `json:"resource,omitempty"`
 	Money    []money.Money `json:"money,omitempty"`
 	Operator string        `json:"operator"`
-	Commerce string        `json:"commerce"`
+	Approval string        `json:"approval,omitempty"`
+	Commerce string        `json:"commerce,omitempty"`
 	Created  clock.Stamp   `json:"created"`
 }
 
@@ -38,45 +42,44 @@ type Filter struct {
 	Commerce    string
 	Audience    Audience
 	OnlyUnknown bool
+	// Span, unless it is zero, is when they were made.
+	Span clock.Span
 }
 
 // List returns one page of operations, unknown outcomes first and then newest first, and how many match in all.
-func List(ctx context.Context, db database.Reader, filter Filter, offset, limit int) ([]Summary, int, error) {
+func List(ctx context.Context, db database.Reader, filter Filter, offset, limit int) ([]Operation, int, error) {
 	ids, total, err := listIDs(ctx, db, filter, offset, limit)
 	if err != nil {
 		return nil, 0, err
 	}
-	var page []Summary
+	var page []Operation
 	for _, id := range ids {
-		o, _, err := Get(ctx, db, id)
+		operation, _, err := Get(ctx, db, id)
 		if err != nil {
 			return nil, 0, err
 		}
-		page = append(page, Summary{
-			ID:       o.ID,
-			Status:   o.Status(),
-			Tool:     o.Tool,
-			Resource: o.Resource,
-			Money:    o.Money().Sorted(),
-			Operator: o.Operator,
-			Commerce: o.Commerce,
-			Created:  o.Created,
-		})
+		page = append(page, operation)
 	}
 	return page, total, nil
 }
 
 func listIDs(ctx context.Context, db database.Reader, filter Filter, offset, limit int) ([]string, int, error) {
 	const (
-		matching = ` FROM operations WHERE commerce = ?1
+		matching = ` FROM operations WHERE commerce = ?1 AND created >= ?4 AND created < ?5
 			AND (?2 = '' OR operator = ?2 OR tool IN (SELECT value FROM json_each(?3)))`
 		open   = "(SELECT operation FROM steps INDEXED BY steps_open WHERE state IN ('pending', 'sending', 'unknown'))"
 		newest = " ORDER BY created DESC, rowid DESC"
 		// The inner LIMIT keeps SQLite from walking every operation in order to find the few open ones.
 		selectOpen    = "SELECT id FROM (SELECT id, created, rowid" + matching + " AND id IN " + open + " LIMIT -1)" + newest
-		selectSettled = "SELECT id" + matching + " AND id NOT IN " + open + newest + " LIMIT ?4 OFFSET ?5"
+		selectSettled = "SELECT id" + matching + " AND id NOT IN " + open + newest + " LIMIT ?6 OFFSET ?7"
 	)
-	args := []any{filter.Commerce, filter.Audience.Operator, database.JSON[[]string]{V: filter.Audience.Tools}}
+	var start, end clock.Stamp = 0, math.MaxInt64
+	if !filter.Span.End.IsZero() {
+		start = clock.At(filter.Span.Start)
+		end = clock.At(filter.Span.End)
+	}
+	tools := database.JSON[[]string]{V: filter.Audience.Tools}
+	args := []any{filter.Commerce, filter.Audience.Operator, tools, start, end}
 	var unknown []string
 	if err := db.Select(ctx, &unknown, selectOpen, args...); err != nil {
 		return nil, 0, err

@@ -8,6 +8,7 @@ import (
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/database"
 )
@@ -43,9 +44,20 @@ type Operation struct {
 	Created        clock.Stamp
 	// Result is sealed: the result's fields that were known beforehand.
 	Result []byte
+	// Deed is a sealed Deed. It is nil for an operation of the first release, which has no ApprovalKind or Channel either.
+	Deed         []byte
+	ApprovalKind string `db:"approval_kind"`
+	Channel      string
 	// ResumedBy is the later operation that took up what this one left.
 	ResumedBy string `db:"resumed_by"`
 	Steps     []Step `db:"-"`
+}
+
+// Deed says what an operation does, for people.
+type Deed struct {
+	What lang.Text `json:"what"`
+	// About is the first of others' texts in its preview, for an operation whose steps name no one.
+	About lang.Text `json:"about,omitzero"`
 }
 
 // Step is one effect of an operation.
@@ -76,7 +88,13 @@ func (s Step) Is(other Step) bool { return s.Operation == other.Operation && s.N
 // Outcome is what is known of a step, for results.
 type Outcome struct {
 	// Line says which step this is, in a write that has several.
-	Line     string          `json:"line,omitempty"`
+	Line string `json:"line,omitempty"`
+	// Action and Target are as the audit log has them. Party and Who are the step's own.
+	Action string `json:"action,omitempty"`
+	Target string `json:"target,omitempty"`
+	Party  string `json:"party,omitempty"`
+	Who    string `json:"who,omitempty"`
+
 	Result   json.RawMessage `json:"result,omitempty"`
 	Observed json.RawMessage `json:"observed,omitempty"`
 	Error    *fault.Error    `json:"error,omitempty"`

@@ -12,7 +12,7 @@ import (
 // Insert records a new operation with its steps.
 func Insert(ctx context.Context, tx *database.Tx, operation Operation) error {
 	err := tx.Insert(ctx, `INSERT INTO operations VALUES (:id, :commerce, :operator, :tool, :resource, :arguments, :key,
-		:approval, :batch, :created, :result, :resumed_by)`, operation)
+		:approval, :batch, :created, :result, :resumed_by, :deed, :approval_kind, :channel)`, operation)
 	for _, step := range operation.Steps {
 		if err == nil {
 			err = tx.Insert(ctx, `INSERT INTO steps VALUES (:operation, :n, :commerce, :operator, :created, :kind, :effect, :state,

@@ -35,6 +35,7 @@ type Change struct {
 
 // Begin starts a change: of a new employee in the default commerce, or of an operator as they stand.
 func Begin(ctx context.Context, db database.Reader, name string, isNew bool) (Change, error) {
+	name = NameFrom(name)
 	if !isNew {
 		operator, err := Get(ctx, db, name)
 		return Change{Name: name, Before: new(operator.Access), After: new(operator.Access)}, err
@@ -52,8 +53,12 @@ func (c Change) Summary() string {
 		return "removed"
 	}
 	a := c.After
-	return strings.NewReplacer("[", "(", "]", ")").Replace(fmt.Sprintf("role=%s enabled=%t scopes=%v commerces=%v denied=%d rate=%d cap_call=(%s) cap_day=(%s)",
-		a.Role, a.Enabled, a.Scopes, a.Commerces, len(a.Denied), a.Rate, a.CapCall, a.CapDay))
+	summary := fmt.Sprintf("role=%s enabled=%t scopes=%v commerces=%v denied=%d rate=%d cap_call=(%s) cap_day=(%s)",
+		a.Role, a.Enabled, a.Scopes, a.Commerces, len(a.Denied), a.Rate, a.CapCall, a.CapDay)
+	if a.Preset != "" {
+		summary += " preset=" + string(a.Preset)
+	}
+	return strings.NewReplacer("[", "(", "]", ")").Replace(summary)
 }
 
 // Scopes converts names. Check refuses the unknown ones.
@@ -159,6 +164,9 @@ const maxRate = 1_000_000
 func (a Access) check(ctx context.Context, db database.Reader) error {
 	if !slices.Contains([]Role{Owner, Admin, Employee}, a.Role) {
 		return fault.New(fault.InvalidArguments, "the role must be owner, admin or employee")
+	}
+	if a.Preset != "" && a.Role != Employee {
+		return fault.New(fault.InvalidArguments, "a preset is for an employee, not an %s", a.Role)
 	}
 	if !subset(a.Scopes, Grantable()) {
 		return fault.New(fault.InvalidArguments, "scopes must be among read, write, operate and destructive")

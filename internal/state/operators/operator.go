@@ -47,6 +47,7 @@ type Access struct {
 	Role    Role    `json:"role"`
 	Enabled bool    `json:"enabled"`
 	Scopes  []Scope `json:"scopes"`
+	Preset  Preset  `json:"preset,omitempty"`
 	// Commerces are those the operator may use. An owner may use all.
 	Commerces []string     `json:"commerces"`
 	Denied    []string     `json:"denied_tools"`
@@ -154,6 +155,9 @@ func (o Operator) CheckCaps(sums, usedToday money.Totals) error {
 
 // Widens reports whether a allows anything that before did not.
 func (a Access) Widens(before Access) bool {
+	if before.Preset == Reception && a.Preset != Reception {
+		return true
+	}
 	if a.Role != before.Role || a.Enabled && !before.Enabled || a.Rate > before.Rate ||
 		!subset(a.Scopes, before.Scopes) || !subset(a.Commerces, before.Commerces) || !subset(before.Denied, a.Denied) {
 		return true

@@ -52,7 +52,12 @@ func ToOwner(ctx context.Context, env *tools.Env, about, ref string, letter Lett
 
 // Step makes a second email to the same person about the same thing a duplicate for a day, however it is worded.
 func (e Email) Step() tools.Step {
-	return tools.Step{Effect: e, Match: tools.SameDay("email", e.To, e.About, e.Ref), Line: lang.T("Send an email", "Enviar un correo"), Who: e.To}
+	return tools.Step{
+		Effect: e,
+		Match:  tools.SameDay("email", e.To, e.About, e.Ref),
+		Line:   lang.T("Send an email", "Enviar un correo"),
+		Party:  e.To,
+	}
 }
 
 // Details are the preview's lines that put the recipient and the whole text under the approval.

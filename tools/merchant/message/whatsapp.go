@@ -37,7 +37,12 @@ func (c Chat) URL() string { return WhatsAppURL(c.To, c.Text()) }
 
 // Step makes only the very same text a duplicate: nothing is sent, so a rewording deserves its own link.
 func (c Chat) Step() tools.Step {
-	return tools.Step{Effect: c, Match: tools.SameDay("whatsapp", c.To, c.Text()), Line: lang.T("Prepare a WhatsApp message", "Preparar un mensaje de WhatsApp"), Who: c.To}
+	return tools.Step{
+		Effect: c,
+		Match:  tools.SameDay("whatsapp", c.To, c.Text()),
+		Line:   lang.T("Prepare a WhatsApp message", "Preparar un mensaje de WhatsApp"),
+		Party:  c.To,
+	}
 }
 
 // Kind implements tools.Effect.

@@ -53,6 +53,7 @@ func (c Create) Step() tools.Step {
 		Match:  tools.SameSale("link", l.Reusable, l.Product != "", l.Money, c.Hooks, fmt.Sprintf("%q", identity)),
 		Line:   lang.T("Create a payment link for %s", "Crear un enlace de pago por %s", l.Money),
 		Who:    cmp.Or(l.Client, l.Description),
+		Target: tools.Resource{Kind: "link", ID: l.Number},
 	}
 }
 

@@ -31,10 +31,12 @@ const (
 // card or goes through a batch is still a duplicate.
 func Guarded(customer string, action Action, sum money.Money) tools.Step {
 	return tools.Step{
-		Money: sum,
-		Match: tools.SameDay("saved card", action, customer, sum),
-		Locks: []string{"customer " + customer},
-		Line:  action.Line(sum),
+		Money:  sum,
+		Party:  customer,
+		Action: "card." + string(action),
+		Match:  tools.SameDay("saved card", action, customer, sum),
+		Locks:  []string{"customer " + customer},
+		Line:   action.Line(sum),
 	}
 }
 
@@ -61,7 +63,8 @@ func (c Charge) Step() tools.Step {
 	step := Guarded(c.Key.Email, c.Action, c.Sum)
 	step.Effect = c
 	step.Line = lang.T("%s on the card %s", "%s en la tarjeta %s", step.Line, c.Key.Label())
-	step.Who = c.Key.Customer()
+	step.Who = c.Key.Name
+	step.Target = tools.Resource{Kind: "order", ID: c.Order}
 	step.Locks = append(step.Locks, c.Key.Lock())
 	return step
 }

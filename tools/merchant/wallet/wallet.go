@@ -56,7 +56,7 @@ func (c Card) Label() lang.Text {
 func (c Card) Known() bool { return c.token == "" }
 
 // Customer is the card's owner. It is others' text.
-func (c Card) Customer() string { return strings.TrimSpace(c.Name + " " + c.Email) }
+func (c Card) Customer() string { return strings.TrimSpace(c.Email + " " + c.Name) }
 
 // List lists the cards by customer: all of them, or one customer's.
 func List(env *tools.Env, email string) tools.List[Card] {
