@@ -146,8 +146,8 @@ func (b *briefing) addPaidTwice(ctx context.Context, seen *activity) error {
 	addEach(b, twice, "tilopay_get_payment_link", func(other elsewhere.Payment) (what, next lang.Text) {
 		what = lang.T("The charge %s of %s for %s was recorded as paid (%s), and was also paid by card (order %s).",
 			"El cobro %s de %s a %s se registró como pagado (%s) y también se pagó con tarjeta (orden %s).",
-			other.Debt, other.Money, lang.Quote(cmp.Or(other.Name,
-				other.Email)), other.Method.Text(), lang.Quote(cardOrders[other.Debt]))
+			other.Debt, other.Money, lang.Quote(cmp.Or(other.Name, other.Email)),
+			other.Method.Text(), lang.Quote(cardOrders[other.Debt]))
 		return what, lang.T(
 			"If they paid twice, refund one. "+
 				"If the record was wrong, take it back with tilopay_send_receipt and paid_by none.",

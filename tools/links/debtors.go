@@ -16,8 +16,8 @@ type debtorList struct {
 	Gaps    []string                 `json:"may_miss,omitempty"`
 	Covers  string                   `json:"covers"`
 	Debtors tools.List[*debt.Debtor] `json:"customers"`
-	// Paused are past their expiry, and owe nothing, since the owner paused them.
-	Paused []debt.Paused `json:"paused_not_owing,omitempty"`
+	// Paused are past their expiry, and are not chased, since the owner paused them.
+	Paused []debt.Paused `json:"paused_left_out,omitempty"`
 }
 
 func listUnpaid(ctx context.Context, env *tools.Env, args listUnpaidChargesArgs) (any, error) {

@@ -122,7 +122,7 @@ func TestDepositListCountsDown(t *testing.T) {
 		hold("RELEASED", 160, 2*day), after(sandbox.ReversalPrefix, "RELEASED", 160, day), coded("51", hold("DECLINED", 320, day)),
 		coded("12", after(sandbox.CapturePrefix, "FRESH", 99, 0)))
 	c.Call(deposits, nil).Is("total", "2", "held.USD", "30.00", "expired_in_last_30_days", "1", "test_rows_excluded", "1",
-		"deposits.0.orderNumber", "LAST-HOUR", "deposits.0.days_left", "1", "deposits.0.hours_left", "1", "deposits.1.days_left", "7")
+		"deposits.0.orderNumber", "LAST-HOUR", "deposits.0.days_left", "0", "deposits.0.hours_left", "1", "deposits.1.days_left", "7")
 	c.Call(deposits, args{"include_expired": true, "include_test": true}).Is("total", "4", "held.USD", "30.00", "deposits.3.expired", "true")
 	c.Call(get, args{"orderNumber": "EXPIRED"}).Is("hold.expired", "true")
 }

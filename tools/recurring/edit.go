@@ -112,14 +112,15 @@ func (e planEdit) preview(plan *subscription.Plan, heads headcount) confirm.Prev
 	}
 	if e.redirects() {
 		preview.Reversible = false
-		preview.Consequence = lang.T("%s What Tilopay reports while a webhook is changed never reaches the old address.",
+		preview.Consequence = lang.T(
+			"%s What Tilopay reports while a webhook is changed never reaches the old address.",
 			"%s Lo que Tilopay informe mientras un webhook esté cambiado nunca llegará a la dirección anterior.",
 			preview.Consequence)
 	}
 	if slices.Contains(differing(e.Before, e.After), tilopay.TermCurrency) {
-		preview.Details = append(preview.Details, confirm.Fact("Warning",
-			"Advertencia", lang.T("prices are not converted: the same numbers will be charged in %s",
-				"los precios no se convierten: se cobrarán las mismas cifras en %s", e.After[tilopay.TermCurrency])))
+		warning := lang.T("prices are not converted: the same numbers will be charged in %s",
+			"los precios no se convierten: se cobrarán las mismas cifras en %s", e.After[tilopay.TermCurrency])
+		preview.Details = append(preview.Details, confirm.Fact("Warning", "Advertencia", warning))
 	}
 	if _, unread := e.After.Unknown(); len(unread) > 0 {
 		preview.Reversible = false

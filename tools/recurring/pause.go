@@ -20,13 +20,14 @@ func planPause(ctx context.Context, env *tools.Env, args recurringManageSubscrib
 	if err := checkResumeOn(env, args.ResumeOn); err != nil {
 		return nil, err
 	}
-	s, change, err := newChange(ctx, env, recurringEditSubscriberArgs{PlanID: args.PlanID,
-		SubscriberID: args.SubscriberID, Status: string(tilopay.SubscriberPaused)})
+	paused := string(tilopay.SubscriberPaused)
+	edit := recurringEditSubscriberArgs{PlanID: args.PlanID, SubscriberID: args.SubscriberID, Status: paused}
+	s, change, err := newChange(ctx, env, edit)
 	if err != nil {
 		return nil, err
 	}
 	change.ResumeOn = args.ResumeOn
-	plan := change.plan(env, s, string(tilopay.SubscriberPaused), "")
+	plan := change.plan(env, s, paused, "")
 	isNews := !s.PausedByOwner || s.ResumeOn != args.ResumeOn
 	if s.Status == tilopay.SubscriberPaused && isNews {
 		plan.Refusal = nil

@@ -107,7 +107,7 @@ func choose(plans []*subscription.Plan, passes func(subscription.Subscriber) boo
 type subscriberList struct {
 	Subscribers tools.List[subscriberView] `json:"subscribers"`
 	// Paused names those whom a search for the overdue leaves out.
-	Paused   []string              `json:"paused_not_owing,omitempty"`
+	Paused   []string              `json:"paused_left_out,omitempty"`
 	Warning  string                `json:"warning,omitempty"`
 	Coverage subscription.Coverage `json:"coverage"`
 }

@@ -39,11 +39,13 @@ func TestWhatAnOwnersJobsCost(t *testing.T) {
 	} {
 		c.Advance(2 * time.Minute)
 		c.Traffic()
-		result := c.Call("tilopay_"+job.tool, job.args).OK()
+		result := c.Call("tilopay_"+job.tool, job.args)
 		calls, bytes := 1, len(result.Text)
 		if result.Get("requires_confirmation") == "true" {
 			calls++
 			bytes += len(c.Call("tilopay_"+job.tool, c.Prove(result, job.args)).Done().Text)
+		} else {
+			result.OK()
 		}
 		t.Logf("%s: %d calls, %d bytes, %d requests", job.name, calls, bytes, c.Traffic().Requests)
 		if calls != job.calls || bytes > job.bytes {

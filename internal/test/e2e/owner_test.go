@@ -172,7 +172,7 @@ func TestAPauseWithAnEnd(t *testing.T) {
 	c.Do(manage, pause.With("resume_on", "2027-03-20")).Done()
 	harness.Equal(t, "pauses sent", c.Tilopay.Calls("pauseSuscriptorRepeat"), 1)
 
-	debtorsOf(c, "jose.solis").Lacks("SUB-").Is("paused_not_owing.0.resume_on", "2027-03-20")
+	debtorsOf(c, "jose.solis").Lacks("SUB-").Is("paused_left_out.0.resume_on", "2027-03-20")
 	c.Call("tilopay_recurring_settle_batch", nil).Has(`Left out, paused: "José Solís"`).Lacks("subscriber 40004")
 	c.Check(c.Tilopay.AddAffiliates(sandbox.Affiliate{Group: 1, Name: "Pepe", Email: "jose.solis@example.com"}))
 	c.Call("tilopay_saved_cards_create_payments", args{"reason": "Marzo", "groups": []args{{"id": "1"}}}).
@@ -215,7 +215,7 @@ func TestAPauseSeenWhilePaidUpIsTheOwners(t *testing.T) {
 	frozen := args{"search": "rita"}
 	c.Call("tilopay_recurring_list_subscribers", frozen).Is("subscribers.0.paused_by_owner", "true")
 	c.Advance(30 * oneDay)
-	c.Call("tilopay_recurring_list_subscribers", frozen.With("overdue", true)).Is("total", "0", "paused_not_owing.#", "1")
+	c.Call("tilopay_recurring_list_subscribers", frozen.With("overdue", true)).Is("total", "0", "paused_left_out.#", "1")
 }
 
 func billingRun(members int) args {

@@ -72,6 +72,7 @@ func TestTheViewDrawsRealResults(t *testing.T) {
 	whatsApp := c.result("send_payment_link_whatsapp", args{"link_url": link, "phone": "8888 7777"})
 	preview := c.result("recurring_settle_batch", nil)
 	renewals := c.result("recurring_settle_batch", c.Prove(textOf(c, preview), nil))
+	run := c.result("create_charge", args{"amount": "9000", "items": []args{{"client": "Ana Mora"}, {"client": "Rita"}}})
 	summary := c.result("sales_summary", args{"period": "last_month"})
 
 	for _, in := range []struct{ language, price, sales, owes, attention, waiting string }{
@@ -89,12 +90,14 @@ func TestTheViewDrawsRealResults(t *testing.T) {
 		c.show("chart", week, "theme", "dark").Is("bars", "7")
 		c.show("chart-long", c.result("sales_chart", args{"period": "last_30_days"})).Is("bars", "60")
 		c.show("qr", c.result("payment_link_qr", args{"link_url": link})).Is("pictures", "1").Has(link, ".png")
-		c.show("briefing", c.result("account_status", nil)).Has(in.attention)
+		c.show("briefing", c.result("account_status", nil)).Has(in.attention).Lacks("tilopay_")
 		c.show("renewals", renewals).Is("buttons", textOf(c, renewals).Get("links.#"))
 		c.show("preview", preview).Is("buttons", "0").Has(in.waiting).Lacks("tlp_")
 
 		seen = c.show("debtors", c.result("list_unpaid_charges", nil)).Is("pictures", "0").Has(in.owes, in.price)
 		harness.Contains(t, seen.Get("text"), markup)
+		c.show("balances", c.result("list_unpaid_charges", args{"by": "customer"})).Has(in.owes, "José Vargas")
+		c.show("run", run).Is("buttons", "2").Has("Ana Mora")
 	}
 
 	address := textOf(c, whatsApp).Get("whatsapp_url")

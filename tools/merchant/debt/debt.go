@@ -69,10 +69,11 @@ func (d *Debtor) add(debt Debt) {
 	}
 }
 
-// Paused is a subscriber whose expiry has passed during a pause that the owner chose. They owe nothing for it.
+// Paused is a subscriber who is past their expiry, and is no debtor because the owner paused them.
 type Paused struct {
 	Name     string `json:"name"`
 	Email    string `json:"email,omitempty"`
+	Expired  string `json:"expired"`
 	ResumeOn string `json:"resume_on,omitempty"`
 }
 

@@ -141,7 +141,8 @@ func (s sources) balance(ctx context.Context, env *tools.Env, wanted func(email 
 		if member.Overdue() {
 			debts = append(debts, renewal(member))
 		} else if member.PausedByOwner && member.DaysLeft < 0 {
-			balance.Paused = append(balance.Paused, Paused{member.Name, member.Email, member.ResumeOn})
+			balance.Paused = append(balance.Paused,
+				Paused{member.Name, member.Email, member.PaidUntil, member.ResumeOn})
 		}
 	}
 	failed, err := failedGroupCharges(ctx, env, wanted)

@@ -77,8 +77,14 @@ func (c AffiliateCharge) Record(ctx context.Context, tx *tools.Tx, receipt tools
 		return nil
 	}
 	filed := ledger.Classify(tilopay.Row{OrderNumber: seen.OrderNumber})
-	return checkout.Save(ctx, tx, checkout.Order{Number: filed.Order, Hold: c.Action == Hold, Money: c.Charge.Money,
-		Name: c.Name, Email: c.Email, Description: c.Reason})
+	return checkout.Save(ctx, tx, checkout.Order{
+		Number:      filed.Order,
+		Hold:        c.Action == Hold,
+		Money:       c.Charge.Money,
+		Name:        c.Name,
+		Email:       c.Email,
+		Description: c.Reason,
+	})
 }
 
 // Observe implements tools.Outward.

@@ -178,6 +178,12 @@ func (c Charge) Record(ctx context.Context, tx *tools.Tx, _ tools.Receipt) error
 	if c.Description == "" {
 		return nil
 	}
-	return checkout.Save(ctx, tx, checkout.Order{Number: c.Order, Hold: c.Action == Hold, Money: c.Sum,
-		Name: c.Key.Name, Email: c.Key.Email, Description: c.Description})
+	return checkout.Save(ctx, tx, checkout.Order{
+		Number:      c.Order,
+		Hold:        c.Action == Hold,
+		Money:       c.Sum,
+		Name:        c.Key.Name,
+		Email:       c.Key.Email,
+		Description: c.Description,
+	})
 }
