@@ -768,8 +768,7 @@ tools:
     doc: >-
       The result's `orderNumber` is this program's number for the charge, which tilopay_find_payment takes as
       `reference`, and which reading, refunding and sending the receipt of its payment take too. For 10 minutes, the
-      same amount for the same customer and reference returns the same link while it is unused, whatever the
-      description. If Tilopay's reply is lost, the link's address is lost with it and no one can have been sent it, so
+      same operator's call with the same arguments returns the same link while it is unused. If Tilopay's reply is lost, the link's address is lost with it and no one can have been sent it, so
       repeating with `allow_duplicate` is safe. With `items`, the result lists each link, and `path` is a page with one
       WhatsApp button for each. Phones that are not given come from the contacts. Up to 25 items also get a
       `whatsapp_url` each. The same run within a day makes no second set.
@@ -1721,7 +1720,7 @@ tools:
       The preview names each active member of a group, and only those are charged. Each member is charged the group's
       amount, unless an entry in `users` replaces it. The preview marks a member whose own usual amount differs, or
       whose status is not recognised, and `observed.warning` says if Tilopay shows another amount. A charge with a
-      `date`, a year away at most, counts as a duplicate until a day after that date has ended. There are 500 charges at
+      `date`, a year away at most, is a duplicate only of one that is due that day. There are 500 charges at
       most. Each is sent and settled on its own, with a reference added to `reason` by which a lost reply is found
       again. An item that is `done` was accepted by Tilopay; its `observed.outcome` says whether the bank has approved
       it yet. A long batch carries on after the call has been answered, and `tilopay_get_operation` follows it.

@@ -25,7 +25,7 @@ func SameCreation(parts ...any) Match {
 }
 
 // SameSale is SameCreation for a link or a page, where two that look alike are often two sales.
-// Its effect must be Termed.
+// Its effect must be Termed, unless the parts hold all that was asked.
 func SameSale(parts ...any) Match {
 	match := SameCreation(parts...)
 	match.Exact = true

@@ -135,7 +135,7 @@ func (a *app) teller(ctx context.Context) (narrate.Teller, error) {
 	}
 	teller.Keys = session.Vault.Keys
 	teller.NameOf = func(ctx context.Context, commerce, email string) string {
-		env := &tools.Env{DB: session.DB.Of(commerce)}
+		env := &tools.Env{Caller: tools.Caller{Commerce: commerce}, DB: session.DB.Of(commerce)}
 		contacts, _ := addressbook.ByEmail(ctx, env, email) // Without a name, the email still says who.
 		return contacts[email].Name
 	}

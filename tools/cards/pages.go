@@ -45,6 +45,8 @@ type cardPage struct {
 
 func (cardPage) Kind() string { return "card.request" }
 
+func (p cardPage) Terms() []any { return []any{lang.Fold(p.FirstName + " " + p.LastName)} }
+
 func (p cardPage) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
 	address, err := wire.API.RequestCard(ctx, p.CardRequest)
 	if err != nil {
@@ -82,7 +84,7 @@ func requestSavedCard(_ context.Context, env *tools.Env, args requestSavedCardAr
 		Steps: []tools.Step{
 			{
 				Effect: cardPage{CardRequest: request},
-				Match:  tools.SameCreation("card page", request.Email, request.Redirect),
+				Match:  tools.SameSale("card page", request.Email, request.Redirect),
 			},
 		},
 		Result: struct {
@@ -156,7 +158,7 @@ func createSignupURL(ctx context.Context, env *tools.Env, args savedCardsCreateS
 		},
 		Resource: groupResource(group.ID),
 		Steps: []tools.Step{
-			{Effect: signupPage{Enrolment: terms}, Match: tools.SameCreation("signup page", identity)},
+			{Effect: signupPage{Enrolment: terms}, Match: tools.SameSale("signup page", identity)},
 		},
 		Result: terms,
 	}, nil
