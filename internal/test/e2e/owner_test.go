@@ -176,7 +176,7 @@ func TestAPauseWithAnEnd(t *testing.T) {
 	c.Call("tilopay_recurring_settle_batch", nil).Has(`Left out, paused: "José Solís"`).Lacks("subscriber 40004")
 	c.Check(c.Tilopay.AddAffiliates(sandbox.Affiliate{Group: 1, Name: "Pepe", Email: "jose.solis@example.com"}))
 	c.Call("tilopay_saved_cards_create_payments", args{"reason": "Marzo", "groups": []args{{"id": "1"}}}).
-		Has(`Not charged, subscription paused: "Pepe`)
+		Has(`Not charged, subscription paused: "jose.solis@example.com`)
 
 	status := func() harness.Result {
 		c.Run("run-due").Succeeds()
