@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/state/settings"
 )
@@ -55,20 +56,39 @@ accident. A code that went by email is never shown here.`,
 			if a.json {
 				return a.print(open)
 			}
-			if len(open) == 0 {
-				a.Say("No approval is open.")
-			}
-			for _, approval := range open {
-				heading := "Code: " + approval.Code
-				if approval.Code == "" {
-					heading = "Waiting for a " + string(approval.Kind) + " by " + string(approval.Channel)
-				}
-				a.Say("%s (%s, %s left)\n%s\n", heading, approval.Tool, time.Duration(approval.ExpiresIn)*time.Second,
-					approval.Shown)
-			}
+			a.speak(cmd.Context())
+			a.tellApprovals(open)
 			return nil
 		},
 	}
+}
+
+func (a *app) tellApprovals(open []openApproval) {
+	if len(open) == 0 {
+		a.Tell("No approval is open.", "No hay ninguna aprobación pendiente.")
+	}
+	for _, approval := range open {
+		left := time.Duration(approval.ExpiresIn) * time.Second
+		heading := a.Text("%s (%s, %s left)", "%s (%s, quedan %s)", approval.heading(), approval.Tool, left)
+		a.Say("%s\n%s\n", heading, approval.Shown)
+	}
+}
+
+// heading is the code or, if it may not be shown here, where the answer is to come from.
+func (o openApproval) heading() lang.Text {
+	if o.Code != "" {
+		return lang.T("Code: %s", "Código: %s", o.Code)
+	}
+	waiting := lang.Text{EN: "Waiting for a " + string(o.Kind) + " by " + string(o.Channel)}
+	switch {
+	case o.Kind != confirm.Code:
+		waiting.ES = "Se espera su sí en el chat"
+	case o.Channel == confirm.Email:
+		waiting.ES = "Se espera el código que se envió por correo"
+	default:
+		waiting.ES = "Se espera un código que no se puede mostrar aquí"
+	}
+	return waiting
 }
 
 func openApprovals(ctx context.Context, session *installation.Session) ([]openApproval, error) {

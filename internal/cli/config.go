@@ -48,7 +48,14 @@ func (a *app) configCommand() *cobra.Command {
 			return a.SetSetting(cmd.Context(), commerce, args[0], args[1])
 		},
 	}
-	config := group("config", "Show and change settings", list, get, set)
+	reset := &cobra.Command{
+		Use: "reset KEY", Short: "Take a setting's value back, for every commerce unless one is named",
+		Args: cobra.ExactArgs(1), Example: "  tilopay-mcp config reset timezone",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.ResetSetting(cmd.Context(), commerce, args[0])
+		},
+	}
+	config := group("config", "Show and change settings", list, get, set, reset)
 	config.PersistentFlags().StringVar(&commerce, "commerce", "", "this commerce's own settings")
 	return config
 }

@@ -50,6 +50,7 @@ about names that it cannot find; --map and --argument answer beforehand, and are
   tilopay-mcp connect --map baas_list_accounts=baas_accounts --argument baas_send_transfer.amount=valor`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			a.speak(cmd.Context())
 			c.newClient = cmd.Flags().Changed("client-id")
 			return a.changeConnection(cmd.Context(), "connect", operators.AsOwner, c.commerce, func(link *hosted.Link, commerce operators.Commerce) error {
 				if !commerce.Linked() {
@@ -82,7 +83,7 @@ func (c *connecting) run(ctx context.Context) error {
 	if !c.sandbox {
 		var err error
 		if grant, err = c.link.SignIn(ctx, c.signIn, c.visit); err != nil {
-			return fmt.Errorf("nothing was stored: %w", err)
+			return c.nothingStored(err)
 		}
 	}
 	pinned, err := c.examine(ctx, grant)
@@ -93,12 +94,21 @@ func (c *connecting) run(ctx context.Context) error {
 	// Whichever grant is not kept should not stay valid. If it does, no one holds it.
 	if err != nil {
 		_ = c.link.Revoke(context.WithoutCancel(ctx), grant)
-		return fmt.Errorf("nothing was stored: %w", err)
+		return c.nothingStored(err)
 	}
 	if old.ClientID != grant.ClientID { // Under one client, revoking the old grant could end the new.
 		_ = c.link.Revoke(ctx, old)
 	}
 	return c.report(pinned)
+}
+
+func (c *connecting) nothingStored(cause error) error {
+	return fmt.Errorf("%s: %w", c.Text("nothing was stored", "no se guardó nada"), cause)
+}
+
+// prompt prints a line of the conversation, which stays out of the result on standard output.
+func (c *connecting) prompt(english, spanish string, args ...any) {
+	fmt.Fprintln(c.Stderr, c.Safe(c.Text(english, spanish, args...)))
 }
 
 // prepare settles everything that can be, before the owner is sent to the browser.
@@ -144,7 +154,7 @@ func (c *connecting) chooseClient(ctx context.Context) (err error) {
 	case c.askSecret && c.signIn.ClientID == "":
 		return errors.New("--client-secret needs --client-id")
 	case c.askSecret:
-		c.signIn.ClientSecret, err = c.Ask(ctx, "The client's secret: ", true)
+		c.signIn.ClientSecret, err = c.Ask(ctx, c.Text("The client's secret: ", "El secreto del cliente: "), true)
 	}
 	return err
 }
@@ -156,7 +166,8 @@ func override(remembered, given map[string]string) {
 }
 
 func (c *connecting) visit(page string) {
-	fmt.Fprintf(c.Stderr, "Sign in to Tilopay in a browser on this machine:\n\n%s\n\n", c.Safe(page))
+	c.prompt("Sign in to Tilopay in a browser on this machine:\n\n%s\n",
+		"Inicie sesión en Tilopay con un navegador de esta computadora:\n\n%s\n", page)
 	if !c.noBrowser {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go browser.OpenURL(page) //nolint:errcheck // The address has been printed, and some openers do not return.
@@ -184,9 +195,10 @@ func (c *connecting) examine(ctx context.Context, grant hosted.Grant) (*hosted.P
 
 func (c *connecting) confirmBusiness(ctx context.Context, survey *hosted.Survey) error {
 	if survey.Profile == nil {
-		fmt.Fprintln(c.Stderr, "The server does not say which business you signed in as.")
+		c.prompt("The server does not say which business you signed in as.",
+			"El servidor no dice con cuál negocio inició sesión.")
 	} else {
-		fmt.Fprintln(c.Stderr, "You signed in as:")
+		c.prompt("You signed in as:", "Inició sesión como:")
 		for _, field := range survey.Profile.Children[:min(len(survey.Profile.Children), 20)] {
 			if field.Text != "" {
 				fmt.Fprintf(c.Stderr, "  %s\n", c.Safe(lang.Clip(lang.OneLine(field.Key), 40)+": "+lang.Quote(lang.Clip(field.Text, 200))))
@@ -199,9 +211,12 @@ func (c *connecting) confirmBusiness(ctx context.Context, survey *hosted.Survey)
 	case c.business != "" || c.yes:
 		return nil
 	}
-	same, err := c.Agree(ctx, "Is that the business whose API credentials the commerce "+c.link.Commerce+" holds? [y/N] ")
+	same, err := c.Yes(ctx, "Is that the business whose API credentials the commerce %s holds?",
+		"¿Es ese el negocio cuyas credenciales API tiene el comercio %s?", c.link.Commerce)
 	if err == nil && !same {
-		err = errors.New("the business was not confirmed. Sign in as the right one, or name its commerce with --commerce")
+		err = errors.New(c.Text(
+			"the business was not confirmed. Sign in as the right one, or name its commerce with --commerce",
+			"no se confirmó el negocio. Inicie sesión con el correcto, o indique su comercio con --commerce"))
 	}
 	return err
 }

@@ -10,10 +10,12 @@ import (
 )
 
 // TestEveryNamedCommandIsWhole finds the commands that messages name, and checks that
-// none lacks an argument or a flag's value. A formatting verb stands for any word.
+// none lacks an argument or a flag's value, or leaves one to be filled in.
+// A formatting verb stands for any word.
 func TestEveryNamedCommandIsWhole(t *testing.T) {
 	named := regexp.MustCompile("`tilopay-mcp ([^`\n]+)`")
 	filledIn := regexp.MustCompile(`%(\[\d\])?[sdv]|" \+ .* \+ "`)
+	placeholder := regexp.MustCompile(`\b[A-Z]{4,}\b`)
 	checked := 0
 	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Name() == "node_modules" {
@@ -25,6 +27,10 @@ func TestEveryNamedCommandIsWhole(t *testing.T) {
 		source, err := os.ReadFile(path)
 		for _, match := range named.FindAllStringSubmatch(string(source), -1) {
 			checked++
+			pointsAtHelp := strings.HasSuffix(match[1], "--help") && !strings.Contains(filepath.ToSlash(path), "/cli/")
+			if placeholder.MatchString(match[1]) || pointsAtHelp {
+				t.Errorf("%s names %s, which mends nothing when it is pasted", path, match[0])
+			}
 			if err := parseOnly(strings.Fields(filledIn.ReplaceAllString(match[1], "1"))); err != nil {
 				t.Errorf("%s names %s: %v", path, match[0], err)
 			}

@@ -2,12 +2,14 @@ package gate
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/shell"
 	"tilopay-mcp/tools"
 )
 
@@ -118,7 +120,8 @@ func (s screen) checkEmails(ctx context.Context, message tools.Message) error {
 		}
 		// Subscribers and payers are known only to Tilopay, so an unknown email may be a customer's too.
 		if whose != merchantOrReader {
-			return othersDetail(message, "an email, "+lang.Quote(lang.Clip(email, 80))+", that is not the reader's")
+			what := "an email, " + lang.Quote(lang.Clip(email, 80)) + ", that is not the reader's"
+			return s.othersDetail(message, what, email)
 		}
 	}
 	return nil
@@ -127,30 +130,36 @@ func (s screen) checkEmails(ctx context.Context, message tools.Message) error {
 func (s screen) checkPhones(ctx context.Context, message tools.Message) error {
 	phones := addr.FindPhones(message.Text, s.settings.Country)
 	if len(phones) > mostPhones {
-		return othersDetail(message, "a list of phone numbers")
+		return s.othersDetail(message, "a list of phone numbers")
 	}
-	mobiles := 0
+	var mobiles []string
 	for _, phone := range phones {
 		whose, err := s.whose(ctx, message, phone.E164)
 		switch {
 		case err != nil:
 			return err
 		case whose == anotherCustomer:
-			return othersDetail(message, "another customer's phone, "+phone.E164)
+			return s.othersDetail(message, "another customer's phone, "+phone.E164, phone.E164)
 		case whose == nobodyKnown && phone.Mobile:
-			mobiles++
+			mobiles = append(mobiles, phone.E164)
 		}
 	}
-	if mobiles > mostMobiles {
-		return othersDetail(message, "a list of phone numbers")
+	if len(mobiles) > mostMobiles {
+		return s.othersDetail(message, "a list of phone numbers", mobiles...)
 	}
 	return nil
 }
 
-func othersDetail(message tools.Message, what string) error {
-	return fault.New(fault.Forbidden, "%s holds %s, and no customer may be shown another's details. Leave it out. "+
-		"If it is the business's own, the owner can run `tilopay-mcp config set business_contacts LIST`, "+
-		"where LIST is all of its emails and phones, with commas between them", message.Source, what)
+// othersDetail refuses a message. Its remedy adds the given emails and phones to the business's own.
+func (s screen) othersDetail(message tools.Message, what string, details ...string) error {
+	refusal := fault.New(fault.Forbidden, "%s holds %s, and no customer may be shown another's details. Leave it out",
+		message.Source, what)
+	if len(details) > 0 {
+		contacts := strings.Join(slices.Concat(s.settings.BusinessContacts, details), ",")
+		refusal.Message += fmt.Sprintf(". If it is the business's own, the owner can run "+
+			"`tilopay-mcp config set business_contacts %s`", shell.Word(contacts))
+	}
+	return refusal
 }
 
 // holder says whose an email or a phone is.

@@ -6,6 +6,7 @@ package shell
 
 import (
 	"regexp"
+	"runtime"
 	"strings"
 	"sync"
 	"unicode"
@@ -24,15 +25,23 @@ type Program struct {
 
 const name = "tilopay-mcp"
 
-var command = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`" + name + " [^`\n]+`") })
+// commandOrQuote also matches quoted text, so that a command inside it is never matched by itself.
+var commandOrQuote = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("`" + name + " [^`\n]+`" + `|"[^"\n]*"`)
+})
 
-// Pasteable completes each command in text. Doing so twice changes nothing more.
+// Pasteable completes each command in a message of this program's own. It leaves what is in
+// double quotes, where messages keep others' text. Doing it twice changes nothing more.
 func (p Program) Pasteable(text string) string {
 	if !strings.Contains(text, "`"+name+" ") {
 		return text
 	}
-	return command().ReplaceAllStringFunc(text, func(quoted string) string {
-		arguments := strings.TrimPrefix(strings.Trim(quoted, "`"), name+" ")
+	return commandOrQuote().ReplaceAllStringFunc(text, func(match string) string {
+		arguments, isCommand := strings.CutPrefix(match, "`"+name+" ")
+		if !isCommand {
+			return match
+		}
+		arguments = strings.TrimSuffix(arguments, "`")
 		return "`" + p.line(arguments) + "`"
 	})
 }
@@ -58,6 +67,9 @@ func (p Program) start() string {
 	}
 	return quoted
 }
+
+// Word is Quote for this computer's shell.
+func Word(text string) string { return Quote(runtime.GOOS, text) }
 
 // Quote makes text one word of a command, with quotes only if it needs them.
 func Quote(goos, text string) string {

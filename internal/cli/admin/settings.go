@@ -32,22 +32,37 @@ func (a Admin) SetSetting(ctx context.Context, commerce, key, value string) erro
 	if err != nil {
 		return err
 	}
-	change := gate.Change{
-		Action:   "config set",
-		Needs:    operators.AsOwner,
-		Commerce: commerce,
-		Resource: tools.Resource{Kind: "setting", ID: key},
-	}
+	change := settingChange("config set", commerce, key, func(ctx context.Context, tx *database.Tx) error {
+		return settings.Set(ctx, tx, commerce, key, value)
+	})
 	if !strings.HasPrefix(key, "business_") && key != "exports_folder" { // Those are free text, and can name a person.
 		change.Summary = func() string { return value }
 	}
-	change.Apply = func(ctx context.Context, tx *database.Tx, actor operators.Operator) error {
-		if commerce != "" {
-			if _, err := actor.Choose(ctx, tx, commerce); err != nil {
-				return err
-			}
-		}
-		return settings.Set(ctx, tx, commerce, key, value)
-	}
 	return a.Administer(ctx, change)
+}
+
+// ResetSetting forgets a setting's value for one commerce or, if that is empty, for all.
+func (a Admin) ResetSetting(ctx context.Context, commerce, key string) error {
+	key = settings.CanonicalKey(key)
+	change := settingChange("config reset", commerce, key, func(ctx context.Context, tx *database.Tx) error {
+		return settings.Reset(ctx, tx, commerce, key)
+	})
+	return a.Administer(ctx, change)
+}
+
+func settingChange(action, commerce, key string, store func(context.Context, *database.Tx) error) gate.Change {
+	return gate.Change{
+		Action:   action,
+		Needs:    operators.AsOwner,
+		Commerce: commerce,
+		Resource: tools.Resource{Kind: "setting", ID: key},
+		Apply: func(ctx context.Context, tx *database.Tx, actor operators.Operator) error {
+			if commerce != "" {
+				if _, err := actor.Choose(ctx, tx, commerce); err != nil {
+					return err
+				}
+			}
+			return store(ctx, tx)
+		},
+	}
 }

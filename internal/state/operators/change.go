@@ -182,9 +182,13 @@ func (a Access) check(ctx context.Context, db database.Reader) error {
 		return err
 	}
 	for _, name := range a.Commerces {
-		if !slices.ContainsFunc(known, func(c Commerce) bool { return c.Name == name }) {
-			return fault.New(fault.NotFound,
-				"there is no commerce %s; `tilopay-mcp setup --help` says how to add one", lang.Quote(name))
+		switch {
+		case slices.Contains(Names(known), name):
+		case validName.MatchString(name):
+			return fault.New(fault.NotFound, "there is no commerce %s; `tilopay-mcp setup --commerce %s` adds it",
+				lang.Quote(name), name)
+		default:
+			return fault.New(fault.NotFound, "there is no commerce %s", lang.Quote(name))
 		}
 	}
 	return nil

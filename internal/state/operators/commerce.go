@@ -54,10 +54,22 @@ func (o Operator) Choose(ctx context.Context, db database.Reader, name string) (
 		return Commerce{}, fault.New(fault.Forbidden, "the operator %s has no commerce %s. Theirs are: %s",
 			o.Name, lang.Quote(lang.Clip(name, 60)), cmp.Or(strings.Join(Names(usable), ", "), "none"))
 	case len(usable) == 0:
-		return Commerce{}, fault.New(fault.Forbidden, "the operator %s has no commerce. "+
-			"The owner can grant one with `tilopay-mcp operators set %[1]s --commerce NAME`, with its name for NAME", o.Name)
+		return Commerce{}, o.noCommerce(ctx, db)
 	}
 	return usable[0], nil
+}
+
+// noCommerce names only the first commerce in its remedy, since the operator is not to learn of the others.
+func (o Operator) noCommerce(ctx context.Context, db database.Reader) error {
+	all, err := Commerces(ctx, db)
+	switch {
+	case err != nil:
+		return err
+	case len(all) == 0:
+		return fault.New(fault.Forbidden, "there is no commerce. The owner can add one with `tilopay-mcp setup`")
+	}
+	return fault.New(fault.Forbidden, "the operator %s has no commerce. "+
+		"The owner can grant one, as `tilopay-mcp operators set %[1]s --commerce %s` does", o.Name, all[0].Name)
 }
 
 // Link records that a commerce has new credentials. An installation with no operator gets its first owner.

@@ -2,6 +2,8 @@
 package operators
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -136,21 +138,52 @@ func (o Operator) CheckCaps(sums, usedToday money.Totals) error {
 	if !o.Capped() {
 		return nil
 	}
-	const remedy = "The owner can change their own caps in `tilopay-mcp setup`, " +
-		"and `tilopay-mcp operators set --help` says how to change anyone's"
 	for _, sum := range sums.Sorted() {
 		perCall, hasCall := o.CapCall[sum.Currency]
 		perDay, hasDay := o.CapDay[sum.Currency]
-		switch left := max(0, perDay-usedToday[sum.Currency]); {
+		left := max(0, perDay-usedToday[sum.Currency])
+		var problem string
+		switch {
 		case !hasCall && !hasDay:
-			return fault.New(fault.CapExceeded, "the operator %s has caps, and none for %s. %s", o.Name, sum.Currency, remedy)
+			problem = fmt.Sprintf("the operator %s has caps, and none for %s", o.Name, sum.Currency)
 		case hasCall && sum.Amount > perCall:
-			return fault.New(fault.CapExceeded, "%s is over the cap of %s per call. %s", sum, perCall, remedy)
+			problem = fmt.Sprintf("%s is over the cap of %s per call", sum, perCall)
 		case hasDay && sum.Amount > left:
-			return fault.New(fault.CapExceeded, "%s is over the %s left of today's cap of %s. %s", sum, left, perDay, remedy)
+			problem = fmt.Sprintf("%s is over the %s left of today's cap of %s", sum, left, perDay)
+		default:
+			continue
 		}
+		return fault.New(fault.CapExceeded, "%s. Only the owner may decide to raise the caps. "+
+			"`tilopay-mcp operators set %s %s` raises them for good, by just enough for this call",
+			problem, o.Name, o.flagsToAllow(sums, usedToday))
 	}
 	return nil
+}
+
+// flagsToAllow writes the lowest caps that sums would pass. A flag replaces every currency's cap, so it lists them all.
+func (a Access) flagsToAllow(sums, usedToday money.Totals) string {
+	perCall := money.Totals{}
+	perDay := money.Totals{}
+	maps.Copy(perCall, a.CapCall)
+	maps.Copy(perDay, a.CapDay)
+	for currency, amount := range sums {
+		_, hasCall := perCall[currency]
+		_, hasDay := perDay[currency]
+		if hasCall {
+			perCall[currency] = max(perCall[currency], amount)
+		}
+		if hasDay || !hasCall {
+			perDay[currency] = max(perDay[currency], usedToday[currency]+amount)
+		}
+	}
+	var flags []string
+	for _, limit := range perCall.Sorted() {
+		flags = append(flags, fmt.Sprintf("--cap-call %s=%s", limit.Currency, limit.Amount))
+	}
+	for _, limit := range perDay.Sorted() {
+		flags = append(flags, fmt.Sprintf("--cap-day %s=%s", limit.Currency, limit.Amount))
+	}
+	return strings.Join(flags, " ")
 }
 
 // Widens reports whether a allows anything that before did not.

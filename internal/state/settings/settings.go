@@ -18,6 +18,7 @@ import (
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/base/redact"
+	"tilopay-mcp/internal/base/shell"
 	"tilopay-mcp/internal/state/database"
 )
 
@@ -73,7 +74,7 @@ func Load(ctx context.Context, db database.Reader, commerce string) (Settings, e
 	for key, value := range s.Values {
 		if _, err := s.apply(key, value); err != nil {
 			return s, fault.New(fault.NotConfigured,
-				"%v. Correct it with `tilopay-mcp config set %s VALUE`, with the right value in place of VALUE", err, key)
+				"%v. `tilopay-mcp config reset %s` puts its default back", err, shell.Word(key))
 		}
 	}
 	return s, nil
@@ -111,6 +112,20 @@ func Set(ctx context.Context, tx *database.Tx, commerce, key, value string) erro
 		}
 	}
 	return tx.Exec(ctx, "INSERT OR REPLACE INTO settings (commerce, key, value) VALUES (?, ?, ?)", commerce, key, value)
+}
+
+// Reset forgets the value stored for one commerce or, when commerce is empty, every value stored under the key.
+func Reset(ctx context.Context, tx *database.Tx, commerce, key string) error {
+	const rows = "FROM settings WHERE key = ? AND ? IN ('', commerce)"
+	var stored int
+	if _, err := tx.Get(ctx, &stored, "SELECT count(*) "+rows, key, commerce); err != nil {
+		return err
+	}
+	if _, known := defaults()[key]; !known && stored == 0 {
+		return fault.New(fault.NotFound, "nothing is stored under %s; `tilopay-mcp config list` shows the settings",
+			lang.Quote(key))
+	}
+	return tx.Exec(ctx, "DELETE "+rows, key, commerce)
 }
 
 // Policy identifies the rules that a call ran under: the catalog and these settings.
