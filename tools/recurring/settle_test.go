@@ -76,7 +76,8 @@ func TestRenewalURLsStaySecret(t *testing.T) {
 	token := path.Base(late.RenewalURL())
 	c.Do("tilopay_save_contact", args{"name": late.Name(), "phone": "+50670001111", "email": late.Email}).Done()
 	c.Call(signupURL, monthly.With("email", late.Email)).Has(token)
-	chat, err := url.Parse(c.Do(settleBatch, monthly).Done().Find("links", "email", late.Email).Get("whatsapp_url"))
+	batch := c.Do(settleBatch, monthly).Done()
+	chat, err := url.Parse(batch.Find("links", "email", late.Email).Get("whatsapp_url"))
 	c.Check(err)
 	harness.Equal(t, "the chat", chat.Host+chat.Path, "wa.me/50670001111")
 	harness.Equal(t, "the message has the link", strings.Contains(chat.Query().Get("text"), late.RenewalURL()), true)
@@ -84,6 +85,11 @@ func TestRenewalURLsStaySecret(t *testing.T) {
 	c.Call("tilopay_list_messages", nil).Has("+50670001111").Lacks(token)
 	c.Call("tilopay_api_request", args{"path": "recurrentUrl", "body": args{"id": 801, "email": late.Email}}).OK().Lacks(token)
 	harness.Equal(t, "in the audit log", strings.Contains(c.Run("audit", "export").Succeeds(settleBatch).Stdout, token), false)
+	// The page of buttons is the one file that has to hold it.
+	page, err := os.ReadFile(batch.Get("path"))
+	c.Check(err)
+	harness.Contains(t, string(page), token)
+	c.Check(os.Remove(batch.Get("path")))
 	files := os.DirFS(c.Home)
 	c.Check(fs.WalkDir(files, ".", func(name string, _ fs.DirEntry, err error) error {
 		if content, _ := fs.ReadFile(files, name); bytes.Contains(content, []byte(token)) { // A folder has no content.

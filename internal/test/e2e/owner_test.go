@@ -365,3 +365,25 @@ func TestRawAnswersAreMaskedAsTheToolsMaskThem(t *testing.T) {
 		result.Has("****1111", "****4444").Lacks("411111", "5555555555554444")
 	}
 }
+
+func TestManyOpenChargesCostFewRequests(t *testing.T) {
+	c := harness.Empty(t)
+	var items []args
+	for i := range 60 {
+		items = append(items, args{"client": fmt.Sprint("Member ", i), "client_email": fmt.Sprintf("m%d@example.com", i)})
+	}
+	links := c.Call("tilopay_create_charge", args{"amount": "100", "items": items}).Done()
+	c.Advance(time.Hour)
+	c.Pay(links.Get("items.7.url"), sandbox.Payer{Email: "m7@example.com"})
+	c.Traffic()
+	debtorsOf(c, "").Is("total", "59", "owed.CRC", "5900.00")
+	if requests := c.Traffic().Requests; requests > 5 {
+		t.Errorf("one payment among 60 charges took %d requests to trace", requests)
+	}
+
+	// A stranger's payment could be of any charge, so each has to be asked about, over two calls.
+	c.Pay(links.Get("items.0.url"), sandbox.Payer{Email: luisEmail})
+	c.Advance(time.Hour)
+	debtorsOf(c, "").Has("may have been paid")
+	debtorsOf(c, "").Is("total", "58", "owed.CRC", "5800.00").Lacks("may have been paid")
+}

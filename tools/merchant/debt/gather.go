@@ -8,10 +8,12 @@ import (
 	"sync"
 	"time"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/addressbook"
 	"tilopay-mcp/tools/merchant/customer"
@@ -32,12 +34,12 @@ type sources struct {
 	Partial bool
 }
 
-// Everyone reads every source afresh, and returns the whole commerce's balance.
+// Everyone returns the whole commerce's balance as it stands.
 func Everyone(ctx context.Context, env *tools.Env) (Balance, error) {
 	var from sources
 	err := parallel.Do(ctx,
 		func(ctx context.Context) (err error) {
-			from.Charges, err = paylink.ReadMatching(ctx, env, paylink.Filter{Open: true})
+			from.Charges, err = openCharges(ctx, env)
 			return err
 		},
 		func(ctx context.Context) error {
@@ -53,6 +55,31 @@ func Everyone(ctx context.Context, env *tools.Env) (Balance, error) {
 		return Balance{}, err
 	}
 	return from.balance(ctx, env, anyone)
+}
+
+// mostAsked is how many charges one call asks Tilopay about, which fits a far Tilopay's limit.
+const mostAsked = 40
+
+// openCharges asks about each open charge if they are few. Of many, it asks about those that a sale could have paid.
+func openCharges(ctx context.Context, env *tools.Env) ([]paylink.State, error) {
+	open, err := paylink.Find(ctx, env, paylink.Filter{Open: true})
+	if err != nil {
+		return nil, err
+	}
+	if len(open) <= mostAsked {
+		return paylink.ReadAll(ctx, env, open)
+	}
+	labels, err := sale.Known(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	oldest := max(open[len(open)-1].Created, clock.At(env.Now.Add(-groupMemory)))
+	span := clock.Span{Start: oldest.Time().Add(-day), End: env.Now.Add(day)}
+	sales := paylink.Sales{}
+	if _, err := env.Scan(ctx, span, func(m ledger.Movement) { labels.Note(sales, &m) }); err != nil {
+		return nil, err
+	}
+	return paylink.Owed(ctx, env, sales, span.Start, mostAsked)
 }
 
 // Quickly is Everyone with few requests, given the sales since a date. It asks only about
@@ -128,7 +155,7 @@ func (s sources) balance(ctx context.Context, env *tools.Env, wanted func(email 
 	doubtful := slices.DeleteFunc(slices.Clone(debts), func(debt Debt) bool { return debt.Doubt == "" })
 	if len(doubtful) > 0 {
 		balance.Gaps = append(balance.Gaps,
-			fmt.Sprintf("%d charges may have been paid, and are in no total. Ask again.", len(doubtful)))
+			fmt.Sprintf("%d charges may have been paid, and are in no total. Asking again checks more.", len(doubtful)))
 	}
 	if s.Partial {
 		balance.Gaps = append(balance.Gaps, "Some plans could not be read, so overdue subscriptions may be missing.")

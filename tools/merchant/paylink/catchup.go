@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
-	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/tools"
 )
 
@@ -24,17 +23,6 @@ const (
 	watchTime = 60 * day
 )
 
-// Sales holds the date of the newest sale of each amount, among those not known to have paid anything of ours.
-// A link can only have been paid since it was last read if such a sale has its amount, which spares asking the rest.
-type Sales map[money.Money]time.Time
-
-// Add notes a sale.
-func (s Sales) Add(sum money.Money, date time.Time) {
-	if date.After(s[sum]) {
-		s[sum] = date
-	}
-}
-
 // payable is a link that can still be paid.
 type payable struct {
 	Link
@@ -47,6 +35,8 @@ type payable struct {
 func (p payable) unseenSince() time.Time {
 	return max(p.Created, p.Asked).Time().Add(-linkLag)
 }
+
+func (p payable) couldBePaidBy(sale Sale) bool { return sale.Date.After(p.unseenSince()) }
 
 // payables lists the open charges first, and in each kind those that have waited longest to be asked about.
 func payables(ctx context.Context, env *tools.Env) (links []payable, err error) {
@@ -76,19 +66,13 @@ func CatchUp(ctx context.Context, env *tools.Env, sales Sales, limit int) (asked
 	if err != nil {
 		return 0, 0, err
 	}
-	var suspects []Link
-	for _, link := range links {
-		if sales[link.Money].After(link.unseenSince()) {
-			suspects = append(suspects, link.Link)
-		}
-	}
-	states, err := ReadAll(ctx, env, suspects[:min(limit, len(suspects))])
-	for _, state := range states {
+	q, err := inquire(ctx, env, links, sales, time.Time{}, limit)
+	for _, state := range q.read {
 		if state.Status != CannotTell {
 			asked++
 		}
 	}
-	return asked, len(suspects) - asked, err
+	return asked, len(q.read) - asked + len(q.unchecked), err
 }
 
 // Owed returns the open charges with few requests, given the sales since a date. It asks only about
@@ -98,26 +82,19 @@ func Owed(ctx context.Context, env *tools.Env, sales Sales, since time.Time, lim
 	if err != nil {
 		return nil, err
 	}
-	var (
-		states   []State
-		suspects []Link
-	)
-	for _, link := range links {
-		unseen := link.unseenSince()
-		mayBePaid := sales[link.Money].After(unseen) || unseen.Before(since)
-		switch {
-		case link.Reusable, link.PaidElsewhere && !mayBePaid:
-			continue
-		case !mayBePaid:
-			states = append(states, State{Link: link.Link, Status: Unpaid})
-		case len(suspects) < limit:
-			suspects = append(suspects, link.Link)
-		case !link.PaidElsewhere:
-			states = append(states, State{Link: link.Link, Status: CannotTell, Doubt: "it was not checked"})
+	charges := slices.DeleteFunc(links, func(link payable) bool { return link.Reusable })
+	q, err := inquire(ctx, env, charges, sales, since, limit)
+	states := q.read
+	add := func(links []payable, status Status, doubt string) {
+		for _, link := range links {
+			if !link.PaidElsewhere {
+				states = append(states, State{Link: link.Link, Status: status, Doubt: doubt})
+			}
 		}
 	}
-	read, err := ReadAll(ctx, env, suspects)
-	return append(states, read...), err
+	add(q.clear, Unpaid, "")
+	add(q.unchecked, CannotTell, "a sale of its amount has not been traced yet")
+	return states, err
 }
 
 // rememberAsked notes the links of which nothing is left in doubt.
@@ -136,4 +113,53 @@ func rememberAsked(ctx context.Context, env *tools.Env, states []State) error {
 		}
 	}
 	return env.Memos.Keep(ctx, askedTopic, asked)
+}
+
+// inquiry sorts links by what is known of them, with as few requests as it can.
+type inquiry struct {
+	// read were asked about. unchecked may have been paid and were not. No sale can have paid the clear ones.
+	read             []State
+	unchecked, clear []payable
+}
+
+// inquire asks first about the links whose own customers paid their amount. That usually
+// explains every sale, and clears the other links. Sales are known only from since on.
+func inquire(
+	ctx context.Context, env *tools.Env, links []payable, sales Sales, since time.Time, limit int,
+) (inquiry, error) {
+	var q inquiry
+	likely, rest := split(links, sales.likelyPaid)
+	if err := q.ask(ctx, env, likely, limit); err != nil {
+		return q, err
+	}
+	sales.drop(q.read)
+	suspects, clear := split(rest, func(link payable) bool {
+		return sales.couldHavePaid(link) || link.unseenSince().Before(since)
+	})
+	q.clear = clear
+	err := q.ask(ctx, env, suspects, limit)
+	return q, err
+}
+
+func (q *inquiry) ask(ctx context.Context, env *tools.Env, links []payable, limit int) error {
+	room := min(limit-len(q.read), len(links))
+	var asked []Link
+	for _, link := range links[:room] {
+		asked = append(asked, link.Link)
+	}
+	states, err := ReadAll(ctx, env, asked)
+	q.read = append(q.read, states...)
+	q.unchecked = append(q.unchecked, links[room:]...)
+	return err
+}
+
+func split(links []payable, test func(payable) bool) (passed, failed []payable) {
+	for _, link := range links {
+		if test(link) {
+			passed = append(passed, link)
+		} else {
+			failed = append(failed, link)
+		}
+	}
+	return passed, failed
 }

@@ -129,10 +129,13 @@ func (l *Labels) Caveat() string {
 // MostLinks is how many links a list or a report asks Tilopay about for the sake of its labels.
 const MostLinks = 20
 
-// Note offers a movement to Learn. Only a real sale that is not yet known to be ours counts.
+// Note offers a movement to Learn. Only a real sale that nothing here explains yet counts.
 func (l *Labels) Note(sales paylink.Sales, m *ledger.Movement) {
-	if m.Kind.IsRevenue() && !m.Test && !l.byOrder[m.Order].Ours {
-		sales.Add(m.Money(), m.Date)
+	if !m.Kind.IsRevenue() || m.Test {
+		return
+	}
+	if label := l.Of(m); !label.Ours && !label.Guessed {
+		sales.Add(m.Money(), paylink.Sale{Order: m.Order, Email: m.Email, Name: label.Name, Date: m.Date})
 	}
 }
 
