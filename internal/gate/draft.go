@@ -139,6 +139,7 @@ func (w *write) row(step tools.Step, whole tools.Resource) (operations.Step, err
 	}
 	outcome, err := keys.Seal(operations.Outcome{
 		Line:   line(step).In(w.settings.Language),
+		Says:   step.Line,
 		Action: cmp.Or(step.Action, step.Effect.Kind()),
 		Target: w.resource(cmp.Or(step.Target, whole)),
 		Party:  step.Party,

@@ -14,7 +14,7 @@ const batchMemory = 7 * 24 * time.Hour
 
 // rememberInterruption makes a batch look further back if the same call's last operation was interrupted.
 func (w *write) rememberInterruption(ctx context.Context, d *draft) error {
-	if !d.Batch {
+	if !d.Batch || w.preapproved { // An import works out for itself what is missing.
 		return nil
 	}
 	last, exists, err := operations.LastWith(ctx, w.session.DB, w.digest)

@@ -48,7 +48,7 @@ func TestAHalfDoneBatchOffersOnlyTheRest(t *testing.T) {
 			c := harness.Gym(t)
 			first := halfDone(c, retry.first)
 			c.Advance(retry.after)
-			preview := c.Call(chargeMany, retry.second).Has("Only the remaining CRC 50000.00")
+			preview := c.Call(chargeMany, retry.second).Has("Only the remaining ₡50,000")
 			rest := c.Call(chargeMany, c.Prove(preview, retry.second)).Done().Is("observed.done", "2")
 			eachChargedOnce(c)
 			c.Call("tilopay_get_operation", args{"operation_id": first.Get("operation_id")}).
@@ -78,11 +78,23 @@ func TestABatchWhoseRestWasChargedApartIsNotRepeated(t *testing.T) {
 	eachChargedOnce(c)
 }
 
+func TestAMemberWhoseRequestWasLostIsOfferedOnceTheOwnerSaysSo(t *testing.T) {
+	c := harness.Gym(t)
+	call := ofGroups(1).With("allow_duplicate", true)
+	c.Tilopay.Inject(sandbox.Fault{Endpoint: batchEndpoint, Skip: true, Drop: true})
+	id := c.Do(chargeMany, call).Is("status", "outcome_unknown", "observed.done", "3").Get("operation_id")
+	c.Call(chargeMany, call).Fails("blocked")
+	c.Advance(48 * time.Hour)
+	c.Run("operations", "resolve", id, "failed").Succeeds()
+	c.Do(chargeMany, call).Done().Is("observed.done", "1")
+	eachChargedOnce(c)
+}
+
 func TestAllowDuplicateRetriesOnlyTheDeclinedMember(t *testing.T) {
 	c := harness.Gym(t)
 	call := ofGroups(2).With("allow_duplicate", true)
 	c.Do(chargeMany, call).Is("status", "partial").Has("1 were declined").Lacks("offers only those")
-	c.Call(chargeMany, call).Has("Only the remaining USD 120.00")
+	c.Call(chargeMany, call).Has("Only the remaining US$120.00")
 	c.Call(chargeMany, call.With("exclude", []string{email(6)})).Has("REPEAT", "2 charges")
 }
 

@@ -108,13 +108,15 @@ func (t Teller) stepDeed(ctx context.Context, entry audit.Entry, operation opera
 	}
 	step := operation.Steps[entry.Step-1]
 	var outcome operations.Outcome
-	if len(operation.Steps) > 1 && t.open(step.Outcome, &outcome) && outcome.Line != "" {
-		if outcome.Who == "" && outcome.Party != "" && t.NameOf != nil {
-			return lang.Plain(outcome.Line + aside(t.NameOf(ctx, step.Commerce, outcome.Party)))
-		}
+	t.open(step.Outcome, &outcome)
+	whom := t.people(ctx, []operations.Step{step})
+	switch {
+	case len(operation.Steps) == 1 || outcome.Line == "":
+		return withWhom(t.deed(ctx, operation), whom)
+	case outcome.Says.EN == "": // The first release kept a line in one language.
 		return lang.Plain(outcome.Line)
 	}
-	return withWhom(t.deed(ctx, operation), t.people(ctx, []operations.Step{step}))
+	return withWhom(operations.Deed{What: outcome.Says}, whom)
 }
 
 func (t Teller) callDeed(ctx context.Context, entry audit.Entry, operation operations.Operation) lang.Text {

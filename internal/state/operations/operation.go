@@ -89,6 +89,8 @@ func (s Step) Is(other Step) bool { return s.Operation == other.Operation && s.N
 type Outcome struct {
 	// Line says which step this is, in a write that has several.
 	Line string `json:"line,omitempty"`
+	// Says is the line in both languages, without whom it reaches.
+	Says lang.Text `json:"says,omitzero"`
 	// Action and Target are as the audit log has them. Party and Who are the step's own.
 	Action string `json:"action,omitempty"`
 	Target string `json:"target,omitempty"`

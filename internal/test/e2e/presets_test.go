@@ -22,7 +22,7 @@ func TestReceptionSellsAndSeesNoTotals(t *testing.T) {
 	} {
 		c.Call(tool, nil).Fails("forbidden")
 	}
-	t.Log(c.Call("tilopay_account_status", nil).Text)
+	c.Call("tilopay_account_status", nil).OK()
 
 	w.Run("operators", "set", "ANA MARIA", "--preset", "").Succeeds()
 	c.Call("tilopay_sales_summary", nil).Fails("forbidden", "scope read")

@@ -102,11 +102,11 @@ func TestTheRecordSaysWhoDidWhatToWhomAndHowItWasApproved(t *testing.T) {
 	c.Run(show...).Succeeds(`2027-03-17 15:00:00  owner did this: Refund US$5.00 on the order "INV-1", ` +
 		`for "ana@example.com (Ana Mora)". Approved with the owner's code, by email.`)
 	c.Run("config", "set", "language", "es").Succeeds()
-	c.Run(show...).Succeeds("owner hizo esto: Reembolsar US$5", "Aprobado con el código del dueño, por correo")
+	c.Run(show...).Succeeds("owner hizo esto: Reembolsar US$5", "Aprobado con el código del dueño, por correo",
+		`en la orden "DEP-1", para "luis@example.com"`)
 	c.Run("audit", "show", "--text", "--from", "2027-03-18", "--to", "2027-03-19").Succeeds("Ninguna entrada")
 	c.Run("audit", "show", "--period", "lately").Exits(1, "last_week")
 	c.Run("audit", "show", "--tool", "tilopay_whoami").JSON().Is("0.decision", "allowed").Has("owner consultó")
-	t.Log(c.Run("audit", "show", "--text").Stdout, listed.Text)
 }
 
 func TestACodeThatWasHandedOverDoesNotCount(t *testing.T) {
