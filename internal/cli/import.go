@@ -149,7 +149,7 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 	result.Added = saved.Added
 	result.Updated = saved.Updated
 	result.Failures = failures
-	result.Message = "Run the same command again: it imports only what is left."
+	result.Message = "Mend any cause under failures, and run the same command again: it imports only what is left."
 	return cmp.Or[error](a.print(result), exit(1))
 }
 
@@ -208,10 +208,10 @@ func (a *app) importParts(
 // partOutcome counts what one write saved, and says why anything else was not.
 func partOutcome(response gate.Response) (done addressbook.Saved, failures []string) {
 	var body struct {
-		addressbook.Saved
-		Status string
-		Error  *fault.Error
-		Items  []struct {
+		Observed addressbook.Saved
+		Status   string
+		Error    *fault.Error
+		Items    []struct {
 			Line   string
 			Status operations.State
 			Error  *fault.Error
@@ -223,7 +223,7 @@ func partOutcome(response gate.Response) (done addressbook.Saved, failures []str
 	if body.Status == "duplicate" {
 		return done, []string{"another import or call is creating the same products"}
 	}
-	done = body.Saved
+	done = body.Observed
 	for _, item := range body.Items {
 		switch {
 		case item.Status == operations.Done:

@@ -27,18 +27,32 @@ type sampleContact struct {
 	Email string `json:"email,omitempty"`
 }
 
+// listedPerson is a contact with its row, and with every phone and email that the row has.
+type listedPerson struct {
+	addressbook.Contact
+	row       *row
+	addresses []string
+}
+
 func checkContacts(ctx context.Context, env *tools.Env, im *Import) error {
 	if question := lackingColumn(im.table); question != nil {
 		return im.refusal(question)
 	}
-	all := addressbook.Save{Strict: true}
+	var people []listedPerson
 	identities := identities{}
 	for r := range im.rows {
-		contact, usable := r.contact(env)
-		if !usable {
-			continue
+		if person, usable := r.contact(env); usable {
+			identities.check(r, person.Contact)
+			people = append(people, person)
 		}
-		identities.check(r, contact)
+	}
+	book, err := readAcquaintances(ctx, env, people)
+	if err != nil {
+		return err
+	}
+	all := addressbook.Save{Strict: true}
+	for _, person := range people {
+		contact := book.asStored(person)
 		all.Contacts = append(all.Contacts, contact)
 		im.sample(sampleContact{Name: contact.Name, Phone: contact.Phone, Email: contact.Email})
 	}
@@ -75,24 +89,27 @@ func lackingColumn(table *tabular.Table) *tabular.Question {
 }
 
 // contact reads a row, or skips one that names nobody or cannot reach them.
-func (r *row) contact(env *tools.Env) (contact addressbook.Contact, usable bool) {
-	number, badPhones := r.phone(env.Settings.Country)
-	email, badEmails := r.email()
+func (r *row) contact(env *tools.Env) (person listedPerson, usable bool) {
+	numbers, badPhones := r.phones(env.Settings.Country)
+	emails, badEmails := r.emails()
+	number := cmp.Or(numbers...)
+	email := cmp.Or(emails...)
 	faults := strings.Join(slices.Concat(badPhones, badEmails), ", and ")
 	name := cmp.Or(r.person(), r.text("company"), email)
 	switch {
 	case number == "" && email == "":
 		r.skip("%s", cmp.Or(faults, "it has no phone and no email in the columns that are read"))
-		return contact, false
+		return person, false
 	case name == "":
 		r.skip("it has no name, company or email to be called by")
-		return contact, false
+		return person, false
 	case faults != "":
 		r.remark("imported, but %s", faults)
 	}
 	r.refuseCardNumber("name", name)
 	r.refuseCardNumber("email", email)
-	return addressbook.Contact{Name: r.shortened("name", name, maxName), Phone: number, Email: email}, true
+	contact := addressbook.Contact{Name: r.shortened("name", name, maxName), Phone: number, Email: email}
+	return listedPerson{Contact: contact, row: r, addresses: slices.Concat(numbers, emails)}, true
 }
 
 // identities holds the first row with an identity number for each name with a phone, and each with an email.

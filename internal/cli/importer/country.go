@@ -20,7 +20,8 @@ func countryKey(text string) string {
 	if len(text) == 2 { // DE and LA are codes, not filler words.
 		return strings.ToLower(text)
 	}
-	return strings.Join(tabular.Words(text), " ")
+	name, _, _ := strings.Cut(text, " (") // As in "Costa Rica (+506)".
+	return strings.Join(tabular.Words(name), "")
 }
 
 var countries = sync.OnceValue(func() map[string]string {

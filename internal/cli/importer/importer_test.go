@@ -15,7 +15,7 @@ import (
 	"tilopay-mcp/internal/test/harness"
 )
 
-func empty(t *testing.T) *harness.World {
+func empty(t testing.TB) *harness.World {
 	return harness.New(t, harness.Options{Tilopay: sandbox.Options{Empty: true}})
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/cli/importer/tabular"
 	"tilopay-mcp/tools"
@@ -45,13 +46,57 @@ func unmarkedCurrency(env *tools.Env, im *Import) string {
 	return cmp.Or(im.Currency, env.Settings.Currency)
 }
 
+// checkAssumedCurrency says when bare prices are read in the usual currency, and
+// refuses to do so under a caption such as "Precios en dólares".
+func checkAssumedCurrency(env *tools.Env, im *Import) error {
+	if im.Currency != "" || !im.hasBarePrice(env) {
+		return nil
+	}
+	usual := env.Settings.Currency
+	foreign := func(code string) bool {
+		return code != usual && (code != tabular.Dollar || !writtenWithDollar(usual))
+	}
+	for _, caption := range append([]string{im.table.Sheet}, im.table.Captions...) {
+		if known().Words.Prices.within(caption) && slices.ContainsFunc(tabular.Currencies(caption), foreign) {
+			const form = "the file says %s, so its prices may not be in %s; " +
+				"add --currency, or put the currency in the price's title, as in \"Precio (USD)\""
+			return im.refusal(fmt.Errorf(form, lang.Quote(lang.Clip(caption, 80)), usual))
+		}
+	}
+	im.summarise("prices that name no currency are read in %s, the setting currency; --currency gives another", usual)
+	return nil
+}
+
+// hasBarePrice reports whether any price names no currency.
+func (im *Import) hasBarePrice(env *tools.Env) bool {
+	for r := range im.rows {
+		if price, err := r.marked(env, "price"); err == nil && price.Currency == "" {
+			return true
+		}
+	}
+	return false
+}
+
 // zero fits 0, 0.00 and ₡0.
 var zero = regexp.MustCompile(`^[^0-9]*0[0.,]*[^0-9]*$`)
+
+// onlyWords fits "según peso", but not a formula's failure such as #REF!.
+var onlyWords = regexp.MustCompile(`^[^#0-9]+$`)
 
 // lacks reports whether a column plainly has no price, as against one that is in doubt.
 func (r *row) lacks(column string) bool {
 	text := r.text(column)
-	return text == "" || zero.MatchString(text) || known().Words.NoPrice.has(text) || known().Words.Negative.has(text)
+	if text == "" || zero.MatchString(text) {
+		return true
+	}
+	words := known().Words
+	if column == "price" {
+		// "Precio USD" heads a section whose prices would be misread.
+		headsSection := words.Prices.within(text) && tabular.Currencies(text) != nil
+		return onlyWords.MatchString(text) && !headsSection
+	}
+	// Other words, such as a yes, may mean that the regular price is not the one to charge.
+	return words.NoSale.has(text) || words.Negative.has(text)
 }
 
 func (r *row) unpriced() bool { return r.lacks("price") && r.lacks("sale price") }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
@@ -65,6 +64,15 @@ func checkProducts(ctx context.Context, env *tools.Env, im *Import) error {
 			lang.Quote(im.table.Title("sale price")))
 		im.table.Drop("sale price")
 	}
+	if err := checkAssumedCurrency(env, im); err != nil {
+		return err
+	}
+	entries := im.entries()
+	if len(entries) > 0 && entries[0].name == "" && onlyWords.MatchString(entries[0].text("price")) {
+		entries[0].problem("it looks like a second row of titles, which may change what the price is; " +
+			"give each column one title, in one row")
+	}
+	markTotals(env, entries)
 	list := priceList{
 		im:        im,
 		env:       env,
@@ -72,7 +80,7 @@ func checkProducts(ctx context.Context, env *tools.Env, im *Import) error {
 		onlyTicks: im.onlyTicks(),
 		first:     map[string]pricedRow{},
 	}
-	for _, entry := range im.entries() {
+	for _, entry := range entries {
 		if err := list.check(ctx, entry); err != nil {
 			return err
 		}
@@ -143,7 +151,7 @@ func (e *entry) reasonToSkip() string {
 	words := known().Words
 	withdrawal := e.withdrawal()
 	switch {
-	case words.Totals.has(strings.TrimSuffix(e.name, ":")):
+	case e.isTotal:
 		return "it is a total"
 	case withdrawal != "":
 		return withdrawal
@@ -155,18 +163,19 @@ func (e *entry) reasonToSkip() string {
 		return "it has no price of its own; its variants are the products"
 	case e.unpriced() && e.parent != nil && e.text("image") != "" && e.variant() == "":
 		return "it is only another image"
+	case e.unpriced() && e.text("price") != "":
+		return "it has no price, only " + e.describe("value", e.text("price"))
 	case e.unpriced():
 		return "it has no price"
 	case e.name == "":
 		return "it has no name"
+	case lang.Clip(e.name, maxProductName) != e.name:
+		return fmt.Sprintf("its name is longer than %d characters", maxProductName)
 	}
 	return ""
 }
 
 func (e *entry) product(env *tools.Env, price money.Money) product.Product {
-	if _, err := upTo(maxProductName)(e.name); err != nil {
-		e.problem("%s %v", e.describe("name", e.name), err)
-	}
 	p := product.Product{
 		Name:        e.name,
 		Money:       price,

@@ -1,9 +1,9 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"tilopay-mcp/internal/base/addr"
@@ -18,6 +18,8 @@ var (
 	displayName = regexp.MustCompile(`^[^<]*<([^<>]+)>$`)
 	// extension follows an office's number.
 	extension = regexp.MustCompile(`(?i)\s*(ext\.?|x)\s*[0-9]+$`)
+	// aside is a word before or after a number, as in "Cel: 8700-1101" and "8700-1101 (casa)".
+	aside = regexp.MustCompile(`^\pL{2,}[.:]*\s+|\s+\(?\pL{2,}\)?$`)
 )
 
 // listedIn returns the values of a cell. A yes or a no, as under "WhatsApp", is none.
@@ -31,48 +33,54 @@ func listedIn(value tabular.Value) (texts []string) {
 	return texts
 }
 
-// email returns the row's first good address or, if it has none, what is wrong with each.
-func (r *row) email() (address string, faults []string) {
+// emails returns the row's good addresses or, if it has none, what is wrong with each.
+func (r *row) emails() (addresses, faults []string) {
 	for _, value := range r.Values("email") {
 		for _, text := range listedIn(value) {
-			address, err := mail.Address(displayName.ReplaceAllString(text, "$1"))
-			if err == nil {
-				return address, nil
+			bare := displayName.ReplaceAllString(text, "$1")
+			address, err := mail.Address(strings.TrimPrefix(bare, "mailto:"))
+			if err != nil {
+				faults = append(faults, fmt.Sprintf("%s %v", r.describe("email", text), err))
+				continue
 			}
-			faults = append(faults, fmt.Sprintf("%s %v", r.describe("email", text), err))
+			addresses = append(addresses, address)
 		}
 	}
-	return "", faults
+	if addresses != nil {
+		return addresses, nil
+	}
+	return nil, faults
 }
 
-// phone returns the row's best number: one that the file calls a mobile, then one that is, then any.
+// phones returns the row's numbers: those that the file calls mobiles, then those that are, then the rest.
 // If it has none, it returns what is wrong with each.
-func (r *row) phone(usualCountry string) (best string, faults []string) {
-	var mobile, other string
+func (r *row) phones(usualCountry string) (numbers, faults []string) {
+	words := known().Words
+	var labelled, mobile, other []string
 	for _, value := range r.Values("phone") {
-		label := value.Title + " " + r.phoneLabel(value)
-		if known().Words.NotTheirs.within(label) {
-			faults = append(faults, fmt.Sprintf("%s is a fax or is for emergencies", r.describe("phone", value.Text)))
-			continue
-		}
+		heading := value.Title + " " + r.phoneLabel(value)
 		for _, text := range listedIn(value) {
+			label := heading + " " + text
 			number, err := r.readPhone(text, usualCountry)
 			switch {
+			case words.NotTheirs.within(label):
+				faults = append(faults, r.describe("phone", text)+" is a fax or is for emergencies")
 			case err != nil:
 				faults = append(faults, fmt.Sprintf("%s %v", r.describe("phone", text), err))
-			case known().Words.Mobile.within(label):
-				return number.E164, nil
+			case words.Mobile.within(label):
+				labelled = append(labelled, number.E164)
 			case number.Mobile:
-				mobile = cmp.Or(mobile, number.E164)
+				mobile = append(mobile, number.E164)
 			default:
-				other = cmp.Or(other, number.E164)
+				other = append(other, number.E164)
 			}
 		}
 	}
-	if best = cmp.Or(mobile, other); best != "" {
-		return best, nil
+	numbers = slices.Concat(labelled, mobile, other)
+	if len(numbers) > 0 {
+		return numbers, nil
 	}
-	return "", faults
+	return nil, faults
 }
 
 // phoneLabel returns what the column before a number calls it, such as "Mobile".
@@ -85,10 +93,27 @@ func (r *row) phoneLabel(number tabular.Value) string {
 	return ""
 }
 
-// readPhone reads a number as one of the row's own country.
+// shortestWithCode is the length of a Central American number with its country code.
+const shortestWithCode = 11
+
+// readPhone reads a number as one of the row's own country or, failing that, as one that has lost its +.
 func (r *row) readPhone(text, usualCountry string) (addr.Phone, error) {
 	text = strings.TrimSuffix(text, ".0") // A number that was saved as a decimal.
 	text = extension.ReplaceAllString(text, "")
+	text = aside.ReplaceAllString(text, "")
+	number, err := r.readLocalPhone(text, usualCountry)
+	if err == nil {
+		return number, nil
+	}
+	if digits, _ := addr.PhoneDigits(text); len(digits) >= shortestWithCode {
+		if abroad, err := addr.ParsePhone("+"+digits, usualCountry); err == nil {
+			return abroad, nil
+		}
+	}
+	return number, err
+}
+
+func (r *row) readLocalPhone(text, usualCountry string) (addr.Phone, error) {
 	named := r.text("country")
 	if named == "" || strings.Contains(text, "+") {
 		return addr.ParsePhone(text, usualCountry)

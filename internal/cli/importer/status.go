@@ -22,6 +22,11 @@ func (e *entry) withdrawal() string {
 				return notForSale(value)
 			}
 		}
+		for _, value := range slices.Concat(source.Values("stock"), source.Values("remark")) {
+			if words.Withdrawn.has(value.Text) && !noneLeft.MatchString(value.Text) {
+				return notForSale(value)
+			}
+		}
 		for _, value := range source.Values("withdrawn") {
 			if words.Affirmative.has(value.Text) || words.Withdrawn.has(value.Text) {
 				return notForSale(value)
@@ -71,18 +76,25 @@ var noneLeft = regexp.MustCompile(`^(-\s*[0-9].*|0+([.,]0+)?(\s*\pL.*)?)$`)
 func (e *entry) soldOut() bool {
 	words := known().Words
 	saysSoldOut := func(value tabular.Value) bool { return words.SoldOut.has(value.Text) }
-	flag := e.Value("sold out")
-	if words.Affirmative.has(flag.Text) || saysSoldOut(flag) || slices.ContainsFunc(e.Values("status"), saysSoldOut) {
+	statements := slices.Concat(e.Values("sold out"), e.Values("status"), e.Values("remark"))
+	if words.Affirmative.has(e.text("sold out")) || slices.ContainsFunc(statements, saysSoldOut) {
 		return true
 	}
 	untracked := e.im.table.Has("stock tracker") && e.text("stock tracker") == ""
 	if untracked || words.Affirmative.has(e.text("backorders")) {
 		return false
 	}
-	// A file may count each of several shops.
+	// A file may count each of several shops. A no in words overrules any count.
 	counts := e.Values("stock")
-	someLeft := slices.ContainsFunc(counts, func(count tabular.Value) bool {
-		return !saysSoldOut(count) && !words.Negative.has(count.Text) && !noneLeft.MatchString(count.Text)
-	})
+	someLeft := false
+	for _, count := range counts {
+		switch {
+		case noneLeft.MatchString(count.Text):
+		case saysSoldOut(count), words.Negative.has(count.Text):
+			return true
+		default:
+			someLeft = true
+		}
+	}
 	return counts != nil && !someLeft
 }

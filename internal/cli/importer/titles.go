@@ -22,11 +22,11 @@ type knowledge struct {
 	Products, Person, Contacts, Cards []tabular.Column
 	Spanish                           map[string]string
 	Words                             struct {
-		Affirmative, Negative, Withdrawn, Totals, Price, Mobile wordList
+		Affirmative, Negative, Withdrawn, Totals, Price, Prices, Mobile wordList
 
 		ForSale     wordList `yaml:"for_sale"`
 		SoldOut     wordList `yaml:"sold_out"`
-		NoPrice     wordList `yaml:"no_price"`
+		NoSale      wordList `yaml:"no_sale"`
 		NoCategory  wordList `yaml:"no_category"`
 		UnsoldTypes wordList `yaml:"unsold_types"`
 		NotTheirs   wordList `yaml:"not_theirs"`

@@ -9,17 +9,21 @@ products:
   - name: sale starts
     titles: [date sale price starts|día en que empieza el precio rebajado|inicio de oferta|oferta desde]
   - name: sale ends
-    titles: [date sale price ends|día en que termina el precio rebajado|fin de oferta|oferta hasta]
+    titles:
+      - >-
+        date sale price ends|día en que termina el precio rebajado|fin de oferta|oferta hasta|oferta válida hasta|
+        válido hasta|válida hasta|valid until|sale ends
   - name: name
     required: true
     prose: true
     titles:
       - name|nombre
-      - product name|nombre del producto|item name|nombre del artículo
+      - product name|nombre del producto|item name|nombre del artículo|product/service name
       - product|producto
       - title|título
       - item|artículo
       - servicio|service
+      - plato|platillo|dish|tour|curso|course|libro|tratamiento|plan
       - description|descripción
       - descripción del producto|descripción del artículo|product description|detalle|concepto
       - reference|referencia
@@ -31,7 +35,7 @@ products:
         price|precio|precio de venta|precio público|precio de venta al público|pvp|precio unitario|unit price|
         regular price|precio normal|precio regular|variant price|retail price|selling price|precio final|
         precio con iva # %|precio con iva|precio c/iva|precio iva incluido|precio ivai|precio i.v.i.|precio c/u|
-        precio unidad|precio por unidad|price each|
+        precio unidad|precio por unidad|price each|sales price|sales price/rate|p. venta|p. unitario|
         precio con itbms|precio con isv|precio con impuesto|price incl. tax
       - sale price
       - amount
@@ -43,7 +47,8 @@ products:
     vague_beside: stock
     rivals: >-
       price precio pvp tarifa venta mayoreo mayorista wholesale oferta promo promoción rebaja descuento dto
-      discount iva ivai itbms isv vat impuesto
+      desc discount clearance liquidación ahora now surcharge recargo iva ivai itbms isv itbis vat tax taxes
+      impuesto impuestos
     hints: cost costo coste amount monto importe valor total precios prices
   - name: sale price
     money: true
@@ -52,11 +57,12 @@ products:
         sale price|online sale price|special price|discounted price|precio rebajado|precio de oferta|oferta|
         precio promocional|precio de promoción|precio promo|precio con descuento
   - name: currency
+    looks: '(?i)^(usd|us\$|d[oó]lar(es)?|crc|colones|gtq|quetzales|hnl|nio|pab|dop|mxn|eur)$'
     titles: [currency, moneda, divisa, currency code]
   - name: description
     several: true
     titles:
-      - description|descripción|descripción del producto|product description|body|body html
+      - description|descripción|descripción del producto|product description|sales description|body|body html
       - short description|descripción corta|detalle|details
   - name: category
     several: true
@@ -90,7 +96,7 @@ products:
         status|estado|estatus|situación|estado del producto|product status|published|published on online store|
         publicado|publicar|active|activo|activa|enabled|habilitado|vigente|visible|visibility|visibilidad|
         visibility in catalog|visibilidad en el catálogo|square online item visibility|sellable|a la venta|
-        available for sale|mostrar|mostrar en tienda|en venta
+        available for sale|mostrar|mostrar en tienda|en venta|can be sold|se puede vender
   - name: withdrawn
     several: true
     titles:
@@ -103,7 +109,11 @@ products:
       - >-
         in stock|en inventario|hay existencias|existencias|existencia|stock actual|cantidad|cant|quantity|qty|
         unidades|disponible|disponibles|disponibilidad|available|availability|cantidad disponible|stock status|
-        cantidad en inventario|cantidad en stock|inventory|variant inventory qty|inventory quantity|current quantity*
+        cantidad en inventario|cantidad en stock|inventory|variant inventory qty|inventory quantity|current quantity*|
+        quantity on hand|cantidad a mano
+  - name: remark
+    several: true
+    titles: [observaciones|observación|notas|nota|comentarios|notes|comments|remarks]
   - name: sold out
     titles: [sold out|agotado|out of stock]
   - name: stock tracker
@@ -116,14 +126,14 @@ products:
     several: true
     titles:
       - variant|variante|variación
-      - "option # value|option value #|attribute # value|valor del atributo #"
-      - talla|size|tamaño|color|colour|sabor|flavor|presentación|medida|modelo|aroma
+      - "option # value|option value #|attribute # value|valor del atributo #|valor de propiedad #"
+      - talla|talle|size|tamaño|color|colour|sabor|flavor|presentación|medida|modelo|aroma
   - name: variant
     several: true
     beside: "nombre del atributo #"
     titles: [valor] # "Valor(es) del atributo 1"
   - name: handle
-    titles: [handle|url handle]
+    titles: [handle|url handle|identificador de url]
   - name: parent
     titles: [parent|superior]
   - name: id
@@ -142,13 +152,14 @@ products:
         cost*|precio de costo|precio de coste|precio de compra|purchase price|compare at price*|
         variant compare at price|precio anterior|precio antes|price international|price id|unit price total*|
         unit price base*|variant unit price*|tax status|estado del impuesto|clase de impuesto|unidad de venta|
-        punto de venta|attribute # visible|atributo visible #|meta*|google shopping*
+        punto de venta|attribute # visible|atributo visible #|meta*|google shopping*|tax class|*tax code*|
+        tax behavior
 
 person:
   - name: name
     prose: true
     titles:
-      - full name|nombre completo|nombre y apellido|nombre y apellidos
+      - full name|nombre completo|nombre y apellido|nombre y apellidos|nombres y apellidos|apellidos y nombre*
       - name|nombre
       - nombre del cliente|customer name|client name|contact name|nombre de contacto|display name
       - cliente|customer|client
@@ -161,12 +172,17 @@ person:
   - name: middle name
     titles: [middle name|additional name|second name|segundo nombre|nombre 2|otros nombres]
   - name: last name
-    rivals: apellido apellidos surname
+    rivals: apellido apellidos surname paterno materno
     titles:
       - last name|apellidos|surname|family name|lname|apellidos del cliente
-      - apellido|primer apellido|apellido 1|1er apellido|apellido paterno|apellido del cliente
+      - >-
+        apellido|primer apellido|apellido 1|1er apellido|1° apellido|1º apellido|apellido paterno|ap. paterno|
+        apellido del cliente
   - name: second last name
-    titles: [segundo apellido|apellido 2|2do apellido|apellido materno|second last name|second surname]
+    titles:
+      - >-
+        segundo apellido|apellido 2|2do apellido|2° apellido|2º apellido|apellido materno|ap. materno|
+        second last name|second surname
 
 contacts:
   - name: company
@@ -179,6 +195,7 @@ contacts:
   - name: phone
     several: true
     hints: phone teléfono teléfonos tel telf celular móvil whatsapp
+    looks: '^(\+[0-9 ()-]{8,}|[2-9][0-9]{3}[ -]?[0-9]{4})$'
     titles:
       - whatsapp|número de whatsapp|wa
       - >-
@@ -205,11 +222,12 @@ contacts:
   - name: country
     several: true
     rivals: country país
+    looks: '^(\+[0-9]{1,3}|\(?50[1-9]\)?)$' # A calling code.
     titles:
       - >-
         country code|código de país|default address country code|country|país|country/region|país o región|
         país de residencia|address # country|address country|billing country|billing address country|
-        indicativo
+        indicativo|dial code|calling code|prefijo telefónico|cód. país
       - >-
         home country*|business country*|other country*|país o región*|shipping country|shipping address country|
         card address country
@@ -248,26 +266,30 @@ cards:
 spanish: {name: el nombre, first name: el primer nombre, middle name: el segundo nombre, last name: el apellido,
   second last name: el segundo apellido, phone: el teléfono, email: el correo, country: el país, price: el precio,
   sale price: el precio de oferta, currency: la moneda, status: si está a la venta, sold out: si está agotado,
-  variant: la variante (como la talla o el color), categories: la categoría}
+  variant: la variante (como la talla o el color), categories: la categoría,
+  remark: las observaciones}
 
 # Values, in lower case and without accents.
 words:
-  affirmative: [si, s, "yes", "y", "true", verdadero, "1", continue]
+  affirmative: [si, s, "yes", "y", "true", verdadero, "1", continue, ✓, ✔, ✅]
   negative: ["no", "n", "false", falso, "0"]
   for_sale: [active, activo, activa, published, publish, publicado, publicada, visible, catalog, search, enabled,
     habilitado, vigente, disponible, available, in stock, en stock, en venta, a la venta, nuevo, new, usado, used]
   withdrawn: ["-1", draft, borrador, pending, pendiente, private, privado, archived, archivado, unlisted, inactive,
     inactivo, inactiva, hidden, oculto, unavailable, disabled, deshabilitado, desactivado, discontinued,
-    descontinuado, descatalogado, eliminado, baja, de baja, pausado, suspendido, trash]
+    descontinuado, descatalogado, eliminado, baja, de baja, pausado, suspendido, trash, proximamente,
+    coming soon]
   sold_out: [agotado, agotada, vendido, sold, sold out, out of stock, outofstock, out_of_stock, sin stock,
     sin existencias, no disponible, no hay]
-  no_price: [variable, varies, consultar, a consultar, a convenir, cotizar, por definir, pendiente, gratis, free, tbd]
+  no_sale: [variable, varies, consultar, a consultar, a convenir, cotizar, por definir, pendiente, gratis, free, tbd]
   no_category: [uncategorized, sin categorizar, sin categoria]
-  totals: [total, totales, subtotal, total general, grand total]
-  # Single words of a title, of a product's type and of a phone's label.
+  totals: [total, totales, subtotal, total general, grand total, gran total, suma]
+  # Single words of a title, of a caption, of a product's type and of a phone's label.
   price: [price, precio]
+  prices: [price, prices, precio, precios, tarifas, rates, montos, valores, amounts, moneda, currency, usd, dolares,
+    dollars, crc, colones]
   unsold_types: [external, subscription]
   mobile: [whatsapp, wa, mobile, movil, cell, cel, celular, iphone]
   not_theirs: [fax, pager, emergencia, emergency]
-  countries: {ee uu: US, eeuu: US, eua: US, united states america: US, estados unidos america: US, uk: GB,
-    rep dominicana: DO}
+  countries: {eeuu: US, eua: US, unitedstatesamerica: US, estadosunidosamerica: US, uk: GB, repdominicana: DO,
+    rd: DO, reppanama: PA, republicapanama: PA}

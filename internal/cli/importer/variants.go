@@ -15,14 +15,25 @@ type entry struct {
 	// parent is the row that has what this one leaves blank.
 	parent      *entry
 	hasVariants bool
+	isTotal     bool
 }
 
 // entries links each row to its parent, and names it.
 func (im *Import) entries() (entries []*entry) {
 	byID := map[string]*entry{}
 	byHandle := map[string]*entry{}
+	var above *entry
 	for r := range im.rows {
 		e := &entry{row: r}
+		// A sheet made by hand names a product once, beside the first of its sizes.
+		switch {
+		case e.variant() == "":
+			above = nil
+		case e.text("name") != "":
+			above = e
+		case !im.table.Has("parent"):
+			e.parent = above
+		}
 		entries = append(entries, e)
 		for _, id := range e.Values("id") {
 			byID[id.Text] = e

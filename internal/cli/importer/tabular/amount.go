@@ -50,7 +50,7 @@ func currencyNamed(word string) string {
 
 // Currencies lists the currencies that a title or a cell names.
 func Currencies(text string) (codes []string) {
-	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()[]_-,:", r) }
+	separates := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()[]_-,:;*", r) }
 	for _, word := range strings.FieldsFunc(text, separates) {
 		// A symbol may be stuck to the word before it, as in "Precio$".
 		symbol := strings.TrimLeftFunc(word, unicode.IsLetter)
@@ -92,6 +92,7 @@ const (
 var errNotAnAmount = errors.New("is not an amount; write it like 1500 or 19.99")
 
 func splitAmount(text string) (number string, currencies []string, _ error) {
+	text = strings.TrimSuffix(text, "c/u") // "Each."
 	first, last := strings.IndexAny(text, digits), strings.LastIndexAny(text, digits)
 	if first < 0 {
 		return "", nil, errNotAnAmount

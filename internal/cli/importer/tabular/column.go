@@ -22,6 +22,8 @@ type Column struct {
 	Beside string
 	// Hints are words that make a title that is not known a candidate, if no title is known.
 	Hints string
+	// Looks is a regular expression. If no title is known, a column whose values mostly fit it is a candidate.
+	Looks string
 	// Rivals are words that put the column in doubt, even beside a title that is known.
 	Rivals string
 	// Vague holds those of the titles that are in doubt if the table has the column VagueBeside.
@@ -57,6 +59,9 @@ var (
 	// code fits 100231, C0001 and D-1, but not 7UP.
 	code = regexp.MustCompile(`^(\pL{0,5}[0-9]{3}|(\pL{1,5}[-_./])+[0-9]|[0-9]+$)\S*$`)
 
+	// hump is inside a title such as discountValue.
+	hump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+
 	fillers = []string{"de", "del", "la", "el", "en", "al", "a", "of", "in"}
 	cents   = []string{"cents", "centavos", "centimos"}
 )
@@ -74,6 +79,7 @@ func readTitle(text string) title {
 	unitless := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
 		return currencyNamed(word) != "" || slices.Contains(cents, word)
 	})
+	words = append(words, Words(hump.ReplaceAllString(text, "$1 $2"))...)
 	return title{words: words, plain: keyOf(Words(outside)), priced: keyOf(unitless)}
 }
 
@@ -140,6 +146,7 @@ type matcher struct {
 	ranks         []rank
 	beside, vague rank
 	hints, rivals []string
+	looks         *regexp.Regexp
 }
 
 func newMatcher(column Column) matcher {
@@ -149,6 +156,9 @@ func newMatcher(column Column) matcher {
 		vague:  parseRank(column.Vague),
 		hints:  Words(column.Hints),
 		rivals: Words(column.Rivals),
+	}
+	if column.Looks != "" {
+		m.looks = regexp.MustCompile(column.Looks)
 	}
 	for _, titles := range column.Titles {
 		m.ranks = append(m.ranks, parseRank(titles))

@@ -122,8 +122,12 @@ func (t *Table) checkColumn(column matcher) error {
 	doubtful := t.doubtful(column)
 	candidates := t.header.texts(slices.Concat(places, doubtful))
 	question := &Question{Column: column.Name, Titles: candidates, Optional: !column.Required}
+	ambiguous := len(candidates) > 1 && (doubtful != nil || !column.Several)
 	switch {
-	case len(candidates) > 1 && (doubtful != nil || !column.Several):
+	case ambiguous && sameTitle(candidates[0], candidates[1]): // No choice could tell them apart.
+		const form = "two columns have the title %s; rename one or, if they are two lists, put one under the other"
+		return fmt.Errorf(form, QuoteAll(candidates[:1]))
+	case ambiguous:
 		question.Doubt = fmt.Sprintf("the columns %s could each be the %s", QuoteAll(candidates), column.Name)
 		if column.Money {
 			question.Doubt += ", or change it"
@@ -140,10 +144,26 @@ func (t *Table) checkColumn(column matcher) error {
 	return question
 }
 
-// doubtful lists the places that no column took, whose title and values suggest this one.
+// mostlyHolds reports whether more than half of the values in a place pass a test.
+func (t *Table) mostlyHolds(at int, test func(string) bool) bool {
+	lead := 0
+	for _, row := range t.Rows {
+		switch cell := row.at(at); {
+		case !cell.filled():
+		case test(cell.Text):
+			lead++
+		default:
+			lead--
+		}
+	}
+	return lead > 0
+}
+
+// doubtful lists the places that no column took, whose title or values suggest this one.
 func (t *Table) doubtful(column matcher) []int {
 	words := column.rivals
-	if t.places[column.Name] == nil {
+	missing := !t.Has(column.Name)
+	if missing {
 		words = slices.Concat(words, column.hints)
 	}
 	counts := func(string) bool { return true }
@@ -151,8 +171,11 @@ func (t *Table) doubtful(column matcher) []int {
 		counts = isFigure
 	}
 	return t.header.where(func(at int) bool {
+		if missing && !t.taken[at] && column.looks != nil && t.mostlyHolds(at, column.looks.MatchString) {
+			return true
+		}
 		// With nothing better, even a title that is known to mean something else is worth naming.
-		lastResort := column.Required && t.places[column.Name] == nil && slices.Contains(t.places[""], at)
+		lastResort := column.Required && missing && slices.Contains(t.places[""], at)
 		return (!t.taken[at] || lastResort) && t.header.titles[at].mentions(words) && t.holds(at, counts)
 	})
 }

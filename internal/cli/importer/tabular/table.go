@@ -9,8 +9,11 @@ import (
 // Table is the rows under a header.
 type Table struct {
 	// Sheet is empty for a text file.
-	Sheet  string
-	Rows   []Row
+	Sheet string
+	Rows  []Row
+	// Captions are what is written above the header, and on any line with only one value.
+	Captions []string
+
 	header header
 	chosen Choices
 	// places holds each column's places, best first, and taken is all of them.
@@ -106,6 +109,15 @@ func (t *Table) Unknown() []string {
 	return t.header.texts(t.header.where(func(at int) bool { return !t.taken[at] && t.holds(at, isProse) }))
 }
 
+func (l line) texts() (texts []string) {
+	for _, cell := range l.cells {
+		if cell.filled() {
+			texts = append(texts, cell.Text)
+		}
+	}
+	return texts
+}
+
 func newTable(g grid, s schema) (*Table, error) {
 	if len(g.lines) == 0 {
 		return nil, errors.New("the file is empty")
@@ -116,6 +128,11 @@ func newTable(g grid, s schema) (*Table, error) {
 		chosen: s.chosen,
 		places: map[string][]int{},
 		taken:  map[int]bool{},
+	}
+	for at, l := range g.lines {
+		if texts := l.texts(); at < t.header.at || len(texts) == 1 {
+			t.Captions = append(t.Captions, strings.Join(texts, " "))
+		}
 	}
 	for _, l := range g.lines[t.header.at+1:] {
 		isComment := strings.HasPrefix(l.cells[0].Text, "# ") && !slices.ContainsFunc(l.cells[1:], Cell.filled)
