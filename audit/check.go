@@ -119,7 +119,8 @@ func (c *checker) add(record Record) {
 }
 
 func (c *checker) note(found Break) {
-	if c.open++; c.open <= maxBreaks {
+	c.open++
+	if c.open <= maxBreaks {
 		c.report.Breaks = append(c.report.Breaks, found)
 	}
 }

@@ -50,7 +50,8 @@ func (l *Log) PublicKey() string {
 // Export writes the log with a signed checkpoint. The signature covers any
 // breaks too, so exporting cannot make a tampered log look sound.
 func (l *Log) Export(ctx context.Context, w io.Writer) (Report, error) {
-	out, lines := bufio.NewWriter(w), sha256.New()
+	out := bufio.NewWriter(w)
+	lines := sha256.New()
 	both := io.MultiWriter(out, lines)
 	report, err := verify(ctx, l.ring, l.dir, l.db, func(record Record) error {
 		entry := record.Entry
@@ -89,9 +90,11 @@ func (l *Log) Export(ctx context.Context, w io.Writer) (Report, error) {
 func VerifyExport(r io.Reader, publicKey string) (Report, error) {
 	verifier, err := note.NewVerifier(strings.TrimSpace(publicKey))
 	if err != nil {
-		return Report{}, errors.New("that is not a public key; `tilopay-mcp audit public-key` prints it on the machine that made the export")
+		return Report{}, errors.New(
+			"that is not a public key; `tilopay-mcp audit public-key` prints it on the machine that made the export")
 	}
-	check, lines := newChecker(nil, Checkpoint{}, Checkpoint{}), sha256.New()
+	check := newChecker(nil, Checkpoint{}, Checkpoint{})
+	lines := sha256.New()
 	var signed string
 	scanner := bufio.NewScanner(r)
 	scanner.Buffer(nil, maxLine)
@@ -119,7 +122,9 @@ func VerifyExport(r io.Reader, publicKey string) (Report, error) {
 	_, alreadyNamed := report.Open()
 	switch {
 	case ok && vouched.Lines == Hash(lines.Sum(nil)) && len(vouched.Breaks) > 0:
-		report.Breaks = slices.Concat(vouched.Breaks, slices.DeleteFunc(report.Breaks, func(b Break) bool { return b.Seq <= vouched.Count }))
+		report.Breaks = slices.Concat(vouched.Breaks, slices.DeleteFunc(report.Breaks, func(b Break) bool {
+			return b.Seq <= vouched.Count
+		}))
 	case alreadyNamed:
 	case signed == "":
 		report.Breaks = append(report.Breaks, Break{Seq: report.head.Count + 1, Problem: Cut})

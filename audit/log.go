@@ -59,7 +59,8 @@ func (l *Log) append(ctx context.Context, tx *database.Tx, now time.Time, entry 
 	if head.Count%checkpointEvery == 0 {
 		l.due.Store(true)
 	}
-	return head, tx.Exec(ctx, "INSERT INTO audit_log VALUES (?, ?, ?, ?)", head.Count, string(text), head.Hash[:], l.linker.sign(head.Hash))
+	return head, tx.Exec(ctx, "INSERT INTO audit_log VALUES (?, ?, ?, ?)",
+		head.Count, string(text), head.Hash[:], l.linker.sign(head.Hash))
 }
 
 func readHead(ctx context.Context, db database.Reader) (Checkpoint, error) {
@@ -118,7 +119,8 @@ func (l *Log) checkTail(ctx context.Context) (old, head Checkpoint, err error) {
 	if _, err := l.vault.GetJSON(ctx, CheckpointEntry, &old); err != nil {
 		return old, head, err
 	}
-	check, anchored := newChecker(macKey(l.vault), old, Checkpoint{}), old.Count == 0
+	check := newChecker(macKey(l.vault), old, Checkpoint{})
+	anchored := old.Count == 0
 	err = scan(ctx, l.db, old.Count, func(record Record) error {
 		if record.Seq == old.Count {
 			anchored = record.Hash == old.Hash
@@ -142,7 +144,8 @@ func (l *Log) checkTail(ctx context.Context) (old, head Checkpoint, err error) {
 
 func broken(found Break) error {
 	return fault.New(fault.AuditBroken, "writes are stopped because the audit log was tampered with (%s). "+
-		"The owner should run `tilopay-mcp audit verify`, compare recent payments with Tilopay's panel, and then run `tilopay-mcp audit acknowledge`", found)
+		"The owner should run `tilopay-mcp audit verify`, compare recent payments with Tilopay's panel, "+
+		"and then run `tilopay-mcp audit acknowledge`", found)
 }
 
 // Verify checks the whole log. A break that it finds stops this process's writes.
@@ -190,7 +193,9 @@ func (l *Log) Guard(ctx context.Context) error {
 var ErrNoBreak = fault.New(fault.NotFound, "the audit log has no break that needs acknowledging")
 
 // Acknowledge opens a new epoch after the log's breaks, and runs also in the same transaction.
-func (l *Log) Acknowledge(ctx context.Context, now time.Time, entry Entry, also func(context.Context, *database.Tx) error) (Break, error) {
+func (l *Log) Acknowledge(
+	ctx context.Context, now time.Time, entry Entry, also func(context.Context, *database.Tx) error,
+) (Break, error) {
 	report, err := Verify(ctx, l.ring, l.dir, l.db)
 	if err != nil {
 		return Break{}, err
@@ -202,8 +207,11 @@ func (l *Log) Acknowledge(ctx context.Context, now time.Time, entry Entry, also 
 	if !open {
 		return found, ErrNoBreak
 	}
-	entry.Event, entry.Decision = Epoch, "acknowledged"
-	entry.Reason, entry.Count, entry.Breaks = string(found.Problem), found.Seq, report.damage
+	entry.Event = Epoch
+	entry.Decision = "acknowledged"
+	entry.Reason = string(found.Problem)
+	entry.Count = found.Seq
+	entry.Breaks = report.damage
 	return found, l.locked(ctx, func(ctx context.Context) error {
 		var head Checkpoint
 		err := l.db.Write(ctx, func(ctx context.Context, tx *database.Tx) (err error) {

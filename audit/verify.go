@@ -19,10 +19,13 @@ func Verify(ctx context.Context, ring secrets.Keyring, dir home.Dir, db database
 	return verify(ctx, ring, dir, db, func(Record) error { return nil })
 }
 
-func verify(ctx context.Context, ring secrets.Keyring, dir home.Dir, db database.Reader, visit func(Record) error) (Report, error) {
+func verify(
+	ctx context.Context, ring secrets.Keyring, dir home.Dir, db database.Reader, visit func(Record) error,
+) (Report, error) {
 	if db != nil {
 		var hasLog bool
-		if _, err := db.Get(ctx, &hasLog, "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'audit_log')"); err != nil {
+		_, err := db.Get(ctx, &hasLog, "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'audit_log')")
+		if err != nil {
 			return Report{}, err
 		}
 		if !hasLog {
@@ -46,7 +49,8 @@ func verify(ctx context.Context, ring secrets.Keyring, dir home.Dir, db database
 	}
 	report := check.finish()
 	if keyringErr != nil {
-		report.Unchecked = "only the hashes were checked, not who wrote them or where the log should end: " + keyringErr.Error()
+		report.Unchecked = "only the hashes were checked, not who wrote them or where the log should end: " +
+			keyringErr.Error()
 	}
 	return report, nil
 }
@@ -82,7 +86,8 @@ func macKey(vault *secrets.Vault) []byte { return vault.Keys.Derive("audit mac")
 
 // scan visits the records from seq on. A record's bytes last only for the visit.
 func scan(ctx context.Context, db database.Reader, from int64, visit func(Record) error) error {
-	rows, err := db.Query(context.WithoutCancel(ctx), "SELECT seq, CAST(entry AS BLOB), hash, mac FROM audit_log WHERE seq >= ? ORDER BY seq", from)
+	rows, err := db.Query(context.WithoutCancel(ctx),
+		"SELECT seq, CAST(entry AS BLOB), hash, mac FROM audit_log WHERE seq >= ? ORDER BY seq", from)
 	if err != nil {
 		return err
 	}

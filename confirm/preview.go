@@ -53,7 +53,8 @@ type Shown struct {
 func (p Preview) In(language lang.Language) Shown {
 	var facts, quoted []string
 	for _, detail := range p.Details {
-		label, value := detail.Label.In(language)+": ", detail.Value.In(language)
+		label := detail.Label.In(language) + ": "
+		value := detail.Value.In(language)
 		switch {
 		case value == "":
 		case detail.Foreign:
@@ -62,7 +63,9 @@ func (p Preview) In(language lang.Language) Shown {
 			facts = append(facts, lang.OneLine(label+value))
 		}
 	}
-	return Shown{lang.OneLine(p.Summary.In(language)), append(facts, quoted...), p.Consequence.In(language), p.Reversible}
+	return Shown{
+		lang.OneLine(p.Summary.In(language)), append(facts, quoted...), p.Consequence.In(language), p.Reversible,
+	}
 }
 
 // ForOwner is In with nothing held back. It must never reach the agent.

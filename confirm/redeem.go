@@ -24,7 +24,8 @@ const replayWindow = 24 * time.Hour
 
 // Redemption is what came of an offer.
 type Redemption struct {
-	// Approval is the one that the offer proves, if any. Without a Refusal it is live, or Spent by an earlier operation.
+	// Approval is the one that the offer proves, if any. Without a Refusal it is live, or Spent by an earlier
+	// operation.
 	Approval Approval
 	Refusal  error
 }

@@ -33,7 +33,11 @@ func (p *Plan) Edit(edit Edit) {
 		return
 	}
 	visible := cmp.Or(edit.Masked, edit.Old)
-	detail := confirm.Detail{Label: edit.Label, Value: transition(lang.Clip(visible, shownOld), edit.New), Foreign: true}
+	detail := confirm.Detail{
+		Label:   edit.Label,
+		Value:   transition(lang.Clip(visible, shownOld), edit.New),
+		Foreign: true,
+	}
 	if whole := transition(edit.Old, edit.New); whole != detail.Value {
 		detail.ForOwner = whole
 	}

@@ -14,7 +14,10 @@ import (
 
 func (a *app) auditCommand() *cobra.Command {
 	export := &cobra.Command{
-		Use: "export", Short: "Print the log as JSON Lines, with a signed checkpoint", Example: "  tilopay-mcp audit export > audit.jsonl", Args: cobra.NoArgs,
+		Use:     "export",
+		Short:   "Print the log as JSON Lines, with a signed checkpoint",
+		Example: "  tilopay-mcp audit export > audit.jsonl",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, session, err := a.Session(cmd.Context())
 			if err != nil {
@@ -28,7 +31,10 @@ func (a *app) auditCommand() *cobra.Command {
 		},
 	}
 	publicKey := &cobra.Command{
-		Use: "public-key", Short: "Print the key that checks this installation's exports", Example: "  tilopay-mcp audit public-key", Args: cobra.NoArgs,
+		Use:     "public-key",
+		Short:   "Print the key that checks this installation's exports",
+		Example: "  tilopay-mcp audit public-key",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, session, err := a.Session(cmd.Context())
 			if err == nil {
@@ -38,7 +44,10 @@ func (a *app) auditCommand() *cobra.Command {
 		},
 	}
 	acknowledge := &cobra.Command{
-		Use: "acknowledge", Short: "Let writes resume after a break; verification keeps reporting it", Example: "  tilopay-mcp audit acknowledge", Args: cobra.NoArgs,
+		Use:     "acknowledge",
+		Short:   "Let writes resume after a break; verification keeps reporting it",
+		Example: "  tilopay-mcp audit acknowledge",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			g, err := a.gate()
 			if err != nil {
@@ -46,12 +55,14 @@ func (a *app) auditCommand() *cobra.Command {
 			}
 			found, err := g.Acknowledge(cmd.Context(), a.Operator)
 			if err == nil {
-				a.Say("Acknowledged: %s.\nA new epoch has begun, open approvals are void, and writes can resume.", found)
+				a.Say("Acknowledged: %s.\nA new epoch has begun, open approvals are void, and writes can resume.",
+					found)
 			}
 			return err
 		},
 	}
-	return group("audit", "Check, read and export the audit log", a.verifyCommand(), a.auditShowCommand(), export, publicKey, acknowledge)
+	return group("audit", "Check, read and export the audit log",
+		a.verifyCommand(), a.auditShowCommand(), export, publicKey, acknowledge)
 }
 
 // The exit statuses of `audit verify`, besides 0.
@@ -80,7 +91,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&file, "file", "", "check this export instead")
-	cmd.Flags().StringVar(&publicKey, "public-key", "", "the key that audit public-key printed where the export was made")
+	cmd.Flags().StringVar(&publicKey, "public-key", "",
+		"the key that audit public-key printed where the export was made")
 	return cmd
 }
 
@@ -130,9 +142,11 @@ func (a *app) showReport(report audit.Report) (status error) {
 		a.Say("Broken at %s.", found)
 	}
 	if _, open := report.Open(); open {
-		a.Say("Writes are stopped on that installation. Compare recent payments with Tilopay's panel, then run `tilopay-mcp audit acknowledge` there.")
+		a.Say("Writes are stopped on that installation. Compare recent payments with Tilopay's panel, " +
+			"then run `tilopay-mcp audit acknowledge` there.")
 	} else if len(report.Breaks) > 0 {
-		a.Say("The owner has acknowledged this. The rest of the %d entries, in %d epochs, are intact.", report.Entries, report.Epochs)
+		a.Say("The owner has acknowledged this. The rest of the %d entries, in %d epochs, are intact.",
+			report.Entries, report.Epochs)
 	}
 	if report.Unchecked != "" {
 		a.Say("Not everything could be checked: %s", report.Unchecked)

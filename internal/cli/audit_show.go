@@ -40,7 +40,8 @@ func (a *app) auditShowCommand() *cobra.Command {
 	flags.StringVar(&query.period.Name, "period", "", "one of "+strings.Join(tools.PeriodNames(), ", "))
 	flags.StringVar(&query.period.StartDate, "from", "", "the first local day, as YYYY-MM-DD")
 	flags.StringVar(&query.period.EndDate, "to", "", "the last local day (default today)")
-	flags.BoolVar(&query.filter.OnlyChanges, "changes", false, "only how each write ended, and commands run in a terminal")
+	flags.BoolVar(&query.filter.OnlyChanges, "changes", false,
+		"only how each write ended, and commands run in a terminal")
 	flags.StringVar(&query.filter.Tool, "tool", "", "only this tool or command")
 	flags.StringVar(&query.filter.Decision, "decision", "", "only this decision, such as allowed, refused or done")
 	flags.StringVar(&query.filter.Operation, "operation", "", "only this operation")
@@ -82,7 +83,8 @@ func (a *app) showAudit(ctx context.Context, query auditQuery) error {
 	}
 	switch {
 	case total == 0:
-		sentences = append(sentences, lang.T("No entry matches.", "Ninguna entrada coincide.").In(teller.Settings.Language))
+		sentences = append(sentences,
+			lang.T("No entry matches.", "Ninguna entrada coincide.").In(teller.Settings.Language))
 	case total > len(entries):
 		more := lang.T("These are the newest %d of %d. For all, add --limit %d",
 			"Estas son las %d más recientes de %d. Para verlas todas, agregue --limit %d", len(entries), total, total)

@@ -100,9 +100,11 @@ func (a *app) newPassphrase(ctx context.Context, fromStdin bool) (string, error)
 		if err != nil {
 			return "", err
 		}
-		if err := backup.CheckPassphrase(passphrase); !console.IsTerminal(a.Stdin) {
+		err = backup.CheckPassphrase(passphrase)
+		if !console.IsTerminal(a.Stdin) {
 			return passphrase, err
-		} else if err != nil {
+		}
+		if err != nil {
 			a.Tell("Use at least %d characters: four or five unrelated words.",
 				"Use al menos %d caracteres: cuatro o cinco palabras sin relación.", backup.ShortestPassphrase)
 			continue

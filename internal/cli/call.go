@@ -20,7 +20,8 @@ func (a *app) callCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "call TOOL [key=value ...]",
 		Short: "Call a tool by hand, through the same checks as an agent",
-		Long:  "Calls a tool through the same checks as an agent. A list or an object is given as JSON.\nOn a terminal it shows the preview and asks for the code or a yes.",
+		Long: "Calls a tool through the same checks as an agent. " +
+			"A list or an object is given as JSON.\nOn a terminal it shows the preview and asks for the code or a yes.",
 		Example: `  tilopay-mcp --sandbox call tilopay_list_transactions period=today
   tilopay-mcp call tilopay_modify_transaction orderNumber=INV-77 action=refund amount=15.00`,
 		Args:              cobra.MinimumNArgs(1),
@@ -30,9 +31,11 @@ func (a *app) callCommand() *cobra.Command {
 			for _, arg := range args[1:] {
 				key, value, ok := strings.Cut(arg, "=")
 				if !ok {
-					return fmt.Errorf("write each argument as key=value; `tilopay-mcp tools %s` lists the keys", args[0])
+					return fmt.Errorf("write each argument as key=value; `tilopay-mcp tools %s` lists the keys",
+						args[0])
 				}
-				arguments.Children = append(arguments.Children, &jsontree.Node{Kind: jsontree.String, Key: key, Text: value})
+				arguments.Children = append(arguments.Children,
+					&jsontree.Node{Kind: jsontree.String, Key: key, Text: value})
 			}
 			return a.call(cmd.Context(), gate.Request{Commerce: commerce, Tool: args[0]}, arguments)
 		},
@@ -46,7 +49,9 @@ func (a *app) call(ctx context.Context, request gate.Request, arguments *jsontre
 	if err != nil {
 		return err
 	}
-	request.Operator, request.Client, request.Progress = a.Operator, gate.CommandLine, a.Progress
+	request.Operator = a.Operator
+	request.Client = gate.CommandLine
+	request.Progress = a.Progress
 	request.Patient = true // The process could not end sooner anyway.
 	for {
 		request.Arguments = arguments.Bytes()
@@ -75,9 +80,12 @@ type preview struct {
 // prove gets the person's approval, and adds its proof to the arguments.
 func (a *app) prove(ctx context.Context, asked preview, arguments *jsontree.Node) error {
 	a.Say("%s\n", asked.Shown)
-	if question, typed := map[confirm.Kind]string{confirm.Code: "confirmation_code", confirm.Bank: "code"}[asked.Kind]; typed {
+	question, typed := map[confirm.Kind]string{confirm.Code: "confirmation_code", confirm.Bank: "code"}[asked.Kind]
+	if typed {
 		where := map[confirm.Channel]string{
-			confirm.Email: "it was emailed", confirm.Desktop: "it is in a window on this desktop", confirm.Terminal: "run `tilopay-mcp codes` in another terminal",
+			confirm.Email:    "it was emailed",
+			confirm.Desktop:  "it is in a window on this desktop",
+			confirm.Terminal: "run `tilopay-mcp codes` in another terminal",
 		}[asked.Channel]
 		code, err := a.Ask(ctx, "Code ("+where+"): ", false)
 		if err == nil && code == "" {
@@ -113,7 +121,8 @@ func (a *app) show(response gate.Response) error {
 	}
 	if response.IsError && !a.json && console.IsTerminal(a.Stdout) {
 		failure := result.Get("error")
-		return fmt.Errorf("%s (%s)", failure.Get("message").Scalar(), lang.OneLine(strings.Trim(failure.Get("code").Scalar()+" "+cell(failure.Get("candidates")), " ")))
+		return fmt.Errorf("%s (%s)", failure.Get("message").Scalar(),
+			lang.OneLine(strings.Trim(failure.Get("code").Scalar()+" "+cell(failure.Get("candidates")), " ")))
 	}
 	if err := a.print(result); err != nil || !response.IsError {
 		return err

@@ -134,7 +134,8 @@ With no command it shows the owner's menu on a terminal, and otherwise serves MC
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.sandbox, "sandbox", false, "use a pretend Tilopay: no account, keyring or network")
 	flags.StringVar(&a.Operator, "operator", operators.DefaultName, "who is acting")
-	flags.StringVar((*string)(&a.dir), "home", "", "the installation's folder (default $"+home.Variable+" or ~/.tilopay-mcp)")
+	flags.StringVar((*string)(&a.dir), "home", "",
+		"the installation's folder (default $"+home.Variable+" or ~/.tilopay-mcp)")
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	flags.BoolVar(&a.verbose, "verbose", false, "log each call on standard error")
 	a.addServeFlags(root)
@@ -149,7 +150,12 @@ With no command it shows the owner's menu on a terminal, and otherwise serves MC
 
 // group is a command that only holds others. Unlike cobra's default, it refuses a subcommand that it does not have.
 func group(name, short string, commands ...*cobra.Command) *cobra.Command {
-	parent := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	parent := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
 	parent.AddCommand(commands...)
 	for _, command := range commands {
 		parent.Example += command.Example + "\n"

@@ -52,13 +52,17 @@ about names that it cannot find; --map and --argument answer beforehand, and are
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			a.speak(cmd.Context())
 			c.newClient = cmd.Flags().Changed("client-id")
-			return a.changeConnection(cmd.Context(), "connect", operators.AsOwner, c.commerce, func(link *hosted.Link, commerce operators.Commerce) error {
-				if !commerce.Linked() {
-					return fmt.Errorf("the commerce %s has no credentials; run `tilopay-mcp login --commerce %[1]s` first", commerce.Name)
-				}
-				c.link, c.wants = link, relay.Wants(a.opened.Registry.Catalog)
-				return c.run(cmd.Context())
-			})
+			return a.changeConnection(cmd.Context(), "connect", operators.AsOwner, c.commerce,
+				func(link *hosted.Link, commerce operators.Commerce) error {
+					if !commerce.Linked() {
+						return fmt.Errorf(
+							"the commerce %s has no credentials; run `tilopay-mcp login --commerce %[1]s` first",
+							commerce.Name)
+					}
+					c.link = link
+					c.wants = relay.Wants(a.opened.Registry.Catalog)
+					return c.run(cmd.Context())
+				})
 		},
 	}
 	flags := cmd.Flags()
@@ -70,8 +74,10 @@ about names that it cannot find; --map and --argument answer beforehand, and are
 	flags.BoolVar(&c.noBrowser, "no-browser", false, "only print the address to open")
 	flags.StringVar(&c.business, "business", "", "do not ask: go on only if the server's business has this name")
 	flags.BoolVar(&c.yes, "yes", false, "do not ask: accept whichever business the server shows")
-	flags.StringToStringVar(&c.choices.Names, "map", nil, "OURS=THEIRS: the server's name for a tool whose name is assumed")
-	flags.StringToStringVar(&c.choices.Arguments, "argument", nil, "TOOL.ROLE=NAME: the argument that is a tool's amount, cents, currency, iban, id, code or decision")
+	flags.StringToStringVar(&c.choices.Names, "map", nil,
+		"OURS=THEIRS: the server's name for a tool whose name is assumed")
+	flags.StringToStringVar(&c.choices.Arguments, "argument", nil,
+		"TOOL.ROLE=NAME: the argument that is a tool's amount, cents, currency, iban, id, code or decision")
 	return cmd
 }
 
@@ -117,7 +123,8 @@ func (c *connecting) prepare(ctx context.Context) error {
 	case c.sandbox && c.url != "":
 		return errors.New("the sandbox reaches no server but its own; leave out --url or --sandbox")
 	case !c.Attended() && !c.yes && c.business == "":
-		return errors.New("there is no terminal at which to confirm the business; pass --business with its name, or --yes")
+		return errors.New(
+			"there is no terminal at which to confirm the business; pass --business with its name, or --yes")
 	}
 	given := c.choices
 	c.choices = hosted.Choices{Names: map[string]string{}, Arguments: map[string]string{}}
@@ -169,7 +176,8 @@ func (c *connecting) visit(page string) {
 	c.prompt("Sign in to Tilopay in a browser on this machine:\n\n%s\n",
 		"Inicie sesión en Tilopay con un navegador de esta computadora:\n\n%s\n", page)
 	if !c.noBrowser {
-		browser.Stdout, browser.Stderr = io.Discard, io.Discard
+		browser.Stdout = io.Discard
+		browser.Stderr = io.Discard
 		go browser.OpenURL(page) //nolint:errcheck // The address has been printed, and some openers do not return.
 	}
 }
@@ -185,7 +193,8 @@ func (c *connecting) examine(ctx context.Context, grant hosted.Grant) (*hosted.P
 	}
 	pinned, err := survey.Pin(c.wants, c.choices)
 	if err != nil {
-		return nil, fmt.Errorf("%w. Correct --map or --argument; with nothing after the = it forgets an earlier answer", err)
+		return nil, fmt.Errorf(
+			"%w. Correct --map or --argument; with nothing after the = it forgets an earlier answer", err)
 	}
 	if c.yes || c.business != "" {
 		return pinned, nil
@@ -201,13 +210,15 @@ func (c *connecting) confirmBusiness(ctx context.Context, survey *hosted.Survey)
 		c.prompt("You signed in as:", "Inició sesión como:")
 		for _, field := range survey.Profile.Children[:min(len(survey.Profile.Children), 20)] {
 			if field.Text != "" {
-				fmt.Fprintf(c.Stderr, "  %s\n", c.Safe(lang.Clip(lang.OneLine(field.Key), 40)+": "+lang.Quote(lang.Clip(field.Text, 200))))
+				fmt.Fprintf(c.Stderr, "  %s\n",
+					c.Safe(lang.Clip(lang.OneLine(field.Key), 40)+": "+lang.Quote(lang.Clip(field.Text, 200))))
 			}
 		}
 	}
 	switch {
 	case c.business != "" && !strings.EqualFold(lang.OneLine(c.business), survey.Business.Name):
-		return fmt.Errorf("the server's business is %s, not %s", lang.Quote(survey.Business.Name), lang.Quote(c.business))
+		return fmt.Errorf("the server's business is %s, not %s",
+			lang.Quote(survey.Business.Name), lang.Quote(c.business))
 	case c.business != "" || c.yes:
 		return nil
 	}

@@ -11,7 +11,9 @@ import (
 )
 
 // askForNames offers the owner each assumed tool that was not found, and each argument that a guard needs.
-func (c *connecting) askForNames(ctx context.Context, survey *hosted.Survey, pinned *hosted.Pinned) (*hosted.Pinned, error) {
+func (c *connecting) askForNames(
+	ctx context.Context, survey *hosted.Survey, pinned *hosted.Pinned,
+) (*hosted.Pinned, error) {
 	// choose asks until it gets an answer that works, or none.
 	choose := func(answers map[string]string, key, question string) (bool, error) {
 		for {
@@ -61,7 +63,9 @@ func (c *connecting) askForNames(ctx context.Context, survey *hosted.Survey, pin
 // otherTools are the server's tools that stand for none in our catalog.
 func (c *connecting) otherTools(survey *hosted.Survey, pinned *hosted.Pinned) []string {
 	return slices.DeleteFunc(survey.Names(), func(name string) bool {
-		return c.opened.Registry.Tool(name) != nil || slices.ContainsFunc(c.wants, func(want hosted.Want) bool { return pinned.Tools[want.Name].Remote == name })
+		return c.opened.Registry.Tool(name) != nil || slices.ContainsFunc(c.wants, func(want hosted.Want) bool {
+			return pinned.Tools[want.Name].Remote == name
+		})
 	})
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -20,8 +19,11 @@ func (a *app) fileArgument(cmd *cobra.Command, args []string) (string, error) {
 	}
 	label := lang.T("Drag the file here, or type its path", "Arrastre el archivo aquí, o escriba su ruta")
 	path, err := a.Path(cmd.Context(), label, "")
+	if err != nil {
+		return "", err
+	}
 	if path == "" {
-		return "", cmp.Or(err, console.ErrNoAnswer)
+		return "", console.ErrNoAnswer
 	}
 	return path, nil
 }

@@ -17,7 +17,10 @@ func (a *app) hostedCommands() []*cobra.Command {
 }
 
 // changeConnection runs change on a commerce's link, as an administrative change.
-func (a *app) changeConnection(ctx context.Context, action string, needs operators.Scope, name string, change func(*hosted.Link, operators.Commerce) error) error {
+func (a *app) changeConnection(
+	ctx context.Context, action string, needs operators.Scope, name string,
+	change func(*hosted.Link, operators.Commerce) error,
+) error {
 	_, session, err := a.Session(ctx)
 	if err != nil {
 		return err
@@ -27,7 +30,10 @@ func (a *app) changeConnection(ctx context.Context, action string, needs operato
 		return err
 	}
 	return a.Administer(ctx, gate.Change{
-		Action: action, Needs: needs, Commerce: commerce.Name, Resource: tools.Resource{Kind: "commerce", ID: commerce.Name},
+		Action:   action,
+		Needs:    needs,
+		Commerce: commerce.Name,
+		Resource: tools.Resource{Kind: "commerce", ID: commerce.Name},
 		Keyring: func(context.Context, *installation.Session) error {
 			return change(session.Hosted(commerce.Name, a.DNS), commerce)
 		},
@@ -43,21 +49,23 @@ func (a *app) disconnectCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			return a.changeConnection(ctx, "disconnect", operators.AsAdmin, commerce, func(link *hosted.Link, _ operators.Commerce) error {
-				grant, err := link.Forget(ctx)
-				switch {
-				case err != nil:
-					return err
-				case grant.URL == "":
-					a.Say("The commerce %s was not connected.", link.Commerce)
+			return a.changeConnection(ctx, "disconnect", operators.AsAdmin, commerce,
+				func(link *hosted.Link, _ operators.Commerce) error {
+					grant, err := link.Forget(ctx)
+					switch {
+					case err != nil:
+						return err
+					case grant.URL == "":
+						a.Say("The commerce %s was not connected.", link.Commerce)
+						return nil
+					}
+					a.Say("Disconnected %s, and removed its sign-in from this machine.", link.Commerce)
+					if err := link.Revoke(ctx, grant); err != nil && !a.sandbox {
+						a.Say("The server did not revoke the sign-in (%v). "+
+							"It stays valid until it expires or you end it at Tilopay.", err)
+					}
 					return nil
-				}
-				a.Say("Disconnected %s, and removed its sign-in from this machine.", link.Commerce)
-				if err := link.Revoke(ctx, grant); err != nil && !a.sandbox {
-					a.Say("The server did not revoke the sign-in (%v). It stays valid until it expires or you end it at Tilopay.", err)
-				}
-				return nil
-			})
+				})
 		},
 	}
 	cmd.Flags().StringVar(&commerce, "commerce", "", "the commerce, if not the default")

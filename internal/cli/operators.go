@@ -30,7 +30,8 @@ func (a *app) operatorsCommand() *cobra.Command {
 	}
 	add := a.operatorCommand("add", "Add an operator, with a preset or scopes",
 		`"Ana María" --preset reception`, nil)
-	set := a.operatorCommand("set", "Change an operator's access; each flag replaces what was there", `ana --scopes read --cap-day ""`, nil)
+	set := a.operatorCommand("set", "Change an operator's access; each flag replaces what was there",
+		`ana --scopes read --cap-day ""`, nil)
 	for _, cmd := range []*cobra.Command{add, set} {
 		flags := cmd.Flags()
 		flags.String("role", "", "owner, admin or employee")
@@ -43,22 +44,33 @@ func (a *app) operatorsCommand() *cobra.Command {
 		flags.StringSlice("deny", nil, "tools they may not call")
 	}
 	return group("operators", "Manage who an agent may act for", list, add, set,
-		a.operatorCommand("enable", "Switch an operator on, and unlock their codes", "ana", func(c *operators.Change) { c.After.Enabled = true }),
-		a.operatorCommand("disable", "Switch an operator off at once", "ana", func(c *operators.Change) { c.After.Enabled = false }),
+		a.operatorCommand("enable", "Switch an operator on, and unlock their codes", "ana", func(c *operators.Change) {
+			c.After.Enabled = true
+		}),
+		a.operatorCommand("disable", "Switch an operator off at once", "ana", func(c *operators.Change) {
+			c.After.Enabled = false
+		}),
 		a.operatorCommand("remove", "Remove an operator", "ana", func(c *operators.Change) { c.After = nil }),
 	)
 }
 
 func (a *app) operatorCommand(verb, short, example string, edit func(*operators.Change)) *cobra.Command {
 	return &cobra.Command{
-		Use: verb + " NAME", Short: short, Example: "  tilopay-mcp operators " + verb + " " + example, Args: cobra.ExactArgs(1),
+		Use:     verb + " NAME",
+		Short:   short,
+		Example: "  tilopay-mcp operators " + verb + " " + example,
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			g, _, err := a.Session(cmd.Context())
 			if err != nil {
 				return err
 			}
 			change := operators.Change{Name: operators.NameFrom(args[0])}
-			logged := gate.Change{Action: "operators " + verb, Needs: operators.AsAdmin, Resource: tools.Resource{Kind: "operator", ID: change.Name}}
+			logged := gate.Change{
+				Action:   "operators " + verb,
+				Needs:    operators.AsAdmin,
+				Resource: tools.Resource{Kind: "operator", ID: change.Name},
+			}
 			logged.Summary = func() string { return change.Summary() }
 			logged.Apply = func(ctx context.Context, tx *database.Tx, actor operators.Operator) (err error) {
 				if change, err = operators.Begin(ctx, tx, change.Name, verb == "add"); err != nil {
@@ -78,7 +90,8 @@ func (a *app) operatorCommand(verb, short, example string, edit func(*operators.
 				return err
 			}
 			if change.After == nil {
-				a.Say("Removed %s. A machine that holds the credentials is cut off only by changing them at Tilopay.", change.Name)
+				a.Say("Removed %s. A machine that holds the credentials is cut off only by changing them at Tilopay.",
+					change.Name)
 				return nil
 			}
 			return a.print(operators.Operator{Name: change.Name, Access: *change.After})
@@ -116,7 +129,8 @@ func applyFlags(flags *pflag.FlagSet, access *operators.Access, catalog *tools.C
 		case "cap-day":
 			access.CapDay, err = operators.ParseCaps(values)
 		case "deny":
-			access.Denied, err = values, catalog.CheckNames(values)
+			access.Denied = values
+			err = catalog.CheckNames(values)
 		}
 	})
 	return err

@@ -48,7 +48,8 @@ func layout(node *jsontree.Node, indent string, width int) string {
 		case child.Kind != jsontree.Null:
 			// The bar keeps the later lines of others' text from passing for fields.
 			for line := range strings.SplitSeq(cmp.Or(child.Text, "(none)"), "\n") {
-				for _, row := range console.Fill(strings.Split(line, " "), " ", width-max(utf8.RuneCountInString(label), len(indent)+3)) {
+				for _, row := range console.Fill(strings.Split(line, " "), " ",
+					width-max(utf8.RuneCountInString(label), len(indent)+3)) {
 					out.WriteString(label + " " + row + "\n")
 					label = indent + "  |"
 				}
@@ -73,9 +74,11 @@ func grid(rows []*jsontree.Node, indent string, width int) string {
 			}
 		}
 	}
-	fitting, used := 0, len(indent)+1
+	fitting := 0
+	used := len(indent) + 1
 	for ; fitting < len(columns); fitting++ {
-		if used += widest[columns[fitting]] + 3; used > width && fitting > 0 {
+		used += widest[columns[fitting]] + 3
+		if used > width && fitting > 0 {
 			break
 		}
 	}

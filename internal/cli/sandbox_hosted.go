@@ -42,11 +42,18 @@ func (a *app) bankCodes(ctx context.Context, session *installation.Session) (ope
 	}
 	codes, err := a.world.Account(sandbox.MainAccount).BankCodes()
 	for _, code := range codes {
-		tool, summary := hosted.ConfirmTransfer, lang.T("The bank's code to confirm %s, of %s", "Código del banco para confirmar %s, de %s", code.ID, code.Money)
+		tool := hosted.ConfirmTransfer
+		summary := lang.T("The bank's code to confirm %s, of %s", "Código del banco para confirmar %s, de %s",
+			code.ID, code.Money)
 		if code.Approval {
-			tool, summary = hosted.DecideApproval, lang.T("The bank's code to approve or reject %s, of %s", "Código del banco para aprobar o rechazar %s, de %s", code.ID, code.Money)
+			tool = hosted.DecideApproval
+			summary = lang.T("The bank's code to approve or reject %s, of %s",
+				"Código del banco para aprobar o rechazar %s, de %s", code.ID, code.Money)
 		}
-		preview := confirm.Preview{Summary: summary, Details: []confirm.Detail{confirm.Quoted("Beneficiary", "Beneficiario", code.Beneficiary)}}
+		preview := confirm.Preview{
+			Summary: summary,
+			Details: []confirm.Detail{confirm.Quoted("Beneficiary", "Beneficiario", code.Beneficiary)},
+		}
 		open = append(open, openApproval{
 			ID: code.ID, Tool: tool, Kind: confirm.Bank, Channel: confirm.Email, Code: code.Code,
 			ExpiresIn: int(code.Until.Sub(a.Now()).Seconds()), Shown: preview.In(rules.Language),

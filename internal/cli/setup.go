@@ -37,7 +37,8 @@ login --stdin, config, operators and install instead.`,
 func (a *app) setUp(ctx context.Context, wizard setup.Wizard) (err error) {
 	if !a.Attended() {
 		return errors.New("setup asks questions, so it needs a terminal. " +
-			"A script can use `tilopay-mcp login --stdin` and `tilopay-mcp install claude-desktop`, or another client's name")
+			"A script can use `tilopay-mcp login --stdin` and `tilopay-mcp install claude-desktop`, " +
+			"or another client's name")
 	}
 	if _, err := addr.SecureURL(wizard.APIURL); err != nil && wizard.APIURL != "" {
 		return fmt.Errorf("--api-url %w", err)

@@ -56,7 +56,8 @@ func (a *app) listTools(visible []*tools.Tool) error {
 	}
 	rows := []row{}
 	for _, tool := range visible {
-		rows = append(rows, row{tool.Name, tool.Access, tool.ApprovalLabel(), tool.Description, tool.Toolset, string(tool.Scope)})
+		rows = append(rows,
+			row{tool.Name, tool.Access, tool.ApprovalLabel(), tool.Description, tool.Toolset, string(tool.Scope)})
 	}
 	return a.print(rows)
 }

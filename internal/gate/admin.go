@@ -78,7 +78,8 @@ func (g *Gate) administer(ctx context.Context, change Change, work func(*trail, 
 		Commerce: from.plain(change.Commerce),
 		Resource: from.resource(change.Resource),
 	})
-	t.rules, _ = settings.Load(ctx, session.DB, change.Commerce) // A bad setting must not keep anyone from correcting it.
+	// A bad setting must not keep anyone from correcting it.
+	t.rules, _ = settings.Load(ctx, session.DB, change.Commerce)
 	actor, err := administrator(ctx, session.DB, change)
 	if err == nil {
 		err = work(t, actor)

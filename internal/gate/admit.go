@@ -24,7 +24,8 @@ func (g *Gate) Visible(ctx context.Context, name string) ([]*tools.Tool, error) 
 	if err != nil {
 		return nil, err
 	}
-	// Before the first login, and for a name that is no operator, everything is listed so that a call can say what to do.
+	// Before the first login, and for a name that is no operator, everything is listed so that a call can say
+	// what to do.
 	if db == nil {
 		return g.Offered(), nil
 	}
@@ -63,7 +64,8 @@ func active(ctx context.Context, db database.Reader, name string) (operators.Ope
 	}
 	if err == nil && !operator.Enabled {
 		err = fault.New(fault.OperatorDisabled,
-			"the operator %s is switched off. The owner can switch them on with `tilopay-mcp operators enable %[1]s`", name)
+			"the operator %s is switched off. The owner can switch them on with `tilopay-mcp operators enable %[1]s`",
+			name)
 	}
 	return operator, err
 }

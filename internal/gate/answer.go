@@ -61,7 +61,7 @@ func (w *write) answerWith(described report) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	pointToPages(body, described.InProgress)
+	pointToPages(body, w.gate.Registry.WriteFollower(), described.InProgress)
 	out := reply{Result: shape.Result{Body: body}, revealsAccount: w.tool.RevealsAccount}
 	if described.failure != nil {
 		return out, described.failure
@@ -70,12 +70,12 @@ func (w *write) answerWith(described report) (reply, error) {
 }
 
 // pointToPages says where the whole of a long batch is. While it runs, its first page is enough.
-func pointToPages(body *jsontree.Node, inProgress bool) {
+func pointToPages(body *jsontree.Node, follower string, inProgress bool) {
 	items := body.Get("items")
 	if items == nil || len(items.Children) <= tools.DefaultLimit {
 		return
 	}
-	body.Set("all_items", jsontree.NewString(fmt.Sprintf("tilopay_get_operation pages all %d.", len(items.Children))))
+	body.Set("all_items", jsontree.NewString(fmt.Sprintf("%s pages all %d.", follower, len(items.Children))))
 	if inProgress {
 		items.Children = items.Children[:tools.DefaultLimit]
 	}
@@ -116,7 +116,8 @@ func (w *write) describeEarlier(ctx context.Context, id, decision string) (repor
 	if !described.Replayed {
 		described.Status = duplicate
 		if w.args.AllowDuplicate {
-			described.Message += " Its rest has been done since. To repeat it on purpose, leave out the items that it left."
+			described.Message += " Its rest has been done since. To repeat it on purpose, " +
+				"leave out the items that it left."
 		} else if w.tool.Repeatable {
 			described.Message += " Pass allow_duplicate only if the person wants it done a second time."
 		}

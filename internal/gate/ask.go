@@ -132,13 +132,15 @@ func (a *asking) nextStep() string {
 	case confirm.Desktop:
 		return "and ask them for the six-digit code in the window that opened on their desktop." + withCode
 	}
-	return "and ask them to run `tilopay-mcp codes` in a terminal of their own (with --sandbox if this is the sandbox) " +
+	return "and ask them to run `tilopay-mcp codes` in a terminal of their own " +
+		"(with --sandbox if this is the sandbox) " +
 		"and tell you the six-digit code." + withCode
 }
 
 // issue stores a new approval, with the call's audit entry.
 func (a *asking) issue(ctx context.Context) (confirm.Approval, error) {
-	approval, err := confirm.New(a.keys(), a.result.Approval, a.result.Channel, a.binding(), a.facts, a.preview, a.now())
+	approval, err := confirm.New(a.keys(), a.result.Approval, a.result.Channel, a.binding(), a.facts,
+		a.preview, a.now())
 	if err != nil {
 		return approval, err
 	}

@@ -251,8 +251,9 @@ func (s *sender) checkLocks(ctx context.Context, tx *database.Tx) error {
 				return err
 			}
 			if changed {
-				return fault.New(fault.Stale, "another write changed the same thing while this one was being prepared. "+
-					"Look again, and call again without any proof")
+				return fault.New(fault.Stale,
+					"another write changed the same thing while this one was being prepared. "+
+						"Look again, and call again without any proof")
 			}
 		}
 	}

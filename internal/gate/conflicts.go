@@ -41,7 +41,9 @@ func blocks(open, row operations.Step) bool {
 	if movesMoney && row.Identity != "" && open.Identity == row.Identity {
 		return true
 	}
-	sharesLock := slices.ContainsFunc(open.Locks.V, func(lock string) bool { return slices.Contains(row.Locks.V, lock) })
+	sharesLock := slices.ContainsFunc(open.Locks.V, func(lock string) bool {
+		return slices.Contains(row.Locks.V, lock)
+	})
 	return sharesLock && (movesMoney || open.State != operations.Unknown)
 }
 

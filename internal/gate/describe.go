@@ -21,11 +21,12 @@ const (
 		"Do not repeat it and do not report it as done or failed. " +
 		"Call %s in about %d seconds, until in_progress is gone."
 	partialAdvice = "Only part of this was done. Tell the person which."
-	restAdvice    = " The same call now, with no proof or idempotency_key, offers the rest, and never a step that was done."
-	unsentAdvice  = " %d steps were not sent at all, or not processed. Until %s local time the same call, " +
+	restAdvice    = " The same call now, with no proof or idempotency_key, offers the rest, " +
+		"and never a step that was done."
+	unsentAdvice = " %d steps were not sent at all, or not processed. Until %s local time the same call, " +
 		"with no proof or idempotency_key, offers only those, and never one that was done."
 	declinedAdvice = " %d were declined. To try one of them again, ask for it in a call of its own."
-	resumedAdvice  = " The operation %s took up the rest, so do not call again: see it with tilopay_get_operation."
+	resumedAdvice  = " The operation %s took up the rest, so do not call again: see it with %s."
 )
 
 func (o origin) unknownAdvice() string {
@@ -116,7 +117,7 @@ func (c *caller) describe(ctx context.Context, operation operations.Operation) (
 func (c *caller) adviceOnRest(operation operations.Operation) (advice string) {
 	switch {
 	case operation.ResumedBy != "":
-		return fmt.Sprintf(resumedAdvice, operation.ResumedBy)
+		return fmt.Sprintf(resumedAdvice, operation.ResumedBy, c.gate.Registry.WriteFollower())
 	case !operation.Batch:
 		return restAdvice
 	}

@@ -136,8 +136,9 @@ const (
 )
 
 var errQueued = &fault.Error{
-	Code:       fault.RateLimited,
-	Message:    "this call's time ran out while it waited behind many others. Try again in 5 seconds, with fewer at once",
+	Code: fault.RateLimited,
+	Message: "this call's time ran out while it waited behind many others. Try again in 5 seconds, " +
+		"with fewer at once",
 	RetryAfter: 5,
 }
 

@@ -73,7 +73,8 @@ func (w *write) resumeBatch(ctx context.Context, d *draft, found conflicts) (int
 		}
 		extras = append(extras, i)
 		fates[i] = finished
-		if slices.ContainsFunc(earlier.Steps, func(s operations.Step) bool { return sameEffect(s, row) && isUndone(s) }) {
+		if slices.ContainsFunc(earlier.Steps,
+			func(s operations.Step) bool { return sameEffect(s, row) && isUndone(s) }) {
 			fates[i] = notProcessed
 		}
 	}

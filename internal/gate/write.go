@@ -145,7 +145,8 @@ func (w *write) byKey(ctx context.Context, db database.Reader) (operations.Opera
 	earlier, found, err := operations.ByKey(ctx, db, w.commerce.Name, w.key())
 	if found && earlier.Arguments != w.digest {
 		return earlier, false, fault.New(fault.IdempotencyConflict,
-			"this idempotency_key was used with other arguments, for the operation %s. Use a new key for a different write",
+			"this idempotency_key was used with other arguments, for the operation %s. "+
+				"Use a new key for a different write",
 			earlier.ID)
 	}
 	return earlier, found, err

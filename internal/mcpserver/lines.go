@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,7 +56,10 @@ func (r *lineReader) next() error {
 		const refusal = `{"jsonrpc":"2.0","id":%s,"error":{"code":-32600,` +
 			`"message":"The request is over the limit of 1 MiB, and nothing was done. Send less at a time."}}`
 		_, writeErr := fmt.Fprintf(r.out, refusal+"\n", requestID(message, tail))
-		return cmp.Or(err, writeErr)
+		if err != nil {
+			return err
+		}
+		return writeErr
 	case len(message) > 0:
 		r.route(message)
 	}
@@ -109,7 +111,8 @@ func requestID(head, tail []byte) jsontext.Value {
 	_, err := decoder.ReadToken()
 	for err == nil {
 		var name jsontext.Value
-		if name, err = decoder.ReadValue(); string(name) == `"id"` {
+		name, err = decoder.ReadValue()
+		if string(name) == `"id"` {
 			return idValue(decoder)
 		} else if err == nil {
 			err = decoder.SkipValue()

@@ -30,14 +30,18 @@ func (p *progress) report(ctx context.Context, done, total int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if total != p.total {
-		p.earlier, p.total = p.earlier+p.total, total
+		p.earlier += p.total
+		p.total = total
 	}
 	if p.ended || ctx.Err() != nil || p.earlier+done <= p.shown || time.Since(p.at) < progressPause {
 		return
 	}
-	p.shown, p.at = p.earlier+done, time.Now()
+	p.shown = p.earlier + done
+	p.at = time.Now()
 	token, _ := json.Marshal(p.token) // It came from JSON.
-	fmt.Fprintf(p.out, `{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":%d,"total":%d}}`+"\n", token, p.shown, p.earlier+total)
+	fmt.Fprintf(p.out,
+		`{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":%s,"progress":%d,"total":%d}}`+
+			"\n", token, p.shown, p.earlier+total)
 }
 
 // end silences a write that goes on after its call has been answered.

@@ -50,7 +50,8 @@ func (s Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	listening, inputEnded := context.WithCancel(ctx)
 	defer inputEnded()
 	unanswered := newInFlight(s.Gate.Installation.Now)
-	s.serving, s.listening = ctx, listening
+	s.serving = ctx
+	s.listening = listening
 	s.out = &lineWriter{w: out, inFlight: unanswered}
 	s.files = &linkedFiles{}
 	s.forms = &openForms{out: s.out}

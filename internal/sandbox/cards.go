@@ -27,7 +27,8 @@ func SavedCards() (cards []SavedCard) {
 		// The digits are those that the customer's transactions show.
 		cards = append(cards, SavedCard{customer, token, "Visa", strconv.Itoa(1000 + len(customer.Email)*331%9000)})
 	}
-	return append(cards, SavedCard{Customers()[7], "sbx_master_" + fingerprint(Customers()[7].Name()), "Mastercard", "5454"})
+	return append(cards,
+		SavedCard{Customers()[7], "sbx_master_" + fingerprint(Customers()[7].Name()), "Mastercard", "5454"})
 }
 
 // The sandbox takes any token as good, so that a merchant can try their own, unless it holds one of these words.
@@ -57,7 +58,8 @@ func cardsArea() area {
 		},
 		pay: func(r *request, link string, _ Payer) (Row, bool, error) {
 			ours := slices.ContainsFunc(r.Cards.Requests, func(page CardPage) bool { return page.URL == link })
-			return Row{}, ours, errors.New("that page saves a card and takes no payment; in the sandbox, any made-up token can be charged")
+			return Row{}, ours, errors.New(
+				"that page saves a card and takes no payment; in the sandbox, any made-up token can be charged")
 		},
 	}
 }
@@ -86,11 +88,16 @@ func chargeSavedCard(r *request) reply {
 	}
 	row := r.add(Row{
 		Order: r.text("orderNumber"), Amount: amount, Currency: r.text("currency"), Email: r.text("email"),
-		Code: pick(strings.Contains(token, declinedToken), "51", "1"), Hold: r.text("capture") == "0", Test: strings.Contains(token, testToken),
+		Code: pick(strings.Contains(token, declinedToken), "51", "1"),
+		Hold: r.text("capture") == "0",
+		Test: strings.Contains(token, testToken),
 	})
 	return ok(object{
-		"type": "200", "response": pick(row.Approved(), "1", "0"), "description": row.text(), "auth": pick(row.Approved(), "135790", ""),
-		"tpt": row.ID, "order_id": row.ID, "tilopayTransaction": row.ID, "orderHash": "0000example",
+		"type":        "200",
+		"response":    pick(row.Approved(), "1", "0"),
+		"description": row.text(),
+		"auth":        pick(row.Approved(), "135790", ""),
+		"tpt":         row.ID, "order_id": row.ID, "tilopayTransaction": row.ID, "orderHash": "0000example",
 	})
 }
 
@@ -101,7 +108,10 @@ func processTokenize(r *request) reply {
 	if address, err := url.Parse(r.text("redirect")); err != nil || address.Host == "" {
 		return cardError("400", "The redirect is not valid")
 	}
-	page := CardPage{fmt.Sprintf("https://secure.tilopay.com/htmls/sandbox-card-%d.html", r.newID()), r.text("email"), r.text("redirect"), r.text("language")}
+	page := CardPage{
+		fmt.Sprintf("https://secure.tilopay.com/htmls/sandbox-card-%d.html", r.newID()), r.text("email"),
+		r.text("redirect"), r.text("language"),
+	}
 	r.Cards.Requests = append(r.Cards.Requests, page)
 	return ok(object{"type": "100", "url": page.URL})
 }

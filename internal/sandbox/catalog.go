@@ -49,7 +49,9 @@ func listPanelItems(r *request) reply {
 }
 
 func getPanelItem(r *request) reply {
-	at := slices.IndexFunc(r.Catalog.Items, func(item panelItem) bool { return strconv.FormatInt(item.ID, 10) == r.text("id") })
+	at := slices.IndexFunc(r.Catalog.Items, func(item panelItem) bool {
+		return strconv.FormatInt(item.ID, 10) == r.text("id")
+	})
 	if at < 0 {
 		return reply{http.StatusNotFound, object{"type": "404", "message": "Item not found"}}
 	}
@@ -68,13 +70,20 @@ type SeededProduct struct {
 func SeededProducts() []SeededProduct {
 	product := func(id int64, name string, colones money.Amount, category, description string, sold time.Duration) SeededProduct {
 		price := money.Money{Amount: colones * 100, Currency: "CRC"}
-		return SeededProduct{Link{ID: id, Money: price, Reference: name, Description: description, Reusable: true}, category, sold}
+		return SeededProduct{
+			Link{ID: id, Money: price, Reference: name, Description: description, Reusable: true},
+			category,
+			sold,
+		}
 	}
 	return []SeededProduct{
-		product(4101, "Camiseta Pura Vida", 11500, "Ropa", "Tela ligera de secado rápido, con el logo del gimnasio.", 2*day),
+		product(4101, "Camiseta Pura Vida", 11500, "Ropa",
+			"Tela ligera de secado rápido, con el logo del gimnasio.", 2*day),
 		product(4102, "Gorra deportiva", 8900, "Ropa", "Ajustable, con banda que absorbe el sudor.", 0),
-		product(4103, "Botella térmica 750 ml", 9750, "Accesorios", "Acero inoxidable. Mantiene el agua fría todo el día.", 5*day),
-		product(4104, "Bandas de resistencia", 14200, "Accesorios", "Juego de tres, de suave a fuerte, con su bolsa.", 0),
+		product(4103, "Botella térmica 750 ml",
+			9750, "Accesorios", "Acero inoxidable. Mantiene el agua fría todo el día.", 5*day),
+		product(4104, "Bandas de resistencia", 14200, "Accesorios",
+			"Juego de tres, de suave a fuerte, con su bolsa.", 0),
 		product(4105, "Tapete de yoga", 21000, "Accesorios", "Antideslizante, de 6 mm, con correa para llevarlo.", 0),
 		product(4106, "Proteína de vainilla 1 kg", 27500, "Nutrición", "Suero de leche. Rinde 30 porciones.", 0),
 	}
@@ -86,7 +95,8 @@ func seedCatalog(r *request) {
 		{302, "Tarjeta de regalo", money.Money{Amount: 5000, Currency: "USD"}},
 	}
 	for i, seeded := range SeededProducts() {
-		if link := r.addLink(seeded.Link); seeded.Sold != 0 {
+		link := r.addLink(seeded.Link)
+		if seeded.Sold != 0 {
 			r.payLink(link, Payer{Email: Customers()[10+i].Email}, r.now.Add(-seeded.Sold))
 		}
 	}

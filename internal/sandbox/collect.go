@@ -79,17 +79,31 @@ func collectArea() area {
 func seedCollect(r *request) {
 	r.Collect.Groups = []CollectGroup{{1, "Mensualidad", 2500000, "CRC"}, {2, "Entrenamiento personal", 12000, "USD"}}
 	for i, card := range SavedCards()[:8] {
-		terms := [...]CollectGroup{r.Collect.Groups[0], r.Collect.Groups[1], {Amount: 3800000, Currency: "CRC"}}[[...]int{0, 0, 0, 0, 1, 1, 1, 2}[i]]
+		terms := [...]CollectGroup{
+			r.Collect.Groups[0], r.Collect.Groups[1], {Amount: 3800000, Currency: "CRC"},
+		}[[...]int{0, 0, 0, 0, 1, 1, 1, 2}[i]]
 		r.addAffiliate(Affiliate{
-			Group: terms.ID, Name: card.First, LastName: card.Last, Email: card.Email, Phone: card.Phone, Address: "Barrio Escalante", City: "San José",
-			State: "SJ", ZipCode: "10101", Country: "CR", BaseAmount: terms.Amount, Currency: terms.Currency, Card: "400000******" + card.Last4,
-			Decline: pick(i == 6, "51", ""),
+			Group:      terms.ID,
+			Name:       card.First,
+			LastName:   card.Last,
+			Email:      card.Email,
+			Phone:      card.Phone,
+			Address:    "Barrio Escalante",
+			City:       "San José",
+			State:      "SJ",
+			ZipCode:    "10101",
+			Country:    "CR",
+			BaseAmount: terms.Amount,
+			Currency:   terms.Currency,
+			Card:       "400000******" + card.Last4,
+			Decline:    pick(i == 6, "51", ""),
 		})
 	}
 }
 
 func (r *request) addAffiliate(affiliate Affiliate) Affiliate {
-	affiliate.ID, affiliate.Status = len(r.Collect.Affiliates)+1, cmp.Or(affiliate.Status, "Active")
+	affiliate.ID = len(r.Collect.Affiliates) + 1
+	affiliate.Status = cmp.Or(affiliate.Status, "Active")
 	r.Collect.Affiliates = append(r.Collect.Affiliates, affiliate)
 	return affiliate
 }
@@ -107,9 +121,11 @@ func listCollectGroups(r *request) reply {
 }
 
 func listAffiliates(r *request) reply {
-	group, listed := r.text("group"), []Affiliate{}
+	group := r.text("group")
+	listed := []Affiliate{}
 	for _, affiliate := range r.Collect.Affiliates {
-		if affiliate.Decline = ""; group == "0" || group == strconv.Itoa(affiliate.Group) {
+		affiliate.Decline = ""
+		if group == "0" || group == strconv.Itoa(affiliate.Group) {
 			listed = append(listed, affiliate)
 		}
 	}
@@ -135,7 +151,8 @@ func editCollectGroup(r *request) reply {
 	case group == nil:
 		return refusal("404", "Group not found")
 	}
-	group.Name, group.Amount = r.text("name"), amount
+	group.Name = r.text("name")
+	group.Amount = amount
 	return ok(object{"type": "200", "message": "Grupo actualizado"})
 }
 
@@ -145,8 +162,15 @@ func editAffiliate(r *request) reply {
 	if a == nil {
 		return refusal("404", "Affiliate not found")
 	}
-	a.Name, a.LastName, a.Company, a.Phone = r.text("name"), r.text("lastname"), r.text("company"), r.text("phone")
-	a.Address, a.City, a.State, a.ZipCode, a.Country = r.text("address"), r.text("city"), r.text("state"), r.text("zipcode"), r.text("country")
+	a.Name = r.text("name")
+	a.LastName = r.text("lastname")
+	a.Company = r.text("company")
+	a.Phone = r.text("phone")
+	a.Address = r.text("address")
+	a.City = r.text("city")
+	a.State = r.text("state")
+	a.ZipCode = r.text("zipcode")
+	a.Country = r.text("country")
 	a.BaseAmount, _ = r.amount("base_amount")
 	return ok(object{"type": "200", "message": "Afiliado actualizado"})
 }
@@ -162,7 +186,11 @@ func createEnrolment(r *request) reply {
 	if r.lacks("name", "currency", "base_amount", "amount_max_daily", "amount_max_month") {
 		return oops()
 	}
-	page := Enrolment{URL: fmt.Sprintf("https://app.tilopay.com/collect/sandbox-%d", r.newID()), Name: r.text("name"), Currency: r.text("currency")}
+	page := Enrolment{
+		URL:      fmt.Sprintf("https://app.tilopay.com/collect/sandbox-%d", r.newID()),
+		Name:     r.text("name"),
+		Currency: r.text("currency"),
+	}
 	page.Group, _ = strconv.Atoi(r.text("group")) // Zero is no group.
 	page.BaseAmount, _ = r.amount("base_amount")
 	page.MaxDaily, _ = r.amount("amount_max_daily")
@@ -179,9 +207,22 @@ func enrol(r *request, link string, payer Payer) (Row, bool, error) {
 	}
 	page := r.Collect.Enrolments[at]
 	affiliate := r.addAffiliate(Affiliate{
-		Group: page.Group, Name: "Cliente", Email: payer.Email, BaseAmount: page.BaseAmount, Currency: page.Currency, Card: "400000******0002", Decline: payer.Decline,
+		Group:      page.Group,
+		Name:       "Cliente",
+		Email:      payer.Email,
+		BaseAmount: page.BaseAmount,
+		Currency:   page.Currency,
+		Card:       "400000******0002",
+		Decline:    payer.Decline,
 	})
-	return Row{Order: "AFFILIATE-" + strconv.Itoa(affiliate.ID), Currency: page.Currency, Code: "1", Text: "Card enrolled", Email: payer.Email, Date: r.now}, true, nil
+	return Row{
+		Order:    "AFFILIATE-" + strconv.Itoa(affiliate.ID),
+		Currency: page.Currency,
+		Code:     "1",
+		Text:     "Card enrolled",
+		Email:    payer.Email,
+		Date:     r.now,
+	}, true, nil
 }
 
 // AddAffiliates enrols customers, giving each an id.

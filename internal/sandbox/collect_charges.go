@@ -49,7 +49,11 @@ func collectionDetail(r *request) reply {
 	if at < 0 {
 		return refusal("404", "Collection not found")
 	}
-	return ok(object{"type": "200", "massive": r.Collect.Collections[at].summary(), "detail": r.Collect.Collections[at].Charges})
+	return ok(object{
+		"type":    "200",
+		"massive": r.Collect.Collections[at].summary(),
+		"detail":  r.Collect.Collections[at].Charges,
+	})
 }
 
 // createCollection has no guard against repeats, and its answer does not say which cards were declined.
@@ -60,7 +64,8 @@ func createCollection(r *request) reply {
 	}
 	var charges []Collected
 	for i, entry := range slices.Concat(users.Children, groups.Children) {
-		id, before := entry.Get("id").Scalar(), len(charges)
+		id := entry.Get("id").Scalar()
+		before := len(charges)
 		for _, affiliate := range r.Collect.Affiliates {
 			if id == strconv.Itoa(pick(i < len(users.Children), affiliate.ID, affiliate.Group)) {
 				charges = append(charges, newCollected(affiliate, entry))
@@ -74,10 +79,15 @@ func createCollection(r *request) reply {
 	for i := range charges {
 		if charge := &charges[i]; charge.Date == "" {
 			row := r.add(Row{
-				Order: fmt.Sprintf("COL-%d-%d", n, i+1), Amount: charge.Amount, Currency: charge.Currency, Email: charge.Email,
-				Code: cmp.Or(r.Collect.Affiliates[charge.Affiliate-1].Decline, "1"), Hold: r.text("capture") == "0",
+				Order:    fmt.Sprintf("COL-%d-%d", n, i+1),
+				Amount:   charge.Amount,
+				Currency: charge.Currency,
+				Email:    charge.Email,
+				Code:     cmp.Or(r.Collect.Affiliates[charge.Affiliate-1].Decline, "1"), Hold: r.text("capture") == "0",
 			})
-			charge.Status, charge.Code, charge.Order = pick(row.Approved(), "Aprobado", "Rechazado"), row.Code, row.Number()
+			charge.Status = pick(row.Approved(), "Aprobado", "Rechazado")
+			charge.Code = row.Code
+			charge.Order = row.Number()
 		}
 	}
 	code := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "collection-%d", n))

@@ -209,7 +209,8 @@ func (f Far) refuse(w http.ResponseWriter, wait time.Duration) {
 	status := pick(f.Refusal == RefuseUnavailable, http.StatusServiceUnavailable, http.StatusTooManyRequests)
 	kind, body := "application/json", `{"message":"Too Many Attempts."}`
 	if f.Refusal == RefuseHTML || f.Refusal == RefuseUnavailable {
-		kind, body = "text/html", "<html><body><h1>"+http.StatusText(status)+"</h1></body></html>"
+		kind = "text/html"
+		body = "<html><body><h1>" + http.StatusText(status) + "</h1></body></html>"
 	}
 	w.Header().Set("Content-Type", kind)
 	w.WriteHeader(status)

@@ -64,7 +64,8 @@ func (f *faults) take(endpoint string) (fault Fault) {
 	})
 	if at >= 0 {
 		fault = f.waiting[at]
-		if f.waiting[at].Times--; fault.Times == 0 || fault.Times == 1 {
+		f.waiting[at].Times--
+		if fault.Times == 0 || fault.Times == 1 {
 			f.waiting = slices.Delete(f.waiting, at, at+1)
 		}
 	}

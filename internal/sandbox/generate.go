@@ -23,7 +23,8 @@ var (
 	prices = []money.Money{
 		{Amount: 2500000, Currency: "CRC"}, {Amount: 2500000, Currency: "CRC"}, {Amount: 3800000, Currency: "CRC"},
 		{Amount: 450000, Currency: "CRC"}, {Amount: 1290000, Currency: "CRC"}, {Amount: 6900000, Currency: "CRC"},
-		{Amount: 1850050, Currency: "CRC"}, {Amount: 4500, Currency: "USD"}, {Amount: 1999, Currency: "USD"}, {Amount: 12000, Currency: "USD"},
+		{Amount: 1850050, Currency: "CRC"}, {Amount: 4500, Currency: "USD"}, {Amount: 1999, Currency: "USD"},
+		{Amount: 12000, Currency: "USD"},
 	}
 	hours    = [...]int{5, 6, 6, 7, 7, 8, 9, 10, 12, 12, 13, 15, 16, 17, 17, 18, 18, 18, 19, 19, 20, 21, 22}
 	declines = []string{"51", "51", "51", "05", "05", "54", "N7", "41", "B51"}
@@ -59,7 +60,8 @@ func drawFate(midnight int64, n int) draw {
 
 func (d *draw) drawTimes(midnight int64, n int) {
 	d.paid = midnight + int64(min(n, 1)*(hours[d.roll(3, len(hours))]*3600+d.roll(4, 3600)))
-	if d.followedUp = d.paid; d.fate < retryFate {
+	d.followedUp = d.paid
+	if d.fate < retryFate {
 		d.followedUp += int64(1+d.roll(6, longestFollowUp*24-1)) * 3600
 	} else if d.fate <= lastFollowedUp {
 		d.followedUp += 4 * 60
@@ -74,10 +76,16 @@ func (d *draw) touches(first, last int64) bool {
 func (h history) generate(midnight time.Time, n int, visit func(Row)) {
 	d := drawFate(midnight.Unix(), n)
 	d.drawTimes(midnight.Unix(), n)
-	fate, price, decline := d.fate, prices[d.roll(2, len(prices))], declines[d.roll(7, len(declines))]
+	fate := d.fate
+	price := prices[d.roll(2, len(prices))]
+	decline := declines[d.roll(7, len(declines))]
 	payment := Row{
-		ID: d.id, Order: orderPrefix + midnight.Format(orderDay) + "-" + strconv.Itoa(n+1), Amount: price.Amount, Currency: price.Currency, Code: "1",
-		Date: time.Unix(d.paid, 0).In(zone),
+		ID:       d.id,
+		Order:    orderPrefix + midnight.Format(orderDay) + "-" + strconv.Itoa(n+1),
+		Amount:   price.Amount,
+		Currency: price.Currency,
+		Code:     "1",
+		Date:     time.Unix(d.paid, 0).In(zone),
 	}
 	if member := d.roll(5, max(len(Customers()), 4*h.perDay)); member < len(Customers()) {
 		payment.Email = Customers()[member].Email
@@ -85,22 +93,30 @@ func (h history) generate(midnight time.Time, n int, visit func(Row)) {
 		payment.Email = "member" + strconv.Itoa(member) + "@example.com"
 	}
 	later := payment
-	later.ID, later.Code, later.Date = d.id+1, "1101", time.Unix(d.followedUp, 0).In(zone)
+	later.ID = d.id + 1
+	later.Code = "1101"
+	later.Date = time.Unix(d.followedUp, 0).In(zone)
 	switch {
 	case fate < 2:
 		later.Prefix = RefundPrefix
 	case fate < 4:
-		later.Prefix, later.Amount = RefundPrefix, payment.Amount/2
+		later.Prefix = RefundPrefix
+		later.Amount = payment.Amount / 2
 	case fate < 5:
-		later.Prefix, later.Code, later.Text = RefundPrefix, "12", "Invalid amount"
+		later.Prefix = RefundPrefix
+		later.Code = "12"
+		later.Text = "Invalid amount"
 	case fate < 6:
 		later.Prefix = ReversalPrefix
 	case fate < 9:
-		payment.Hold, later.Prefix = true, CapturePrefix
+		payment.Hold = true
+		later.Prefix = CapturePrefix
 	case fate < retryFate:
-		payment.Hold, later.Prefix = true, ReversalPrefix
+		payment.Hold = true
+		later.Prefix = ReversalPrefix
 	case fate <= lastFollowedUp: // Declined, then paid at a second try.
-		payment.Code, later.Code = decline, "1"
+		payment.Code = decline
+		later.Code = "1"
 	case fate < 15:
 		payment.Hold = true
 	case fate < 22:
@@ -114,7 +130,8 @@ func (h history) generate(midnight time.Time, n int, visit func(Row)) {
 		visit(payment)
 	}
 	// Once the user has changed an order, the rest of its story is theirs.
-	if touched, changed := h.touched[payment.Order]; fate <= lastFollowedUp && !later.Date.After(h.now) && (!changed || later.Date.Before(touched)) {
+	touched, changed := h.touched[payment.Order]
+	if fate <= lastFollowedUp && !later.Date.After(h.now) && (!changed || later.Date.Before(touched)) {
 		visit(later)
 	}
 }

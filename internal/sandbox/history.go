@@ -77,7 +77,8 @@ func (h history) listed(start, end time.Time, onlyTest bool, visit func(Row)) {
 			visit(row)
 		}
 	}
-	from := slices.MaxFunc([]time.Time{h.opened, clock.StartOfDay(start, zone).AddDate(0, 0, -longestFollowUp)}, time.Time.Compare)
+	from := slices.MaxFunc([]time.Time{h.opened, clock.StartOfDay(start, zone).AddDate(0, 0, -longestFollowUp)},
+		time.Time.Compare)
 	first, last := start.Unix(), end.Unix()
 	for midnight := from; !midnight.After(end) && !midnight.After(h.now); midnight = midnight.Add(day) {
 		opening := midnight.Unix()
@@ -87,7 +88,8 @@ func (h history) listed(start, end time.Time, onlyTest bool, visit func(Row)) {
 			if onlyTest && d.fate != testFate || earlierDay && d.fate > lastFollowedUp {
 				continue
 			}
-			if d.drawTimes(opening, n); d.touches(first, last) {
+			d.drawTimes(opening, n)
+			if d.touches(first, last) {
 				h.generate(midnight, n, within)
 			}
 		}
@@ -101,7 +103,8 @@ func (h history) listed(start, end time.Time, onlyTest bool, visit func(Row)) {
 func (h history) order(number string) (rows []Row) {
 	date, serial, _ := strings.Cut(strings.TrimPrefix(number, orderPrefix), "-")
 	midnight, dateErr := time.ParseInLocation(orderDay, date, zone)
-	if n, err := strconv.Atoi(serial); dateErr == nil && err == nil && !midnight.Before(h.opened) && n > 0 && n <= h.ordersOn(midnight) {
+	n, err := strconv.Atoi(serial)
+	if dateErr == nil && err == nil && !midnight.Before(h.opened) && n > 0 && n <= h.ordersOn(midnight) {
 		h.generate(midnight, n-1, func(row Row) { rows = append(rows, row) })
 	}
 	return slices.DeleteFunc(append(rows, h.stored...), func(row Row) bool { return row.Order != number })

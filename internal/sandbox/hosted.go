@@ -55,7 +55,8 @@ func hostedTools() []hostedTool {
 }
 
 func (t hostedTool) describe() object {
-	properties, required := &jsontree.Node{Kind: jsontree.Object}, []string{}
+	properties := &jsontree.Node{Kind: jsontree.Object}
+	required := []string{}
 	for argument := range strings.FieldsSeq(t.arguments) {
 		name, kind, _ := strings.Cut(strings.TrimPrefix(argument, "!"), ":")
 		schema := object{"type": pick(kind == "", "string", kind)}
@@ -73,7 +74,10 @@ func (t hostedTool) describe() object {
 			required = append(required, name)
 		}
 	}
-	return object{"name": t.name, "inputSchema": object{"type": "object", "properties": properties, "required": required}}
+	return object{
+		"name":        t.name,
+		"inputSchema": object{"type": "object", "properties": properties, "required": required},
+	}
 }
 
 // serveHosted speaks MCP over HTTP, with no sessions and no streams.
@@ -97,11 +101,16 @@ func (s *Server) serveHosted(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) answerHosted(w http.ResponseWriter, message *jsontree.Node) {
 	response := object{"jsonrpc": "2.0", "id": message.Get("id")}
-	tools, params := hostedTools(), message.Get("params")
+	tools := hostedTools()
+	params := message.Get("params")
 	called := slices.IndexFunc(tools, func(tool hostedTool) bool { return tool.name == params.Get("name").Scalar() })
 	switch method := message.Get("method").Scalar(); {
 	case method == "initialize":
-		response["result"] = object{"protocolVersion": "2025-06-18", "capabilities": object{"tools": object{}}, "serverInfo": object{"name": "sandbox", "version": "1"}}
+		response["result"] = object{
+			"protocolVersion": "2025-06-18",
+			"capabilities":    object{"tools": object{}},
+			"serverInfo":      object{"name": "sandbox", "version": "1"},
+		}
 	case method == "tools/list":
 		var described []object
 		for _, tool := range tools {
@@ -118,7 +127,11 @@ func (s *Server) answerHosted(w http.ResponseWriter, message *jsontree.Node) {
 }
 
 func (s *Server) callHosted(tool hostedTool, arguments *jsontree.Node) object {
-	result := object{"business_name": pick(s.Empty, "Comercio de prueba", BusinessName), "country": "CR", "currency": "CRC"}
+	result := object{
+		"business_name": pick(s.Empty, "Comercio de prueba", BusinessName),
+		"country":       "CR",
+		"currency":      "CRC",
+	}
 	var err, refusal error
 	if tool.name != profileTool { // Every session asks for the profile, which needs no state.
 		err = s.with(tool.write, func(r *request) {
@@ -131,7 +144,8 @@ func (s *Server) callHosted(tool hostedTool, arguments *jsontree.Node) object {
 	}
 	var content []object
 	if image, pictured := result["png"].([]byte); pictured {
-		content = append(content, object{"type": "image", "mimeType": "image/png", "data": base64.StdEncoding.EncodeToString(image)})
+		content = append(content,
+			object{"type": "image", "mimeType": "image/png", "data": base64.StdEncoding.EncodeToString(image)})
 		delete(result, "png")
 	}
 	text, _ := json.Marshal(result) // Wire types always encode.

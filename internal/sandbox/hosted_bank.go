@@ -16,13 +16,32 @@ import (
 func bankTools() []hostedTool {
 	return []hostedTool{
 		{name: "baas_list_accounts", serve: (*request).listBankAccounts},
-		{name: "baas_list_movements", arguments: "account_id from to" + pagingArguments, serve: (*request).listBankMovements},
+		{
+			name:      "baas_list_movements",
+			arguments: "account_id from to" + pagingArguments,
+			serve:     (*request).listBankMovements,
+		},
 		{name: "baas_get_transfer", arguments: "!transfer_id", serve: (*request).getTransfer},
 		{name: "banca_list_approvals", serve: (*request).listBankApprovals},
 		{name: "baas_get_account_number", arguments: "!account_id", serve: (*request).accountNumber},
-		{name: "baas_send_transfer", arguments: "account_id !destination_iban !beneficiary_name !amount:number !currency description", write: true, serve: (*request).sendTransfer},
-		{name: "baas_confirm_transfer", arguments: "!transfer_id !code", write: true, serve: (*request).confirmTransfer},
-		{name: "banca_decide_approval", arguments: "!approval_id !decision:approve|reject !code", write: true, serve: (*request).decideApproval},
+		{
+			name:      "baas_send_transfer",
+			arguments: "account_id !destination_iban !beneficiary_name !amount:number !currency description",
+			write:     true,
+			serve:     (*request).sendTransfer,
+		},
+		{
+			name:      "baas_confirm_transfer",
+			arguments: "!transfer_id !code",
+			write:     true,
+			serve:     (*request).confirmTransfer,
+		},
+		{
+			name:      "banca_decide_approval",
+			arguments: "!approval_id !decision:approve|reject !code",
+			write:     true,
+			serve:     (*request).decideApproval,
+		},
 	}
 }
 
@@ -37,7 +56,10 @@ func (a bankAccount) id() string { return "ACC-" + a.currency }
 
 // bankAccounts are at a bank whose code, 999, is made up.
 func bankAccounts() []bankAccount {
-	return []bankAccount{{1, "CRC", "CR81099900000012345601", 500_00, 500_000_00}, {2, "USD", "CR54099900000012345602", 1_00, 1000_00}}
+	return []bankAccount{
+		{1, "CRC", "CR81099900000012345601", 500_00, 500_000_00},
+		{2, "USD", "CR54099900000012345602", 1_00, 1000_00},
+	}
 }
 
 // ownAccounts is empty for a commerce other than the gym.
@@ -78,14 +100,20 @@ func (t *bankTransfer) status(now time.Time) string {
 }
 
 func (t *bankTransfer) await(status string, until time.Time) {
-	t.Status, t.Code, t.Until = status, fmt.Sprintf("%06d", rand.IntN(1_000_000)), until
+	t.Status = status
+	t.Code = fmt.Sprintf("%06d", rand.IntN(1_000_000))
+	t.Until = until
 }
 
 // wire has the whole IBAN, as a careless server's would.
 func (t *bankTransfer) wire(now time.Time) object {
 	return object{
-		"transfer_id": t.id(), "account_id": t.Account, "destination_iban": t.IBAN, "beneficiary_name": t.Name, "description": t.Words,
-		"amount": t.Amount, "currency": t.Currency, "status": t.status(now), "date": timestamp(t.Created),
+		"transfer_id":      t.id(),
+		"account_id":       t.Account,
+		"destination_iban": t.IBAN,
+		"beneficiary_name": t.Name,
+		"description":      t.Words,
+		"amount":           t.Amount, "currency": t.Currency, "status": t.status(now), "date": timestamp(t.Created),
 	}
 }
 
@@ -111,18 +139,31 @@ func (r *request) listBankAccounts() (object, error) {
 	accounts := []object{}
 	for _, account := range r.ownAccounts() {
 		held, reserved := r.balance(account)
-		accounts = append(accounts, object{"account_id": account.id(), "currency": account.currency, "iban": account.iban, "balance": held, "available": held - reserved})
+		accounts = append(accounts, object{
+			"account_id": account.id(),
+			"currency":   account.currency,
+			"iban":       account.iban,
+			"balance":    held,
+			"available":  held - reserved,
+		})
 	}
 	return object{"accounts": accounts}, nil
 }
 
 func (r *request) accountNumber() (object, error) {
 	account, err := r.bankAccount(r.text("account_id"))
-	return object{"account_id": account.id(), "currency": account.currency, "iban": account.iban, "holder": BusinessName}, err
+	return object{
+		"account_id": account.id(),
+		"currency":   account.currency,
+		"iban":       account.iban,
+		"holder":     BusinessName,
+	}, err
 }
 
 func (r *request) listBankMovements() (object, error) {
-	wanted, from, to := r.text("account_id"), r.text("from"), cmp.Or(r.text("to"), "9999-12-31")
+	wanted := r.text("account_id")
+	from := r.text("from")
+	to := cmp.Or(r.text("to"), "9999-12-31")
 	if _, err := r.bankAccount(wanted); wanted != "" && err != nil {
 		return nil, err
 	}
@@ -134,7 +175,8 @@ func (r *request) listBankMovements() (object, error) {
 	var rows []object
 	for _, t := range slices.Backward(r.Hosted.Transfers) {
 		row := t.wire(r.now)
-		row["type"], row["amount"] = "transfer", -t.Amount
+		row["type"] = "transfer"
+		row["amount"] = -t.Amount
 		rows = append(rows, row)
 	}
 	made, _ := r.payouts()
@@ -196,8 +238,11 @@ func (r *request) sendTransfer() (object, error) {
 		return nil, errors.New("insufficient funds")
 	}
 	t := bankTransfer{
-		Serial: 1001 + len(r.Hosted.Transfers), Account: account.id(), IBAN: r.text("destination_iban"), Name: r.text("beneficiary_name"),
-		Words: r.text("description"), Money: money.Money{Amount: amount, Currency: account.currency}, Created: r.now,
+		Serial:  1001 + len(r.Hosted.Transfers),
+		Account: account.id(),
+		IBAN:    r.text("destination_iban"),
+		Name:    r.text("beneficiary_name"),
+		Words:   r.text("description"), Money: money.Money{Amount: amount, Currency: account.currency}, Created: r.now,
 	}
 	t.await(wantsCode, r.now.Add(10*time.Minute))
 	r.Hosted.Transfers = append(r.Hosted.Transfers, t)
@@ -225,7 +270,8 @@ func (r *request) confirmTransfer() (object, error) {
 		return nil, err
 	}
 	account, err := r.bankAccount(t.Account)
-	if t.Status = paidOut; t.Amount >= account.dualControl {
+	t.Status = paidOut
+	if t.Amount >= account.dualControl {
 		t.await(wantsApproval, r.now.Add(day))
 	}
 	return t.wire(r.now), err
@@ -255,8 +301,10 @@ type BankCode struct {
 func (s *Server) BankCodes() (codes []BankCode, err error) {
 	err = s.with(false, func(r *request) {
 		for _, t := range slices.Backward(r.Hosted.Transfers) {
-			if approval := t.Status == wantsApproval; t.Code != "" && r.now.Before(t.Until) {
-				codes = append(codes, BankCode{pick(approval, t.approvalID(), t.id()), approval, t.Code, t.Until, t.Money, t.Name})
+			approval := t.Status == wantsApproval
+			if t.Code != "" && r.now.Before(t.Until) {
+				codes = append(codes,
+					BankCode{pick(approval, t.approvalID(), t.id()), approval, t.Code, t.Until, t.Money, t.Name})
 			}
 		}
 	})

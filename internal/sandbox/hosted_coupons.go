@@ -17,7 +17,12 @@ func couponTools() []hostedTool {
 			name: "tilopay_recurring_create_coupon", write: true, serve: (*request).createCoupon,
 			arguments: "!plan_id:integer !code !discount_type:percent|fixed !discount:number expires max_uses:integer",
 		},
-		{name: "tilopay_recurring_delete_coupon", arguments: "!coupon_id:integer", write: true, serve: (*request).deleteCoupon},
+		{
+			name:      "tilopay_recurring_delete_coupon",
+			arguments: "!coupon_id:integer",
+			write:     true,
+			serve:     (*request).deleteCoupon,
+		},
 	}
 }
 
@@ -54,7 +59,9 @@ func (r *request) createCoupon() (object, error) {
 		return nil, errors.New("invalid discount")
 	case made.Expires != "" && dateErr != nil:
 		return nil, errors.New("invalid date: write expires as YYYY-MM-DD")
-	case slices.ContainsFunc(r.liveCoupons(made.Plan), func(c coupon) bool { return strings.EqualFold(c.Code, made.Code) }):
+	case slices.ContainsFunc(r.liveCoupons(made.Plan), func(c coupon) bool {
+		return strings.EqualFold(c.Code, made.Code)
+	}):
 		return nil, errors.New("this plan already has a coupon with that code")
 	}
 	r.Hosted.Coupons = append(r.Hosted.Coupons, made)

@@ -14,7 +14,11 @@ func settlementTools() []hostedTool {
 	return []hostedTool{
 		{name: "tilopay_settlement_balance", serve: (*request).settlementBalance},
 		{name: "tilopay_settlements_list", arguments: pagingArguments, serve: (*request).listSettlements},
-		{name: "tilopay_settlement_transactions", arguments: "!settlement_id:integer" + pagingArguments, serve: (*request).settlementTransactions},
+		{
+			name:      "tilopay_settlement_transactions",
+			arguments: "!settlement_id:integer" + pagingArguments,
+			serve:     (*request).settlementTransactions,
+		},
 		{name: "tilopay_billing_list", arguments: pagingArguments, serve: (*request).listInvoices},
 	}
 }
@@ -50,16 +54,28 @@ func (p *payout) add(row Row) {
 	p.subtotal += pick(row.Prefix == RefundPrefix || row.Prefix == ReversalPrefix, -row.Amount, row.Amount)
 	d := row.Deductions()
 	p.Deductions = Deductions{
-		p.Commission + d.Commission, p.CommissionVAT + d.CommissionVAT, p.Cost + d.Cost, p.CostVAT + d.CostVAT, p.WithheldVAT + d.WithheldVAT, p.WithheldRent + d.WithheldRent,
+		p.Commission + d.Commission, p.CommissionVAT + d.CommissionVAT, p.Cost + d.Cost, p.CostVAT + d.CostVAT,
+		p.WithheldVAT + d.WithheldVAT, p.WithheldRent + d.WithheldRent,
 	}
 }
 
 func (p payout) wire() object {
 	return object{
-		"id": p.id(), "currency": p.account.currency, "date_to_report": p.deposited().Format(time.DateOnly), "iban": "CR****" + p.account.iban[18:],
-		"period":   p.monday.Format(time.DateOnly) + " - " + p.monday.AddDate(0, 0, 6).Format(time.DateOnly),
-		"subtotal": p.subtotal, "commission": p.Commission, "iva_commission": p.CommissionVAT, "retention": p.WithheldRent, "retention_iva": p.WithheldVAT,
-		"cost": p.Cost, "iva_tilopay": p.CostVAT, "transfer": p.account.depositFee, "transfer_iva": p.transferVAT(), "total": p.total(),
+		"id":             p.id(),
+		"currency":       p.account.currency,
+		"date_to_report": p.deposited().Format(time.DateOnly),
+		"iban":           "CR****" + p.account.iban[18:],
+		"period":         p.monday.Format(time.DateOnly) + " - " + p.monday.AddDate(0, 0, 6).Format(time.DateOnly),
+		"subtotal":       p.subtotal,
+		"commission":     p.Commission,
+		"iva_commission": p.CommissionVAT,
+		"retention":      p.WithheldRent,
+		"retention_iva":  p.WithheldVAT,
+		"cost":           p.Cost,
+		"iva_tilopay":    p.CostVAT,
+		"transfer":       p.account.depositFee,
+		"transfer_iva":   p.transferVAT(),
+		"total":          p.total(),
 	}
 }
 
@@ -148,8 +164,16 @@ func (r *request) settlementTransactions() (object, error) {
 		d := row.Deductions()
 		rows = append(rows, object{
 			"id": row.ID, "orderNumber": row.Number(), "code": row.Code, "amount": row.Amount, "currency": row.Currency,
-			"date": row.Date.UTC().Format(time.DateTime), "capture": 1, "test": 0, "liquidation": 1, "commission": d.Commission,
-			"iva_commission": d.CommissionVAT, "rent": d.WithheldRent, "retention_iva": d.WithheldVAT, "cost": d.Cost, "iva_tilopay": d.CostVAT,
+			"date":           row.Date.UTC().Format(time.DateTime),
+			"capture":        1,
+			"test":           0,
+			"liquidation":    1,
+			"commission":     d.Commission,
+			"iva_commission": d.CommissionVAT,
+			"rent":           d.WithheldRent,
+			"retention_iva":  d.WithheldVAT,
+			"cost":           d.Cost,
+			"iva_tilopay":    d.CostVAT,
 		})
 	}
 	return hostedPage(r, "transactions", rows), nil
@@ -160,10 +184,13 @@ func (r *request) listInvoices() (object, error) {
 	made, _ := r.payouts()
 	var rows []object
 	for _, week := range made {
-		fees, vat := week.Commission+week.Cost+week.account.depositFee, week.CommissionVAT+week.CostVAT+week.transferVAT()
+		fees := week.Commission + week.Cost + week.account.depositFee
+		vat := week.CommissionVAT + week.CostVAT + week.transferVAT()
 		rows = append(rows, object{
-			"number": "FE-" + strconv.Itoa(week.id()), "settlement_id": week.id(), "date": week.deposited().Format(time.DateOnly),
-			"currency": week.account.currency, "subtotal": fees, "iva": vat, "total": fees + vat,
+			"number":        "FE-" + strconv.Itoa(week.id()),
+			"settlement_id": week.id(),
+			"date":          week.deposited().Format(time.DateOnly),
+			"currency":      week.account.currency, "subtotal": fees, "iva": vat, "total": fees + vat,
 		})
 	}
 	return hostedPage(r, "invoices", rows), nil

@@ -23,7 +23,8 @@ func (r *request) listHostedTransactions() (object, error) {
 	if startErr != nil || endErr != nil {
 		return nil, errors.New("startDate and endDate must be YYYY-MM-DD HH:mm:ss")
 	}
-	history, status := r.history(), r.text("status")
+	history := r.history()
+	status := r.text("status")
 	var rows []Row
 	history.between(start, end, func(row Row) {
 		if status != "approved" && status != "declined" || row.Approved() == (status == "approved") {
@@ -59,10 +60,14 @@ func (r *request) hostedRow(h history, row Row) object {
 		"liquidation": bit(h.settles(row) && !weekOf(row).deposited().After(r.now)),
 		"dispute":     bit(disputed),
 	}
-	if d := row.Deductions(); r.now.Sub(row.Date) >= r.far.FeeLag {
-		wire["commission"], wire["iva_commission"] = d.Commission, d.CommissionVAT
-		wire["cost"], wire["iva_tilopay"] = d.Cost, d.CostVAT
-		wire["retention_iva"], wire["rent"] = d.WithheldVAT, d.WithheldRent
+	d := row.Deductions()
+	if r.now.Sub(row.Date) >= r.far.FeeLag {
+		wire["commission"] = d.Commission
+		wire["iva_commission"] = d.CommissionVAT
+		wire["cost"] = d.Cost
+		wire["iva_tilopay"] = d.CostVAT
+		wire["retention_iva"] = d.WithheldVAT
+		wire["rent"] = d.WithheldRent
 	}
 	return wire
 }

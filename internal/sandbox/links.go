@@ -79,8 +79,12 @@ func createLink(r *request) reply {
 		return refusal("400", "Currency not allowed")
 	}
 	link := r.addLink(Link{
-		Money: money.Money{Amount: amount, Currency: r.text("currency")}, Reusable: r.text("type") != "1", Callback: r.text("callback_url"),
-		Reference: r.text("reference"), Description: r.text("description"), Client: pick(r.text("type") == "1", r.text("client"), ""),
+		Money:       money.Money{Amount: amount, Currency: r.text("currency")},
+		Reusable:    r.text("type") != "1",
+		Callback:    r.text("callback_url"),
+		Reference:   r.text("reference"),
+		Description: r.text("description"),
+		Client:      pick(r.text("type") == "1", r.text("client"), ""),
 	})
 	return ok(object{"type": "200", "id": link.ID, "url": link.URL()})
 }
@@ -94,8 +98,12 @@ func linkDetail(r *request) reply {
 	payments := []object{}
 	for _, row := range link.Payments {
 		payments = append(payments, object{
-			"id": row.ID, "amount": row.Amount.String(), "currency": row.Currency, "code": row.Code, "response": row.text(),
-			"card": "visa", "email": row.Email, "create": timestamp(row.Date),
+			"id":       row.ID,
+			"amount":   row.Amount.String(),
+			"currency": row.Currency,
+			"code":     row.Code,
+			"response": row.text(),
+			"card":     "visa", "email": row.Email, "create": timestamp(row.Date),
 		})
 	}
 	return ok(object{"type": "200", "payments": payments, "detail": object{
@@ -121,7 +129,9 @@ func payLinkAt(r *request, name string, payer Payer) (Row, bool, error) {
 	switch {
 	case link == nil:
 		return Row{}, false, nil
-	case !link.Reusable && slices.ContainsFunc(link.Payments, func(row Row) bool { return row.Approved() && !row.Test }):
+	case !link.Reusable && slices.ContainsFunc(link.Payments, func(row Row) bool {
+		return row.Approved() && !row.Test
+	}):
 		return Row{}, true, errors.New("that link works once, and has been paid")
 	}
 	return r.payLink(link, payer, r.now), true, nil
@@ -150,22 +160,39 @@ type SeededLink struct {
 func SeededLinks() []SeededLink {
 	charge := func(id int64, member int, amount money.Money, description string, age time.Duration) SeededLink {
 		customer := Customers()[member]
-		link := Link{ID: id, Money: amount, Reference: fmt.Sprintf("FAC-%d", id), Description: description, Client: customer.Name()}
+		link := Link{
+			ID:          id,
+			Money:       amount,
+			Reference:   fmt.Sprintf("FAC-%d", id),
+			Description: description,
+			Client:      customer.Name(),
+		}
 		return SeededLink{Link: link, Customer: customer, Age: age}
 	}
 	paid := charge(4001, 1, money.Money{Amount: 3200000, Currency: "CRC"}, "Evaluación física y plan", 6*day)
 	paid.attempt = Payer{Email: paid.Customer.Email}
-	declined := charge(4002, 2, money.Money{Amount: 5400000, Currency: "CRC"}, "Entrenamiento personal, 4 sesiones", 12*day)
+	declined := charge(4002, 2, money.Money{Amount: 5400000, Currency: "CRC"},
+		"Entrenamiento personal, 4 sesiones", 12*day)
 	declined.attempt = Payer{Email: declined.Customer.Email, Decline: "51"}
 	return []SeededLink{
 		paid, declined, charge(4003, 3, money.Money{Amount: 8500, Currency: "USD"}, "Inscripción al torneo", 3*day),
-		{Link: Link{ID: 4004, Money: money.Money{Amount: 600000, Currency: "CRC"}, Reference: "Clase de yoga", Description: "Clase de yoga del sábado", Reusable: true}, Age: 20 * day},
+		{
+			Link: Link{
+				ID:          4004,
+				Money:       money.Money{Amount: 600000, Currency: "CRC"},
+				Reference:   "Clase de yoga",
+				Description: "Clase de yoga del sábado",
+				Reusable:    true,
+			},
+			Age: 20 * day,
+		},
 	}
 }
 
 func seedLinks(r *request) {
 	for _, seeded := range SeededLinks() {
-		if link := r.addLink(seeded.Link); seeded.attempt.Email != "" {
+		link := r.addLink(seeded.Link)
+		if seeded.attempt.Email != "" {
 			r.payLink(link, seeded.attempt, r.now.Add(time.Hour-seeded.Age))
 		}
 	}
@@ -175,7 +202,8 @@ func seedLinks(r *request) {
 func (s *Server) Link(name string) (link Link, live bool, err error) {
 	err = s.with(false, func(r *request) {
 		if found := r.liveLink(name); found != nil {
-			link, live = *found, true
+			link = *found
+			live = true
 		}
 	})
 	return link, live, err

@@ -32,7 +32,8 @@ func processPayment(r *request) reply {
 		"billToFirstName", "billToLastName", "billToAddress", "billToAddress2", "billToCity",
 		"billToState", "billToZipPostCode", "billToCountry", "billToTelephone", "billToEmail",
 	}
-	if r.lacks(billTo...) || r.lacks("redirect", "amount", "currency", "orderNumber", "capture", "subscription", "platform") {
+	if r.lacks(billTo...) ||
+		r.lacks("redirect", "amount", "currency", "orderNumber", "capture", "subscription", "platform") {
 		return oops()
 	}
 	page := HostedPage{

@@ -66,7 +66,17 @@ func (p Plan) SignupURL() string { return fmt.Sprintf("https://tp.cr/l/PLAN%d", 
 
 // after returns the date one period later.
 func (p Plan) after(date time.Time) time.Time {
-	step := [...]struct{ months, days int }{1: {0, 1}, {0, 7}, {1, 0}, {12, 0}, {0, 15}, {2, 0}, {3, 0}, {4, 0}, {6, 0}}[p.Frequency]
+	step := [...]struct{ months, days int }{
+		1: {0, 1},
+		{0, 7},
+		{1, 0},
+		{12, 0},
+		{0, 15},
+		{2, 0},
+		{3, 0},
+		{4, 0},
+		{6, 0},
+	}[p.Frequency]
 	return date.AddDate(0, step.months, step.days)
 }
 
@@ -82,7 +92,8 @@ func planNotFound() reply { return refusal("404", "Plan not found") }
 
 func repeatDone() reply { return ok(object{"type": "200", "status": 1, "message": "Success"}) }
 
-// planTerms reads what creating and editing share. An optional field that is left out ends up empty, as it may at Tilopay.
+// planTerms reads what creating and editing share. An optional field that is left out ends up empty, as it
+// may at Tilopay.
 func (r *request) planTerms() (plan Plan, refused *reply) {
 	if r.lacks("title", "currency", "frecuency", "first_amount", "trial", "trial_days", "attempts") {
 		return plan, new(oops())
@@ -93,7 +104,12 @@ func (r *request) planTerms() (plan Plan, refused *reply) {
 	}
 	var valid bool
 	plan.FirstAmount, valid = r.amount("first_amount")
-	for name, dest := range map[string]*int{"frecuency": &plan.Frequency, "trial": &plan.Trial, "trial_days": &plan.TrialDays, "attempts": &plan.Attempts} {
+	for name, dest := range map[string]*int{
+		"frecuency":  &plan.Frequency,
+		"trial":      &plan.Trial,
+		"trial_days": &plan.TrialDays,
+		"attempts":   &plan.Attempts,
+	} {
 		var err error
 		*dest, err = strconv.Atoi(r.text(name))
 		valid = valid && err == nil
@@ -132,7 +148,8 @@ func createPlan(r *request) reply {
 
 func editPlan(r *request) reply {
 	edited, refused := r.planTerms()
-	plan, status := r.Repeat.plan(r.text("id")), slices.Index([]string{"0", "1", "2"}, r.text("status"))
+	plan := r.Repeat.plan(r.text("id"))
+	status := slices.Index([]string{"0", "1", "2"}, r.text("status"))
 	switch {
 	case refused != nil:
 		return *refused
@@ -141,7 +158,9 @@ func editPlan(r *request) reply {
 	case plan == nil:
 		return planNotFound()
 	}
-	edited.ID, edited.Tiers, edited.Status = plan.ID, plan.Tiers, status
+	edited.ID = plan.ID
+	edited.Tiers = plan.Tiers
+	edited.Status = status
 	*plan = edited
 	return repeatDone()
 }
@@ -168,9 +187,16 @@ func getPlan(r *request) reply {
 		modalities = append(modalities, object{"title": tier.Title, "amount": json.Number(tier.Amount.String())})
 	}
 	wire := object{
-		"id": plan.ID, "title": plan.Title, "currency": plan.Currency, "frecuency": strconv.Itoa(plan.Frequency), "status": plan.Status,
-		"first_amount": plan.FirstAmount, "trial": plan.Trial, "trial_days": strconv.Itoa(plan.TrialDays), "attempts": plan.Attempts,
-		"modality": modalities, "url": plan.SignupURL(),
+		"id":           plan.ID,
+		"title":        plan.Title,
+		"currency":     plan.Currency,
+		"frecuency":    strconv.Itoa(plan.Frequency),
+		"status":       plan.Status,
+		"first_amount": plan.FirstAmount,
+		"trial":        plan.Trial,
+		"trial_days":   strconv.Itoa(plan.TrialDays),
+		"attempts":     plan.Attempts,
+		"modality":     modalities, "url": plan.SignupURL(),
 	}
 	for _, name := range optionalPlanFields {
 		wire[name] = pick[any](plan.Optional[name] == "", nil, plan.Optional[name])

@@ -29,9 +29,12 @@ func seedMemberships(r *request) {
 		}
 	}
 	r.Repeat.Plans = []Plan{
-		plan(MonthlyPlan, "Membresía mensual", "Pesas y cardio; la completa incluye clases", "CRC", 3, Tier{"Básica", 2500000}, Tier{"Completa", 3800000}),
-		plan(QuarterlyPlan, "Membresía trimestral", "Tres meses de pesas y cardio", "CRC", 7, Tier{"Trimestre", 6900000}),
-		plan(OnlinePlan, "Entrenamiento en línea", "Rutinas y seguimiento a distancia", "USD", 3, Tier{"En línea", 4500}),
+		plan(MonthlyPlan, "Membresía mensual", "Pesas y cardio; la completa incluye clases",
+			"CRC", 3, Tier{"Básica", 2500000}, Tier{"Completa", 3800000}),
+		plan(QuarterlyPlan, "Membresía trimestral", "Tres meses de pesas y cardio",
+			"CRC", 7, Tier{"Trimestre", 6900000}),
+		plan(OnlinePlan, "Entrenamiento en línea", "Rutinas y seguimiento a distancia",
+			"USD", 3, Tier{"En línea", 4500}),
 	}
 	r.Repeat.Plans[0].Optional["webhook_payment"] = "https://gimnasio.example/tilopay/pago"
 	today := clock.StartOfDay(r.now, zone)
@@ -43,20 +46,28 @@ func seedMemberships(r *request) {
 		}
 		switch lapsed := today.AddDate(0, 0, -2-i*7%19); i % 12 {
 		case 3:
-			s.Expire, s.Drift = lapsed, PaysLate
+			s.Expire = lapsed
+			s.Drift = PaysLate
 		case 6:
-			s.Expire, s.Drift, s.Status = lapsed, PaysLate, SubscriberPaused
+			s.Expire = lapsed
+			s.Drift = PaysLate
+			s.Status = SubscriberPaused
 		case 8:
 			s.Status = SubscriberPaused
 		case 11:
-			s.Expire, s.Drift, s.Status = lapsed.AddDate(0, -1, 0), "", SubscriberDeleted
+			s.Expire = lapsed.AddDate(0, -1, 0)
+			s.Drift = ""
+			s.Status = SubscriberDeleted
 		}
 		s.Since = s.Expire.AddDate(0, -3*(1+i%4), 0).Add(time.Duration(7+i%12) * time.Hour)
 		r.subscribe(s)
 	}
 	// One member left and came back, so her email has two rows.
 	returned := r.Repeat.Subscribers[4]
-	returned.Status, returned.Drift, returned.Expire, returned.Since = SubscriberDeleted, "", returned.Since.AddDate(0, -2, 0), returned.Since.AddDate(0, -8, 0)
+	returned.Status = SubscriberDeleted
+	returned.Drift = ""
+	returned.Expire = returned.Since.AddDate(0, -2, 0)
+	returned.Since = returned.Since.AddDate(0, -8, 0)
 	r.subscribe(returned)
 }
 
@@ -66,7 +77,8 @@ func paySubscription(r *request, link string, payer Payer) (paid Row, ours bool,
 		paid, err = r.signUp(r.Repeat.Plans[at], payer)
 		return paid, true, err
 	}
-	if at := slices.IndexFunc(r.Repeat.Subscribers, func(s Subscriber) bool { return s.RenewalURL() == link }); at >= 0 {
+	at := slices.IndexFunc(r.Repeat.Subscribers, func(s Subscriber) bool { return s.RenewalURL() == link })
+	if at >= 0 {
 		paid, err = r.renew(&r.Repeat.Subscribers[at], payer)
 		return paid, true, err
 	}
@@ -79,9 +91,11 @@ func (r *request) signUp(plan Plan, payer Payer) (Row, error) {
 		return Row{}, errors.New("that plan takes no new subscribers")
 	}
 	today := clock.StartOfDay(r.now, zone)
-	due, expire := plan.FirstAmount+plan.Tiers[0].Amount, plan.after(today)
+	due := plan.FirstAmount + plan.Tiers[0].Amount
+	expire := plan.after(today)
 	if plan.Trial == 1 {
-		due, expire = plan.FirstAmount, today.AddDate(0, 0, plan.TrialDays)
+		due = plan.FirstAmount
+		expire = today.AddDate(0, 0, plan.TrialDays)
 	}
 	paid := r.chargeSubscription(plan, due, payer)
 	if paid.Approved() && !paid.Test {
@@ -90,7 +104,15 @@ func (r *request) signUp(plan Plan, payer Payer) (Row, error) {
 		if at := slices.IndexFunc(Customers(), func(c Customer) bool { return c.Email == payer.Email }); at >= 0 {
 			customer = Customers()[at]
 		}
-		r.subscribe(Subscriber{Plan: plan.ID, Customer: customer, Tier: plan.Tiers[0], Status: SubscriberActive, Since: r.now, Expire: expire, Drift: PaysOnTime})
+		r.subscribe(Subscriber{
+			Plan:     plan.ID,
+			Customer: customer,
+			Tier:     plan.Tiers[0],
+			Status:   SubscriberActive,
+			Since:    r.now,
+			Expire:   expire,
+			Drift:    PaysOnTime,
+		})
 	}
 	return paid, nil
 }
@@ -111,8 +133,16 @@ func (r *request) renew(s *Subscriber, payer Payer) (Row, error) {
 
 // chargeSubscription leaves no transaction when nothing is due, as at the start of a free trial.
 func (r *request) chargeSubscription(plan Plan, due money.Amount, payer Payer) Row {
-	row := Row{ID: r.newID(), Amount: due, Currency: plan.Currency, Code: cmp.Or(payer.Decline, "1"), Email: payer.Email, Test: payer.Test}
-	if row.Order = "PRE" + strconv.FormatInt(100000+row.ID-firstID, 10); due == 0 {
+	row := Row{
+		ID:       r.newID(),
+		Amount:   due,
+		Currency: plan.Currency,
+		Code:     cmp.Or(payer.Decline, "1"),
+		Email:    payer.Email,
+		Test:     payer.Test,
+	}
+	row.Order = "PRE" + strconv.FormatInt(100000+row.ID-firstID, 10)
+	if due == 0 {
 		return row
 	}
 	return r.add(row)

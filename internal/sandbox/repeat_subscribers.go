@@ -44,7 +44,9 @@ const firstSubscriber = 40001
 
 // expiry is the subscriber's as of now.
 func (r *request) expiry(s Subscriber) time.Time {
-	plan, today, expire := r.Repeat.plan(strconv.Itoa(s.Plan)), clock.StartOfDay(r.now, zone), clock.StartOfDay(s.Expire, zone)
+	plan := r.Repeat.plan(strconv.Itoa(s.Plan))
+	today := clock.StartOfDay(r.now, zone)
+	expire := clock.StartOfDay(s.Expire, zone)
 	for s.Drift == PaysOnTime && expire.Before(today) || s.Drift == PaysLate && plan.after(expire).Before(today) {
 		expire = plan.after(expire)
 	}
@@ -53,14 +55,17 @@ func (r *request) expiry(s Subscriber) time.Time {
 
 // setStanding gives a subscriber a status and an expiry. Only one who is active and paid up goes on renewing.
 func (r *request) setStanding(s *Subscriber, status string, expire time.Time) {
-	s.Status, s.Expire, s.Drift = status, expire, ""
+	s.Status = status
+	s.Expire = expire
+	s.Drift = ""
 	if status == SubscriberActive && !expire.Before(clock.StartOfDay(r.now, zone)) {
 		s.Drift = PaysOnTime
 	}
 }
 
 func (r *request) subscribe(s Subscriber) Subscriber {
-	if s.ID = firstSubscriber; len(r.Repeat.Subscribers) > 0 {
+	s.ID = firstSubscriber
+	if len(r.Repeat.Subscribers) > 0 {
 		s.ID = r.Repeat.Subscribers[len(r.Repeat.Subscribers)-1].ID + 1
 	}
 	r.Repeat.Subscribers = append(r.Repeat.Subscribers, s)
@@ -76,15 +81,24 @@ func (s *repeatState) subscriber(id string) *Subscriber {
 
 // getSubscribers answers an unknown plan with an empty list, as the real one may.
 func getSubscribers(r *request) reply {
-	id, rows := r.text("id"), []object{}
+	id := r.text("id")
+	rows := []object{}
 	if id == "" {
 		return oops()
 	}
 	for _, s := range r.Repeat.Subscribers {
 		if strconv.Itoa(s.Plan) == id {
 			rows = append(rows, object{
-				"id": s.ID, "name": s.First, "lastname": s.Last, "email": s.Email, "modality": s.Tier.Title, "amount": s.Tier.Amount,
-				"expire": r.expiry(s).Format(time.DateOnly), "coupon": s.Coupon, "status": s.Status, "create": timestamp(s.Since),
+				"id":       s.ID,
+				"name":     s.First,
+				"lastname": s.Last,
+				"email":    s.Email,
+				"modality": s.Tier.Title,
+				"amount":   s.Tier.Amount,
+				"expire":   r.expiry(s).Format(time.DateOnly),
+				"coupon":   s.Coupon,
+				"status":   s.Status,
+				"create":   timestamp(s.Since),
 			})
 		}
 	}
@@ -157,7 +171,8 @@ func (s *Server) Subscribe(subscribers ...Subscriber) (added []Subscriber, err e
 				missing = fmt.Errorf("the sandbox has no plan %d", subscriber.Plan)
 				return
 			}
-			subscriber.Status, subscriber.Tier = cmp.Or(subscriber.Status, SubscriberActive), cmp.Or(subscriber.Tier, plan.Tiers[0])
+			subscriber.Status = cmp.Or(subscriber.Status, SubscriberActive)
+			subscriber.Tier = cmp.Or(subscriber.Tier, plan.Tiers[0])
 			subscriber.Since = cmp.Or(subscriber.Since, r.now)
 			added = append(added, r.subscribe(subscriber))
 		}

@@ -61,13 +61,17 @@ func (r Row) Deductions() (d Deductions) {
 	share := func(amount money.Amount, basisPoints money.Amount) money.Amount {
 		return (amount*basisPoints + 5000) / 10000
 	}
-	if d.Cost = 35; r.Currency == "CRC" {
+	d.Cost = 35
+	if r.Currency == "CRC" {
 		d.Cost = 18000
 	}
 	if r.Prefix != RefundPrefix {
-		d.Commission, d.WithheldVAT, d.WithheldRent = share(r.Amount, 425), share(r.Amount, 531), share(r.Amount, 176)
+		d.Commission = share(r.Amount, 425)
+		d.WithheldVAT = share(r.Amount, 531)
+		d.WithheldRent = share(r.Amount, 176)
 	}
-	d.CommissionVAT, d.CostVAT = share(d.Commission, 1300), share(d.Cost, 1300)
+	d.CommissionVAT = share(d.Commission, 1300)
+	d.CostVAT = share(d.Cost, 1300)
 	return d
 }
 
@@ -81,7 +85,11 @@ func (r Row) text() string {
 		return "Transaction is approved"
 	}
 	return cmp.Or(map[string]string{
-		"": "Pending 3DS authentication", "51": "Insufficient funds", "54": "Tarjeta vencida", "N7": "Invalid CVV", "41": "Lost card",
+		"":   "Pending 3DS authentication",
+		"51": "Insufficient funds",
+		"54": "Tarjeta vencida",
+		"N7": "Invalid CVV",
+		"41": "Lost card",
 	}[r.Code], "Transaction is declined")
 }
 

@@ -77,7 +77,9 @@ func areas() []area {
 
 // New returns a server. It touches its file only when it is first asked something.
 func New(options Options) *Server {
-	options.User, options.Password, options.Key = cmp.Or(options.User, User), cmp.Or(options.Password, Password), cmp.Or(options.Key, Key)
+	options.User = cmp.Or(options.User, User)
+	options.Password = cmp.Or(options.Password, Password)
+	options.Key = cmp.Or(options.Key, Key)
 	options.SalesPerDay = cmp.Or(options.SalesPerDay, 14)
 	s := &Server{Options: options, routes: map[string]route{}}
 	for _, area := range areas() {
@@ -149,10 +151,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, body []byte, far Far) {
 	_, path, _ := strings.Cut(r.URL.Path, "/api/v1/")
-	name, segments := path, []string(nil)
+	name := path
+	segments := []string(nil)
 	if r.Method == http.MethodGet {
 		segments = strings.Split(path, "/")
-		name, segments = segments[0], segments[1:]
+		name = segments[0]
+		segments = segments[1:]
 	}
 	fields, err := jsontree.Parse(body)
 	if err != nil {
@@ -177,7 +181,9 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request, body []byte, f
 
 func (s *Server) token() string { return "token." + s.User + ".signature" }
 
-func (s *Server) answer(name string, segments []string, fields *jsontree.Node, authorization string, far Far) (answer reply) {
+func (s *Server) answer(
+	name string, segments []string, fields *jsontree.Node, authorization string, far Far,
+) (answer reply) {
 	if name == "login" {
 		if fields.Get("apiuser").Scalar() != s.User || fields.Get("password").Scalar() != s.Password {
 			return reply{http.StatusUnauthorized, object{"error": "Unauthorized"}}

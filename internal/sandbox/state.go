@@ -64,7 +64,8 @@ func (s *Server) with(changes bool, use func(*request)) error {
 	r := &request{state: s.state, server: s, now: s.Now()}
 	if s.state == nil {
 		s.state = &state{Opened: s.openingDay(r.now), LastID: firstID}
-		r.state, changes = s.state, true
+		r.state = s.state
+		changes = true
 		for _, area := range areas() {
 			if area.seed != nil && !s.Empty {
 				area.seed(r)
@@ -102,7 +103,8 @@ func (s *Server) load() error {
 	if err := json.Unmarshal(data, loaded); err != nil {
 		return fmt.Errorf("%s is damaged; run `tilopay-mcp sandbox reset`: %w", s.File, err)
 	}
-	s.state, s.stored = loaded, data
+	s.state = loaded
+	s.stored = data
 	return nil
 }
 

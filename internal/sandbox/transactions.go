@@ -32,11 +32,12 @@ func consult(r *request) reply {
 			rows = append(rows, row)
 		}
 	}
-	return r.rowList(pick(len(rows) > 0, "success", "Does not exist"), true, true, r.far.withOddRows(func(visit func(Row)) {
-		for _, row := range slices.Backward(rows) { // Their order is not documented.
-			visit(row)
-		}
-	}))
+	return r.rowList(pick(len(rows) > 0, "success", "Does not exist"), true, true,
+		r.far.withOddRows(func(visit func(Row)) {
+			for _, row := range slices.Backward(rows) { // Their order is not documented.
+				visit(row)
+			}
+		}))
 }
 
 func consultTransactions(r *request) reply {
@@ -49,15 +50,20 @@ func consultTransactions(r *request) reply {
 	if list := r.fields.Get("currency"); list != nil {
 		currencies = list.Children
 	}
-	history, test, onlyApproved := r.history(), r.text("environment") == "1", r.text("onlyAproved") == "1"
+	history := r.history()
+	test := r.text("environment") == "1"
+	onlyApproved := r.text("onlyAproved") == "1"
 	email, order := r.text("email"), r.text("orderNumber")
 	if listedUpTo := r.now.Add(-r.far.Lag); r.far.Lag > 0 && end.After(listedUpTo) {
 		end = listedUpTo
 	}
 	rows := r.far.withOddRows(func(visit func(Row)) {
 		history.listed(start, end, test, func(row Row) {
-			inCurrency := len(currencies) == 0 || slices.ContainsFunc(currencies, func(c *jsontree.Node) bool { return c.Text == row.Currency })
-			if row.Test == test && inCurrency && (!onlyApproved || row.Approved()) && (email == "" || email == row.Email) && (order == "" || order == row.Order) {
+			inCurrency := len(currencies) == 0 || slices.ContainsFunc(currencies, func(c *jsontree.Node) bool {
+				return c.Text == row.Currency
+			})
+			if row.Test == test && inCurrency && (!onlyApproved || row.Approved()) &&
+				(email == "" || email == row.Email) && (order == "" || order == row.Order) {
 				visit(row)
 			}
 		})
@@ -68,13 +74,15 @@ func consultTransactions(r *request) reply {
 func (r *request) rowList(message string, consult, fees bool, each rowSource) reply {
 	return ok(func(w io.Writer) {
 		out := bufio.NewWriterSize(w, 32<<10)
-		wire, separator := []byte(`{"type":"200","message":"`+message+`","response":[`), ""
+		wire := []byte(`{"type":"200","message":"` + message + `","response":[`)
+		separator := ""
 		var gone error
 		each(func(row Row) {
 			if gone == nil {
 				priced := r.far.FeeLag == 0 || r.now.Sub(row.Date) >= r.far.FeeLag
 				_, gone = out.Write(row.appendWire(append(wire, separator...), consult, fees && priced))
-				wire, separator = out.AvailableBuffer(), ","
+				wire = out.AvailableBuffer()
+				separator = ","
 			}
 		})
 		_, _ = out.Write(append(wire, "]}"...))
@@ -99,19 +107,36 @@ func processModification(r *request) reply {
 	}
 	payment := rows[at]
 	held, remaining := balance(rows, r.now)
-	row := Row{Order: payment.Order, Prefix: prefix, Amount: amount, Currency: payment.Currency, Code: "1101", Email: payment.Email, Test: payment.Test}
+	row := Row{
+		Order:    payment.Order,
+		Prefix:   prefix,
+		Amount:   amount,
+		Currency: payment.Currency,
+		Code:     "1101",
+		Email:    payment.Email,
+		Test:     payment.Test,
+	}
 	switch open := pick(prefix == CapturePrefix, held, pick(prefix == RefundPrefix, remaining, held+remaining)); {
 	case amount < 0:
-		row.Code, row.Text = "96", "General processor error"
+		row.Code = "96"
+		row.Text = "General processor error"
 	case open == 0:
-		row.Code, row.Text = "12", "The transaction has been closed"
+		row.Code = "12"
+		row.Text = "The transaction has been closed"
 	case prefix == ReversalPrefix:
 		row.Amount = open // Whatever was asked for.
 	case amount > open:
-		row.Code, row.Text = "12", "Invalid amount"
+		row.Code = "12"
+		row.Text = "Invalid amount"
 	}
 	row = r.add(row)
-	return ok(object{"type": "100", "transactionId": row.ID, "ReasonCode": row.Code, "ReasonCodeDescription": row.text(), "OrderHash": "0000example"})
+	return ok(object{
+		"type":                  "100",
+		"transactionId":         row.ID,
+		"ReasonCode":            row.Code,
+		"ReasonCodeDescription": row.text(),
+		"OrderHash":             "0000example",
+	})
 }
 
 // balance returns what an order still has on hold, and what it has captured and not returned.
@@ -123,7 +148,8 @@ func balance(rows []Row, now time.Time) (held, remaining money.Amount) {
 			held = row.Amount
 		case row.Hold:
 		case row.Prefix == "" || row.Prefix == CapturePrefix:
-			held, remaining = 0, remaining+row.Amount
+			held = 0
+			remaining += row.Amount
 		case row.Prefix == RefundPrefix:
 			remaining -= row.Amount
 		default:

@@ -59,7 +59,8 @@ func (s *Server) RoundTrip(r *http.Request) (response *http.Response, err error)
 	}
 	defer func() {
 		if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // A panic value, not a chain.
-			response, err = nil, io.ErrUnexpectedEOF
+			response = nil
+			err = io.ErrUnexpectedEOF
 		} else if cause != nil {
 			panic(cause)
 		}

@@ -22,7 +22,8 @@ func (r Reply) acknowledged() error {
 	if err := r.Refused(); err != nil {
 		return err
 	}
-	if r.hintsAtFailure() || !r.says([]string{"type", "status", "success", "code"}, "200", "201", "1", "true", "success", "ok") {
+	if r.hintsAtFailure() ||
+		!r.says([]string{"type", "status", "success", "code"}, "200", "201", "1", "true", "success", "ok") {
 		return r.Unexpected("clear sign of success")
 	}
 	return nil
@@ -30,7 +31,8 @@ func (r Reply) acknowledged() error {
 
 func (r Reply) hintsAtFailure() bool {
 	for _, name := range []string{"error", "errors"} {
-		if field := r.Body.Get(name); field != nil && (len(field.Children) > 0 || field.Text != "" && field.Text != "false" && field.Text != "0") {
+		field := r.Body.Get(name)
+		if field != nil && (len(field.Children) > 0 || field.Text != "" && field.Text != "false" && field.Text != "0") {
 			return true
 		}
 	}
@@ -39,10 +41,13 @@ func (r Reply) hintsAtFailure() bool {
 			return true
 		}
 	}
-	return r.says([]string{"type", "status", "success", "response"}, "0", "false", "error", "fail", "failed", "failure", "500")
+	return r.says([]string{"type", "status", "success", "response"}, "0", "false", "error", "fail", "failed",
+		"failure", "500")
 }
 
 // says reports whether any of the fields has any of the values.
 func (r Reply) says(fields []string, values ...string) bool {
-	return slices.ContainsFunc(fields, func(name string) bool { return slices.Contains(values, strings.ToLower(r.Field(name))) })
+	return slices.ContainsFunc(fields, func(name string) bool {
+		return slices.Contains(values, strings.ToLower(r.Field(name)))
+	})
 }

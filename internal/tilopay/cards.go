@@ -33,7 +33,11 @@ func (w *Writer) ChargeCard(ctx context.Context, charge CardCharge) (CardAnswer,
 		err = reply.Expect("200")
 	}
 	// The type is 200 on a decline too.
-	answer := CardAnswer{reply.Field("tilopayTransaction", "order_id", "tpt"), reply.Field("auth"), reply.Field("response")}
+	answer := CardAnswer{
+		reply.Field("tilopayTransaction", "order_id", "tpt"),
+		reply.Field("auth"),
+		reply.Field("response"),
+	}
 	switch {
 	case err != nil || answer.Code == "1":
 		return answer, err

@@ -36,7 +36,8 @@ func itemsIn(node *jsontree.Node) (list *jsontree.Node) {
 		return nil
 	}
 	for _, child := range node.Children {
-		if found := itemsIn(child); found != nil && !strings.HasPrefix(child.Key, "error") && (list == nil || len(list.Children) == 0) {
+		found := itemsIn(child)
+		if found != nil && !strings.HasPrefix(child.Key, "error") && (list == nil || len(list.Children) == 0) {
 			list = found
 		}
 	}
@@ -79,7 +80,8 @@ func (r *Reader) CatalogItem(ctx context.Context, id string) (item Item, found b
 	}
 	reply.Body.Walk(func(node *jsontree.Node) {
 		if !found && node.Field("id") == id {
-			item, found = readItem(node), true
+			item = readItem(node)
+			found = true
 		}
 	})
 	if list := itemsIn(reply.Body); !found && (list == nil || len(list.Children) > 0) {

@@ -93,7 +93,8 @@ func New(credentials Credentials, transport http.RoundTripper, secrets *redact.S
 		// closed would leave its outcome in doubt for no reason.
 		writes := reads.Clone()
 		writes.DisableKeepAlives = true
-		client.reads, client.writes = reads, writes
+		client.reads = reads
+		client.writes = writes
 	}
 	return client
 }

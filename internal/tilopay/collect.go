@@ -34,7 +34,8 @@ func (r *Reader) Groups(ctx context.Context) (CollectList[Group], error) {
 			ID: row.text("groupid", "idgroup", "id"), Name: row.text("name", "groupname", "title", "nombre"),
 			Amount: row.amount("amount", "baseamount", "monto"), Currency: row.currency(),
 		}
-		if count, err := strconv.Atoi(row.text("members", "affiliates", "affiliatescount", "totalaffiliates")); err == nil {
+		count, err := strconv.Atoi(row.text("members", "affiliates", "affiliatescount", "totalaffiliates"))
+		if err == nil {
 			group.Members = &count
 		}
 		group.Rest = row.rest()
@@ -70,11 +71,13 @@ type Affiliate struct {
 
 // Inactive reports whether Tilopay's status says that the affiliate is not to be charged.
 func (a Affiliate) Inactive() bool {
-	return a.Status == "0" || startsWithAny(a.Status, "false", "inactiv", "disabl", "delet", "elimin", "cancel", "paus", "suspend",
-		"deactiv", "desactiv", "deshabilit", "block", "bloque")
+	return a.Status == "0" ||
+		startsWithAny(a.Status, "false", "inactiv", "disabl", "delet", "elimin", "cancel", "paus", "suspend",
+			"deactiv", "desactiv", "deshabilit", "block", "bloque")
 }
 
-// Active reports whether the status, if there is one, plainly allows a charge. One that is not recognised is neither this nor Inactive.
+// Active reports whether the status, if there is one, plainly allows a charge. One that is not recognised is
+// neither this nor Inactive.
 func (a Affiliate) Active() bool {
 	return a.Status == "" || a.Status == "1" || startsWithAny(a.Status, "true", "activ", "enabl", "habilit")
 }
@@ -99,9 +102,15 @@ func parseAffiliate(row *collectRow) Affiliate {
 		ID: row.text("affiliateid", "idaffiliate", "id"), Email: strings.ToLower(row.text("email", "correo")),
 		Currency: row.currency(), Status: row.text("status", "active", "estado"),
 		Profile: Profile{
-			Name: row.optional("name", "firstname", "nombre"), LastName: row.optional("lastname", "apellido", "apellidos"),
-			Company: row.optional("company"), Phone: row.optional("phone", "telephone", "telefono"), Address: row.optional("address"),
-			City: row.optional("city"), State: row.optional("state"), ZipCode: row.optional("zipcode", "zip"), Country: row.optional("country"),
+			Name:       row.optional("name", "firstname", "nombre"),
+			LastName:   row.optional("lastname", "apellido", "apellidos"),
+			Company:    row.optional("company"),
+			Phone:      row.optional("phone", "telephone", "telefono"),
+			Address:    row.optional("address"),
+			City:       row.optional("city"),
+			State:      row.optional("state"),
+			ZipCode:    row.optional("zipcode", "zip"),
+			Country:    row.optional("country"),
 			BaseAmount: row.amount("baseamount", "amount", "monto"),
 		},
 	}

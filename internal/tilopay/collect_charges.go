@@ -33,7 +33,10 @@ func (r *Reader) Collections(ctx context.Context) (CollectList[Collection], erro
 		return CollectList[Collection]{}, err
 	}
 	return collectList(reply, func(row *collectRow) Collection {
-		collection := Collection{Code: row.text("code", "massivecode", "codigo"), Reason: row.text("reason", "description", "motivo")}
+		collection := Collection{
+			Code:   row.text("code", "massivecode", "codigo"),
+			Reason: row.text("reason", "description", "motivo"),
+		}
 		collection.Rest = row.rest()
 		return collection
 	}, "massive", "massives", "collections", "cobros")
@@ -78,14 +81,19 @@ func (r *Reader) Collection(ctx context.Context, code string) (CollectList[Colle
 	}
 	return collectList(reply, func(row *collectRow) Collected {
 		charge := Collected{
-			AffiliateID: row.text("affiliateid", "idaffiliate", "userid"), Email: strings.ToLower(row.text("email", "correo")),
-			Amount: row.amount("amount", "monto"), Currency: row.currency(), OrderNumber: row.text("ordernumber", "order"),
-			Code: row.text("responsecode", "code"), Test: startsWithAny(row.node.Member("environment", "test").Scalar(), "test", "true", "1"),
+			AffiliateID: row.text("affiliateid", "idaffiliate", "userid"),
+			Email:       strings.ToLower(row.text("email", "correo")),
+			Amount:      row.amount("amount", "monto"),
+			Currency:    row.currency(),
+			OrderNumber: row.text("ordernumber", "order"),
+			Code:        row.text("responsecode", "code"),
+			Test:        startsWithAny(row.node.Member("environment", "test").Scalar(), "test", "true", "1"),
 		}
 		if charge.Code == code { // The collection's own code, repeated on its rows.
 			charge.Code = ""
 		}
-		charge.Outcome, charge.Rest = chargeOutcome(charge.Code, row.node.Member("status", "estado").Scalar()), row.rest()
+		charge.Outcome = chargeOutcome(charge.Code, row.node.Member("status", "estado").Scalar())
+		charge.Rest = row.rest()
 		if charge.Test && charge.Outcome == ChargeApproved {
 			charge.Outcome = ChargeInTestMode
 		}
@@ -103,7 +111,8 @@ func chargeOutcome(code, status string) ChargeOutcome {
 	}
 	add(ChargeApproved, code == "1" || startsWithAny(status, "approved", "aprobad", "paid", "pagad"))
 	add(ChargeDeclined, Rejected(code) || startsWithAny(status, "declin", "reject", "rechaz", "deneg"))
-	add(ChargePending, startsWithAny(status, "pend", "schedul", "program", "queue", "retry", "reintent", "processing", "procesando"))
+	add(ChargePending,
+		startsWithAny(status, "pend", "schedul", "program", "queue", "retry", "reintent", "processing", "procesando"))
 	if len(signs) != 1 {
 		return ChargeUnclear
 	}
@@ -121,7 +130,9 @@ type AffiliateCharge struct {
 // ChargeAffiliate makes a collection of one charge, and returns its code if Tilopay
 // gives one. Nothing guards against a repeat. Groups are never sent, since what
 // Tilopay would charge their members cannot be known beforehand.
-func (w *Writer) ChargeAffiliate(ctx context.Context, charge AffiliateCharge, reason string, holdOnly bool) (string, error) {
+func (w *Writer) ChargeAffiliate(
+	ctx context.Context, charge AffiliateCharge, reason string, holdOnly bool,
+) (string, error) {
 	reply, err := w.acknowledge(ctx, CollectCharge, struct {
 		Capture *jsontree.Node    `json:"capture"`
 		Reason  string            `json:"reason"`

@@ -37,7 +37,8 @@ func collectList[T any](reply Reply, parse func(*collectRow) T, names ...string)
 		return list, reply.Unexpected("list, but what looks like an error")
 	}
 	rows := findRows(reply.Body, append(names, "response", "data", "result", "results", "items", "list"))
-	if list.Found = rows != nil; !list.Found {
+	list.Found = rows != nil
+	if !list.Found {
 		return list, nil
 	}
 	for _, row := range rows.Children {
@@ -124,7 +125,9 @@ func (r *collectRow) currency() string {
 
 // rest returns the fields that were not understood, or nil.
 func (r *collectRow) rest() *jsontree.Node {
-	rest := slices.DeleteFunc(slices.Clone(r.node.Children), func(member *jsontree.Node) bool { return slices.Contains(r.read, member) })
+	rest := slices.DeleteFunc(slices.Clone(r.node.Children), func(member *jsontree.Node) bool {
+		return slices.Contains(r.read, member)
+	})
 	if len(rest) == 0 {
 		return nil
 	}

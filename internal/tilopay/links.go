@@ -57,7 +57,8 @@ func (w *Writer) CreateLink(ctx context.Context, terms LinkTerms) (id, url strin
 		Type int `json:"type"`
 	}{terms, 1}
 	if terms.Reusable {
-		request.Type, request.Client = 0, ""
+		request.Type = 0
+		request.Client = ""
 	}
 	reply, err := w.Write(ctx, CreateLink, request)
 	if err == nil {
@@ -66,7 +67,8 @@ func (w *Writer) CreateLink(ctx context.Context, terms LinkTerms) (id, url strin
 	if err != nil {
 		return "", "", err
 	}
-	id, url = reply.Field("id"), reply.Field("url")
+	id = reply.Field("id")
+	url = reply.Field("url")
 	if _, err := addr.SecureURL(url); err != nil || id == "" {
 		return "", "", reply.Unexpected("id and https address for the link")
 	}
@@ -93,13 +95,17 @@ func (r *Reader) Link(ctx context.Context, id string) (link Link, found bool, er
 	}
 	kind := detail.Field("type") // The label of a reusable link is unknown.
 	link.LinkTerms = LinkTerms{
-		Money: moneyOf(detail), Reference: detail.Field("reference"), Description: detail.Field("description"), Client: detail.Field("client"),
-		Reusable: kind != "1" && !strings.EqualFold(kind, "Just Once"),
+		Money:       moneyOf(detail),
+		Reference:   detail.Field("reference"),
+		Description: detail.Field("description"),
+		Client:      detail.Field("client"),
+		Reusable:    kind != "1" && !strings.EqualFold(kind, "Just Once"),
 	}
 	for _, payment := range payments.Children {
 		link.Payments = append(link.Payments, LinkPayment{
 			ID: payment.Field("id", "id_tilopay"), Money: moneyOf(payment), Code: payment.Field("code"),
-			Email: strings.ToLower(strings.TrimSpace(payment.Field("email"))), Date: ParseTime(payment.Field("create", "date", "created_at"), r.Zone),
+			Email: strings.ToLower(strings.TrimSpace(payment.Field("email"))),
+			Date:  ParseTime(payment.Field("create", "date", "created_at"), r.Zone),
 		})
 	}
 	return link, true, nil

@@ -63,9 +63,16 @@ func (r *Reader) Subscribers(ctx context.Context, planID string) ([]Subscriber, 
 	subscribers := make([]Subscriber, len(list.Children))
 	for i, row := range list.Children {
 		s := Subscriber{
-			ID: row.Field("id", "id_suscriptor"), PlanID: planID, Name: strings.TrimSpace(row.Field("name") + " " + row.Field("lastname")),
-			Email: strings.ToLower(strings.TrimSpace(row.Field("email"))), Tier: row.Field("modality"), Coupon: row.Field("coupon"),
-			StatusText: row.Field("status"), Since: readDate(row.Field("create")), Expire: readDate(row.Field("expire")), Raw: row,
+			ID:         row.Field("id", "id_suscriptor"),
+			PlanID:     planID,
+			Name:       strings.TrimSpace(row.Field("name") + " " + row.Field("lastname")),
+			Email:      strings.ToLower(strings.TrimSpace(row.Field("email"))),
+			Tier:       row.Field("modality"),
+			Coupon:     row.Field("coupon"),
+			StatusText: row.Field("status"),
+			Since:      readDate(row.Field("create")),
+			Expire:     readDate(row.Field("expire")),
+			Raw:        row,
 		}
 		s.Status = subscriberStatus(s.StatusText)
 		s.Amount, s.HasAmount = money.Read(row.Field("amount"))
@@ -87,7 +94,8 @@ func (r *Reader) SubscriptionURLs(ctx context.Context, planID, email string) (re
 	if err != nil {
 		return "", "", err
 	}
-	register, renew = reply.Field("url_register"), reply.Field("url_renew")
+	register = reply.Field("url_register")
+	renew = reply.Field("url_renew")
 	for _, url := range []string{register, renew} {
 		if _, err := addr.SecureURL(url); url != "" && err != nil {
 			return "", "", reply.Unexpected("secure web address")
@@ -98,7 +106,11 @@ func (r *Reader) SubscriptionURLs(ctx context.Context, planID, email string) (re
 
 // SetSubscriberStatus pauses, reactivates or deletes a subscriber.
 func (w *Writer) SetSubscriberStatus(ctx context.Context, id string, status SubscriberStatus) error {
-	endpoints := map[SubscriberStatus]Endpoint{SubscriberActive: ReactivateSubscriber, SubscriberPaused: PauseSubscriber, SubscriberDeleted: DeleteSubscriber}
+	endpoints := map[SubscriberStatus]Endpoint{
+		SubscriberActive:  ReactivateSubscriber,
+		SubscriberPaused:  PauseSubscriber,
+		SubscriberDeleted: DeleteSubscriber,
+	}
 	_, err := w.acknowledge(ctx, endpoints[status], struct {
 		ID string `json:"id_suscriptor"`
 	}{id})

@@ -79,24 +79,29 @@ func (r *Reader) aboutPlan(ctx context.Context, endpoint Endpoint, id string, re
 	}
 	// The error is undocumented. A bare HTTP 404 could be about the endpoint, so it does not count.
 	message := strings.ToLower(reply.Message())
-	absent := slices.ContainsFunc([]string{"not found", "not exist", "no exist", "no encontr", "no se encontr"}, func(words string) bool {
-		return strings.Contains(message, words)
-	})
-	if reply.Field("type") == "404" || absent && strings.Contains(message, "plan") && !strings.Contains(message, "route") {
+	absent := slices.ContainsFunc([]string{"not found", "not exist", "no exist", "no encontr", "no se encontr"},
+		func(words string) bool {
+			return strings.Contains(message, words)
+		})
+	if reply.Field("type") == "404" ||
+		absent && strings.Contains(message, "plan") && !strings.Contains(message, "route") {
 		return reply, noSuchPlan(id)
 	}
 	return reply, err
 }
 
 func noSuchPlan(id string) error {
-	return fault.New(fault.NotFound, "Tilopay has no plan %s for this commerce. tilopay_recurring_list_plans shows the known ones, and Tilopay's panel all", id)
+	return fault.New(fault.NotFound, "Tilopay has no plan %s for this commerce. "+
+		"tilopay_recurring_list_plans shows the known ones, and Tilopay's panel all", id)
 }
 
-// findPlan returns the object that describes the plan, however it is wrapped. Failing that, it returns another plan's, or nil.
+// findPlan returns the object that describes the plan, however it is wrapped. Failing that, it returns
+// another plan's, or nil.
 func findPlan(body *jsontree.Node, id string) (found *jsontree.Node) {
 	body.Walk(func(node *jsontree.Node) {
 		isTier := node.Get("amount") != nil && node.Field("frecuency", "frequency") == ""
-		if !isTier && node.Field("title", "frecuency", "frequency", "currency") != "" && (found == nil || !isPlan(found, id)) {
+		if !isTier && node.Field("title", "frecuency", "frequency", "currency") != "" &&
+			(found == nil || !isPlan(found, id)) {
 			found = node
 		}
 	})
@@ -146,12 +151,14 @@ func (w *Writer) CreatePlan(ctx context.Context, terms Terms, tiers []Tier) (id,
 		modalities[i] = modality{tier.Title, json.Number(tier.Amount.String())}
 	}
 	request := terms.request()
-	request["modality"], request["notify"] = modalities, 0
+	request["modality"] = modalities
+	request["notify"] = 0
 	reply, err := w.Write(ctx, CreatePlan, request)
 	if err == nil {
 		err = reply.Expect("200", "success")
 	}
-	if id = reply.Field("id", "id_plan"); err == nil && !IsRepeatID(id) {
+	id = reply.Field("id", "id_plan")
+	if err == nil && !IsRepeatID(id) {
 		err = reply.Unexpected("id of the new plan")
 	}
 	return id, reply.Field("url"), err

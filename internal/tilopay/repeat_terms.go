@@ -64,7 +64,8 @@ type termField struct {
 const dayFirst = "02-01-2006"
 
 func termFields() []termField {
-	asText, asNumber := func(value string) any { return value }, func(value string) any { return json.Number(value) }
+	asText := func(value string) any { return value }
+	asNumber := func(value string) any { return json.Number(value) }
 	text := codec{func(text string) (string, bool) { return text, true }, asText}
 	count := codec{func(text string) (string, bool) {
 		n, err := strconv.Atoi(text)
@@ -78,15 +79,19 @@ func termFields() []termField {
 		code, err := money.ParseCurrency(text)
 		return code, err == nil
 	}, asText}
-	date := codec{func(text string) (string, bool) { return readDate(text), text == "" || readDate(text) != "" }, func(value string) any {
+	date := codec{func(text string) (string, bool) {
+		return readDate(text), text == "" || readDate(text) != ""
+	}, func(value string) any {
 		if day, err := time.Parse(time.DateOnly, value); err == nil {
 			return day.Format(dayFirst)
 		}
 		return ""
 	}}
 	// "Bimonthly" and "biweekly" are left out as labels, since each has two meanings.
-	frequency := numbered(1, "daily,diario,diaria", "weekly,semanal", "monthly,mensual", "yearly,annual,anual", "fortnightly,quincenal",
-		"every_2_months,bimestral", "quarterly,trimestral", "every_4_months,cuatrimestral", "half_yearly,semiannual,semestral")
+	frequency := numbered(1, "daily,diario,diaria", "weekly,semanal", "monthly,mensual", "yearly,annual,anual",
+		"fortnightly,quincenal",
+		"every_2_months,bimestral", "quarterly,trimestral", "every_4_months,cuatrimestral",
+		"half_yearly,semiannual,semestral")
 	return []termField{
 		{TermTitle, "title name", true, text},
 		{TermDescription, "description", false, text},
@@ -114,7 +119,9 @@ func numbered(first int, choices ...string) codec {
 		if n, err := strconv.Atoi(text); err == nil {
 			return n - first
 		}
-		return slices.IndexFunc(choices, func(labels string) bool { return slices.Contains(strings.Split(labels, ","), strings.ToLower(text)) })
+		return slices.IndexFunc(choices, func(labels string) bool {
+			return slices.Contains(strings.Split(labels, ","), strings.ToLower(text))
+		})
 	}
 	return codec{
 		read: func(text string) (string, bool) {

@@ -131,7 +131,8 @@ func (d *rowDecoder) row(row *Row) error {
 	feesSeen := 0
 	fee := func(bit int, dest *money.Amount, text []byte) {
 		var ok bool
-		if *dest, ok = money.Read(text); ok {
+		*dest, ok = money.Read(text)
+		if ok {
 			feesSeen |= 1 << bit
 		}
 	}

@@ -122,7 +122,9 @@ func Rejected(code string) bool {
 
 // Modify captures, refunds or reverses, and returns the new movement's id and
 // result code. Tilopay does it again as often as it is asked.
-func (w *Writer) Modify(ctx context.Context, orderNumber string, kind Modification, amount money.Amount) (id, code string, err error) {
+func (w *Writer) Modify(
+	ctx context.Context, orderNumber string, kind Modification, amount money.Amount,
+) (id, code string, err error) {
 	reply, err := w.Write(ctx, ProcessModification, struct {
 		OrderNumber string       `json:"orderNumber"`
 		Type        Modification `json:"type"`
@@ -132,12 +134,14 @@ func (w *Writer) Modify(ctx context.Context, orderNumber string, kind Modificati
 		return "", "", err
 	}
 	// The type is 100 on a rejection too.
-	id, code = reply.Field("transactionId"), reply.Field("ReasonCode")
+	id = reply.Field("transactionId")
+	code = reply.Field("ReasonCode")
 	switch {
 	case Approved(code):
 		return id, code, nil
 	case Rejected(code):
-		declined := fault.New(fault.Declined, "Tilopay rejected it with code %s: %s", code, reply.Message()).With(fault.Refused)
+		declined := fault.New(fault.Declined, "Tilopay rejected it with code %s: %s",
+			code, reply.Message()).With(fault.Refused)
 		declined.Provider = code
 		return id, code, declined
 	}

@@ -67,8 +67,10 @@ func unlinkAccount(_ context.Context, env *tools.Env, _ unlinkAccountArgs) (*too
 			Summary: lang.T("Remove the credentials of %s from this machine",
 				"Quitar de esta computadora las credenciales de %s", env.Commerce),
 			Details: []confirm.Detail{confirm.Quoted("Business", "Negocio", env.Settings.BusinessName)},
-			Consequence: lang.T("Nothing reaches this account until someone runs `tilopay-mcp login`. Its records stay. %s",
-				"Nada llegará a esta cuenta hasta que alguien ejecute `tilopay-mcp login`. Sus registros se conservan. %s",
+			Consequence: lang.T(
+				"Nothing reaches this account until someone runs `tilopay-mcp login`. Its records stay. %s",
+				"Nada llegará a esta cuenta hasta que alguien ejecute `tilopay-mcp login`. "+
+					"Sus registros se conservan. %s",
 				otherMachines),
 			Reversible: true,
 		},

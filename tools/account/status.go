@@ -1,7 +1,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -122,12 +121,18 @@ type identity struct {
 }
 
 func whoami(ctx context.Context, env *tools.Env, _ whoamiArgs) (identity, error) {
-	me := identity{Operator: env.Operator, LeftToday: money.Totals{}}
-	commerces, listErr := env.Gate.Commerces(ctx)
+	commerces, err := env.Gate.Commerces(ctx)
+	if err != nil {
+		return identity{}, err
+	}
 	used, err := env.Gate.UsedToday(ctx)
-	me.Commerces, me.UsedToday = commerces, used
+	if err != nil {
+		return identity{}, err
+	}
+	me := identity{Operator: env.Operator, UsedToday: used, LeftToday: money.Totals{}}
+	me.Commerces = commerces
 	for currency, limit := range me.CapDay {
 		me.LeftToday[currency] = max(0, limit-used[currency])
 	}
-	return me, cmp.Or(listErr, err)
+	return me, nil
 }

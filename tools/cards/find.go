@@ -119,7 +119,8 @@ func priced(asked money.Money, usual *money.Amount, usualCurrency, whose string)
 	return money.Money{Amount: *usual, Currency: currency}, nil
 }
 
-// nameOf is others' text that says who an affiliate is. The email is first, since a name can be edited to look like one.
+// nameOf is others' text that says who an affiliate is. The email is first, since a name can be edited to
+// look like one.
 func nameOf(a tilopay.Affiliate) string {
 	return lang.OneLine(a.Email + " " + fullName(a))
 }

@@ -25,7 +25,8 @@ func lock(contact addressbook.Contact) string { return "contact " + lang.Fold(co
 
 func details(contact addressbook.Contact) []confirm.Detail {
 	return []confirm.Detail{
-		confirm.Fact("Phone", "Teléfono", contact.Phone), confirm.Quoted("Name", "Nombre", contact.Name), confirm.Quoted("Email", "Correo", contact.Email),
+		confirm.Fact("Phone", "Teléfono", contact.Phone), confirm.Quoted("Name", "Nombre", contact.Name),
+		confirm.Quoted("Email", "Correo", contact.Email),
 	}
 }
 
@@ -101,9 +102,12 @@ func planSave(givenID string, before addressbook.Contact, saved savedContact) *t
 }
 
 // contactToUpdate returns the contact that a save is about, or none if it is a new one.
-func contactToUpdate(ctx context.Context, env *tools.Env, args saveContactArgs, given addressbook.Contact) (none addressbook.Contact, _ error) {
+func contactToUpdate(
+	ctx context.Context, env *tools.Env, args saveContactArgs, given addressbook.Contact,
+) (none addressbook.Contact, _ error) {
 	if args.ID != "" && args.Namesake {
-		return none, fault.New(fault.InvalidArguments, "give id to update a contact, or namesake to add one, but not both")
+		return none, fault.New(fault.InvalidArguments,
+			"give id to update a contact, or namesake to add one, but not both")
 	}
 	if args.ID != "" {
 		return addressbook.Get(ctx, env, args.ID)
@@ -111,7 +115,7 @@ func contactToUpdate(ctx context.Context, env *tools.Env, args saveContactArgs, 
 	namesakes, err := addressbook.Namesakes(ctx, env, args.Name)
 	same := slices.IndexFunc(namesakes, func(known addressbook.Contact) bool { return known.Holds(given) })
 	switch {
-	case same >= 0 && cmp.Or(given.Phone, given.Email) != "":
+	case same >= 0 && (given.Phone != "" || given.Email != ""):
 		return namesakes[same], nil
 	case len(namesakes) == 0 || args.Namesake:
 		return none, err
@@ -148,16 +152,24 @@ func deleteContact(ctx context.Context, env *tools.Env, args deleteContactArgs) 
 		return nil, err
 	}
 	var reminders int
-	_, err = env.DB.Get(ctx, &reminders, "SELECT count(*) FROM reminders WHERE state = ? AND email = ?", scheduled, contact.Email)
+	_, err = env.DB.Get(ctx, &reminders, "SELECT count(*) FROM reminders WHERE state = ? AND email = ?",
+		scheduled, contact.Email)
 	preview := confirm.Preview{
-		Summary: lang.T("Delete the contact %s", "Eliminar el contacto %s", lang.Quote(contact.Name)), Details: details(contact),
-		Consequence: lang.T("They leave the address book. Their charges and payments stay.", "Sale de la lista de contactos. Sus cobros y pagos se conservan."),
+		Summary: lang.T("Delete the contact %s", "Eliminar el contacto %s", lang.Quote(contact.Name)),
+		Details: details(contact),
+		Consequence: lang.T("They leave the address book. Their charges and payments stay.",
+			"Sale de la lista de contactos. Sus cobros y pagos se conservan."),
 	}
 	if reminders > 0 {
-		preview.Details = append(preview.Details, confirm.Fact("Reminders that will still go out", "Recordatorios que aún se enviarán", reminders))
+		preview.Details = append(preview.Details,
+			confirm.Fact("Reminders that will still go out", "Recordatorios que aún se enviarán", reminders))
 	}
 	return &tools.Plan{
 		Resource: tools.Resource{Kind: "contact", ID: contact.ID}, Preview: preview, Result: contact,
-		Steps: []tools.Step{{Effect: removal{contact.ID}, Match: tools.SameDay("delete contact", contact.ID), Locks: []string{lock(contact)}}},
+		Steps: []tools.Step{{
+			Effect: removal{contact.ID},
+			Match:  tools.SameDay("delete contact", contact.ID),
+			Locks:  []string{lock(contact)},
+		}},
 	}, err
 }

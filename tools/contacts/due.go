@@ -50,7 +50,7 @@ func dueReminders(ctx context.Context, env *tools.Env) ([]tools.Job, error) {
 	if err != nil || len(due) == 0 {
 		return nil, err
 	}
-	tries, err := troubles(ctx, env, due...)
+	tries, err := failedTries(ctx, env, due...)
 	if err != nil {
 		return nil, err
 	}
@@ -123,6 +123,7 @@ func planReminding(ctx context.Context, env *tools.Env, id string, tries []messa
 	}
 	email, err := r.compose(ctx, env, charge.Link)
 	step := email.Step()
-	step.Effect, step.Locks = reminding{email}, r.locks()
+	step.Effect = reminding{email}
+	step.Locks = r.locks()
 	return &tools.Plan{Resource: r.resource(), Steps: []tools.Step{step}}, err
 }

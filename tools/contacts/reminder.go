@@ -37,7 +37,8 @@ type reminder struct {
 	Operator string        `json:"created_by" db:"operator"`
 }
 
-const selectReminders = "SELECT id, state, reason, link, email, name, note, language, due, operator FROM reminders WHERE "
+const selectReminders = "SELECT id, state, reason, link, email, name, note, language, due, operator " +
+	"FROM reminders WHERE "
 
 func getReminder(ctx context.Context, env *tools.Env, id string) (r reminder, err error) {
 	found, err := env.DB.Get(ctx, &r, selectReminders+"id = ?1", id)
@@ -51,8 +52,8 @@ func (r reminder) locks() []string { return []string{"reminder " + r.ID} }
 
 func (r reminder) resource() tools.Resource { return tools.Resource{Kind: "reminder", ID: r.ID} }
 
-// troubles returns, by reminder, the tries that the mail server did not take or did not answer.
-func troubles(ctx context.Context, env *tools.Env, reminders ...reminder) (map[string][]message.Entry, error) {
+// failedTries returns, by reminder, the tries that the mail server did not take or did not answer.
+func failedTries(ctx context.Context, env *tools.Env, reminders ...reminder) (map[string][]message.Entry, error) {
 	since := clock.At(env.Now)
 	for _, r := range reminders {
 		if r.State == scheduled {
@@ -79,7 +80,8 @@ type shownReminder struct {
 
 func (r reminder) shown(env *tools.Env, tries []message.Entry) shownReminder {
 	if r.State == scheduled && len(tries) > 0 {
-		if r.Reason = tries[len(tries)-1].Error; inDoubt(tries) {
+		r.Reason = tries[len(tries)-1].Error
+		if inDoubt(tries) {
 			r.State = unknown
 		}
 	}
@@ -91,14 +93,16 @@ type reminderList struct {
 }
 
 func listReminders(_ context.Context, env *tools.Env, args listRemindersArgs) (reminderList, error) {
-	reminders := tools.Query[reminder](env.DB, selectReminders+"?1 IN ('', state) ORDER BY state <> ?2, iif(state = ?2, due, -due), id", args.State, scheduled)
-	return reminderList{tools.MapPage(reminders, func(ctx context.Context, page []reminder) (shown []shownReminder, err error) {
-		tries, err := troubles(ctx, env, page...)
-		for _, r := range page {
-			shown = append(shown, r.shown(env, tries[r.ID]))
-		}
-		return shown, err
-	})}, nil
+	reminders := tools.Query[reminder](env.DB, selectReminders+
+		"?1 IN ('', state) ORDER BY state <> ?2, iif(state = ?2, due, -due), id", args.State, scheduled)
+	return reminderList{tools.MapPage(reminders,
+		func(ctx context.Context, page []reminder) (shown []shownReminder, err error) {
+			tries, err := failedTries(ctx, env, page...)
+			for _, r := range page {
+				shown = append(shown, r.shown(env, tries[r.ID]))
+			}
+			return shown, err
+		})}, nil
 }
 
 // ending is the effect of taking a reminder off the schedule.
@@ -124,7 +128,10 @@ func (e ending) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 
 // end plans a reminder's ending.
 func (r reminder) end(state, reason string) *tools.Plan {
-	return &tools.Plan{Resource: r.resource(), Steps: []tools.Step{{Effect: ending{r.ID, state, reason}, Locks: r.locks()}}}
+	return &tools.Plan{
+		Resource: r.resource(),
+		Steps:    []tools.Step{{Effect: ending{r.ID, state, reason}, Locks: r.locks()}},
+	}
 }
 
 func cancelReminder(ctx context.Context, env *tools.Env, args cancelReminderArgs) (*tools.Plan, error) {
@@ -138,19 +145,23 @@ func cancelReminder(ctx context.Context, env *tools.Env, args cancelReminderArgs
 		ID string `json:"id"`
 	}{r.ID}
 	plan.Preview = confirm.Preview{
-		Summary: lang.T("Cancel the reminder set for %s", "Cancelar el recordatorio programado para el %s", env.LocalTime(r.Due.Time())),
+		Summary: lang.T("Cancel the reminder set for %s", "Cancelar el recordatorio programado para el %s",
+			env.LocalTime(r.Due.Time())),
 		Details: []confirm.Detail{
 			confirm.Fact("Charge", "Cobro", r.Link), confirm.Fact("Set by", "Programado por", r.Operator),
 			confirm.Quoted("Customer", "Cliente", r.Name), confirm.Quoted("To", "Para", r.Email),
 		},
-		Consequence: lang.T("The email is not sent. The charge stays open.", "El correo no se envía. El cobro sigue pendiente."),
+		Consequence: lang.T("The email is not sent. The charge stays open.",
+			"El correo no se envía. El cobro sigue pendiente."),
 	}
-	tries, err := troubles(ctx, env, r)
+	tries, err := failedTries(ctx, env, r)
 	switch {
 	case r.State != scheduled:
-		plan.Refusal = fault.New(fault.InvalidArguments, "that reminder is no longer scheduled: its state is %s", r.State)
+		plan.Refusal = fault.New(fault.InvalidArguments,
+			"that reminder is no longer scheduled: its state is %s", r.State)
 	case inDoubt(tries[r.ID]):
-		plan.Refusal = fault.New(fault.Blocked, "that reminder may have gone out already, and is not sent again; tilopay_list_messages shows it")
+		plan.Refusal = fault.New(fault.Blocked,
+			"that reminder may have gone out already, and is not sent again; tilopay_list_messages shows it")
 	}
 	return plan, err
 }

@@ -128,7 +128,8 @@ func parseSendAt(text string, now time.Time, zone *time.Location) (time.Time, er
 		case len("2006-01-02 15:04"):
 			local += ":00"
 		}
-		if due, err = time.ParseInLocation(time.DateTime, local, zone); err != nil || len(local) != len(time.DateTime) {
+		due, err = time.ParseInLocation(time.DateTime, local, zone)
+		if err != nil || len(local) != len(time.DateTime) {
 			return invalid("must be a local time written YYYY-MM-DD HH:MM, a date (for 09:00) or RFC 3339")
 		}
 		if due.Format(time.DateTime) != local {

@@ -29,7 +29,8 @@ func cancelConfirmation(ctx context.Context, env *tools.Env, args cancelConfirma
 	}
 	if !slices.ContainsFunc(open, func(a tools.OpenApproval) bool { return a.ID == args.ApprovalID }) {
 		return nil, fault.New(fault.NotFound,
-			"this operator has no open approval %s; tilopay_list_pending_confirmations lists them", lang.Quote(args.ApprovalID))
+			"this operator has no open approval %s; tilopay_list_pending_confirmations lists them",
+			lang.Quote(args.ApprovalID))
 	}
 	return &tools.Plan{
 		Resource: tools.Resource{Kind: "approval", ID: args.ApprovalID},

@@ -43,7 +43,8 @@ func readEndpoint(path string) (tilopay.Endpoint, error) {
 			reads = append(reads, endpoint.Name())
 		}
 	}
-	return tilopay.Endpoint{}, fault.New(fault.InvalidArguments, "%s is not a known read endpoint, so nothing was sent. "+
-		"Put any id or limit in body, and choose among: %s",
+	return tilopay.Endpoint{}, fault.New(fault.InvalidArguments,
+		"%s is not a known read endpoint, so nothing was sent. "+
+			"Put any id or limit in body, and choose among: %s",
 		lang.Quote(path), strings.Join(reads, ", "))
 }

@@ -23,9 +23,12 @@ func deletePaymentLink(ctx context.Context, env *tools.Env, args deletePaymentLi
 		}{state.ID},
 		Preview: confirm.Preview{
 			Summary: lang.T("%s, of %s", "%s, de %s", step.Line, state.Money),
-			Details: append(terms(state.Link), confirm.Fact("Link", "Enlace", state.URL), confirm.Fact("Payments", "Pagos", paymentsSoFar(state))),
-			Consequence: lang.T("No one can pay it any more, wherever it was shared or printed, and no reminder about it is sent. Nothing is refunded. It cannot be undone.",
-				"Nadie podrá pagarlo, dondequiera que se haya compartido o impreso, y no se enviarán sus recordatorios. No se reembolsa nada. No se puede deshacer."),
+			Details: append(terms(state.Link), confirm.Fact("Link", "Enlace", state.URL),
+				confirm.Fact("Payments", "Pagos", paymentsSoFar(state))),
+			Consequence: lang.T("No one can pay it any more, wherever it was shared or printed, "+
+				"and no reminder about it is sent. Nothing is refunded. It cannot be undone.",
+				"Nadie podrá pagarlo, dondequiera que se haya compartido o impreso, "+
+					"y no se enviarán sus recordatorios. No se reembolsa nada. No se puede deshacer."),
 		},
 	}
 	switch {
@@ -35,7 +38,8 @@ func deletePaymentLink(ctx context.Context, env *tools.Env, args deletePaymentLi
 		plan.Preview.Consequence = lang.T("It is the link of the product %s, which can then no longer be bought. %s",
 			"Es el enlace del producto %s, que ya no se podrá comprar. %s", state.Product, plan.Preview.Consequence)
 	case state.Gone:
-		plan.Preview.Consequence = lang.T("Tilopay no longer has this link, so it is only marked as deleted here.", "Tilopay ya no tiene este enlace, así que solo se marca aquí como eliminado.")
+		plan.Preview.Consequence = lang.T("Tilopay no longer has this link, so it is only marked as deleted here.",
+			"Tilopay ya no tiene este enlace, así que solo se marca aquí como eliminado.")
 	}
 	return plan, nil
 }

@@ -23,7 +23,8 @@ const (
 	textMargin           = 40
 )
 
-// drawQR returns a PNG of url with captions beneath it. Each module is a whole number of pixels, so that edges stay sharp.
+// drawQR returns a PNG of url with captions beneath it. Each module is a whole number of pixels, so that
+// edges stay sharp.
 func drawQR(url string, captions ...string) ([]byte, error) {
 	code, err := qr.Encode(url, qr.M, qr.Auto)
 	if err != nil {
@@ -44,7 +45,8 @@ func drawQR(url string, captions ...string) ([]byte, error) {
 	modules := code.Bounds().Dx()
 	scale := pictureWidth / (modules + 2*quietZone)
 	margin := (pictureWidth - modules*scale) / 2
-	picture := image.NewGray(image.Rect(0, 0, pictureWidth, pictureWidth+len(lines)*lineHeight+min(len(lines), 1)*textMargin))
+	picture := image.NewGray(image.Rect(0, 0, pictureWidth,
+		pictureWidth+len(lines)*lineHeight+min(len(lines), 1)*textMargin))
 	draw.Draw(picture, picture.Bounds(), image.White, image.Point{}, draw.Src)
 	for y := range modules {
 		for x := range modules {
@@ -70,7 +72,8 @@ func wrap(face font.Face, text string) (lines []string) {
 		}
 		return r
 	}
-	text = strings.NewReplacer("₡", "CRC ").Replace(text) // The typeface has no colón sign, and a price must not lose its currency.
+	// The typeface has no colón sign, and a price must not lose its currency.
+	text = strings.NewReplacer("₡", "CRC ").Replace(text)
 	rest := []rune(strings.Join(strings.Fields(strings.Map(drawable, text)), " "))
 	for len(rest) > 0 {
 		end := len(rest)
@@ -81,7 +84,8 @@ func wrap(face font.Face, text string) (lines []string) {
 		if space := strings.LastIndexByte(line, ' '); end < len(rest) && rest[end] != ' ' && space > 0 {
 			line = line[:space]
 		}
-		lines, rest = append(lines, line), []rune(strings.TrimSpace(string(rest)[len(line):]))
+		lines = append(lines, line)
+		rest = []rune(strings.TrimSpace(string(rest)[len(line):]))
 	}
 	return lines
 }

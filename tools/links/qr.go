@@ -41,7 +41,8 @@ func paymentLinkQR(ctx context.Context, env *tools.Env, args paymentLinkQRArgs) 
 	}
 	plan := link.plan(lang.T("Make a QR code of a payment link", "Crear un código QR de un enlace de pago"),
 		lang.T("Whoever scans the code pays through that link.", "Quien escanee el código paga por ese enlace."))
-	plan.Result, plan.Preview.Reversible = code, true
+	plan.Result = code
+	plan.Preview.Reversible = true
 	return plan, nil
 }
 
@@ -66,9 +67,11 @@ func panelItem(ctx context.Context, env *tools.Env, id string) (shared, error) {
 	switch {
 	case err != nil:
 	case !found:
-		err = fault.New(fault.NotFound, "there is no product or catalogue item %s; tilopay_catalog_list_items lists them", id)
+		err = fault.New(fault.NotFound,
+			"there is no product or catalogue item %s; tilopay_catalog_list_items lists them", id)
 	case tools.CheckLinkURL(item.URL) != nil:
-		err = fault.New(fault.UnexpectedResponse, "Tilopay gave no payment link for the item %s. Copy it from the panel and give it as link_url", id)
+		err = fault.New(fault.UnexpectedResponse,
+			"Tilopay gave no payment link for the item %s. Copy it from the panel and give it as link_url", id)
 	}
 	return shared{Link: paylink.Link{URL: item.URL, Money: item.Money, Description: item.Name}}, err
 }

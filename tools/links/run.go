@@ -31,7 +31,7 @@ type runResult struct {
 
 // planRun makes a charge for each item, and then the page from which to send them.
 func planRun(ctx context.Context, env *tools.Env, args createChargeArgs) (*tools.Plan, error) {
-	if cmp.Or(args.Client, args.ClientEmail, args.ClientPhone, args.Reference) != "" {
+	if args.Client != "" || args.ClientEmail != "" || args.ClientPhone != "" || args.Reference != "" {
 		return nil, fault.New(fault.InvalidArguments,
 			"with items, give client, client_email, client_phone and reference in each item")
 	}

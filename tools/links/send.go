@@ -27,7 +27,8 @@ type sending struct {
 
 // prepare finds the link and its recipient: the address given, else the named contact, else the charge's own customer.
 func (s sending) prepare(ctx context.Context, env *tools.Env) (link shared, to addressbook.Contact, err error) {
-	if link, err = toShare(ctx, env, s.url); err == nil {
+	link, err = toShare(ctx, env, s.url)
+	if err == nil {
 		err = link.describe(env, s.price, s.description)
 	}
 	if err != nil {
@@ -35,7 +36,8 @@ func (s sending) prepare(ctx context.Context, env *tools.Env) (link shared, to a
 	}
 	switch customer, lookupErr := link.Customer(ctx, env); {
 	case s.to.Phone != "" || s.to.Email != "":
-		if to = s.to; customer.Holds(to) || s.save && customer.Agrees(to) {
+		to = s.to
+		if customer.Holds(to) || s.save && customer.Agrees(to) {
 			to.Name = cmp.Or(to.Name, customer.Name)
 		}
 	case s.to.Name != "":
@@ -203,7 +205,8 @@ func sendByEmail(ctx context.Context, env *tools.Env, args sendPaymentLinkEmailA
 		Warning string `json:"warning,omitempty"`
 	}{to.Email, email.Letter.Subject.In(email.Language), warning}
 	saving, err := asked.saving(ctx, env, to)
-	plan.Steps, plan.Refusal = append([]tools.Step{email.Step()}, saving...), stillPayable(ctx, env, link.Link)
+	plan.Steps = append([]tools.Step{email.Step()}, saving...)
+	plan.Refusal = stillPayable(ctx, env, link.Link)
 	return plan, err
 }
 

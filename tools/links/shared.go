@@ -66,7 +66,7 @@ func (s *shared) describe(env *tools.Env, price money.Money, description string)
 	s.Description = cmp.Or(description, s.Description)
 	if s.ID == "" {
 		s.Money = money.Money{Amount: price.Amount, Currency: cmp.Or(price.Currency, env.Settings.Currency)}
-	} else if cmp.Or(price.Amount, s.Amount) != s.Amount || cmp.Or(price.Currency, s.Currency) != s.Currency {
+	} else if price.Amount != 0 && price.Amount != s.Amount || price.Currency != "" && price.Currency != s.Currency {
 		return fault.New(fault.InvalidArguments,
 			"that link charges %s, which is not the amount and currency given. "+
 				"Leave them out, or make a link for the other amount", s.Money)

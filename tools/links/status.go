@@ -53,7 +53,8 @@ func isTilopayID(text string) bool { return strings.Trim(text, "0123456789") == 
 func readLink(ctx context.Context, env *tools.Env, name string) (paylink.State, error) {
 	link, err := paylink.Get(ctx, env, name)
 	if fault.Is(err, fault.NotFound) && isTilopayID(name) {
-		link, err = paylink.Link{ID: name}, nil
+		link = paylink.Link{ID: name}
+		err = nil
 	}
 	if err != nil {
 		return paylink.State{}, err

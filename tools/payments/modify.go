@@ -40,7 +40,10 @@ func modifyTransaction(ctx context.Context, env *tools.Env, args modifyTransacti
 	}
 	step := plan.Steps[0]
 	plan.Resource = step.Target
-	who := []confirm.Detail{confirm.Fact("Amount", "Monto", step.Money), confirm.Quoted("Customer", "Cliente", step.Party)}
+	who := []confirm.Detail{
+		confirm.Fact("Amount", "Monto", step.Money),
+		confirm.Quoted("Customer", "Cliente", step.Party),
+	}
 	plan.Preview = confirm.Preview{
 		Summary:     step.Line,
 		Details:     append(who, step.Details...),
@@ -148,7 +151,8 @@ func modificationStep(item requested, order ledger.Order, left *balance) (step t
 		if left.Held > 0 {
 			step.Line = lang.T("Release the hold of %s", "Liberar la retención de %s", sum)
 		}
-		left.Held, left.Refundable = 0, 0
+		left.Held = 0
+		left.Refundable = 0
 	}
 	if order.Payments()[0].Test {
 		step.Line = lang.T("%s (test mode)", "%s (modo de prueba)", step.Line)
@@ -162,7 +166,9 @@ func modificationStep(item requested, order ledger.Order, left *balance) (step t
 	return step, refusal
 }
 
-func modificationFacts(env *tools.Env, item requested, payment ledger.Movement, before, after balance) []confirm.Detail {
+func modificationFacts(
+	env *tools.Env, item requested, payment ledger.Movement, before, after balance,
+) []confirm.Detail {
 	in := func(amount money.Amount) money.Money { return money.Money{Amount: amount, Currency: before.Currency} }
 	facts := []confirm.Detail{confirm.Quoted("Card ending", "Tarjeta terminada en", payment.Last)}
 	if before.Other != "" {

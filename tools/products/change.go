@@ -27,9 +27,10 @@ func createItem(ctx context.Context, env *tools.Env, args catalogCreateItemArgs)
 	}
 	plan := &tools.Plan{
 		Preview: confirm.Preview{
-			Summary:     lang.T("Create a product at %s", "Crear un producto a %s", p.Money),
-			Consequence: lang.T("Anyone who has its link can buy it, any number of times.", "Cualquier persona que tenga su enlace podrá comprarlo, cuantas veces quiera."),
-			Reversible:  true,
+			Summary: lang.T("Create a product at %s", "Crear un producto a %s", p.Money),
+			Consequence: lang.T("Anyone who has its link can buy it, any number of times.",
+				"Cualquier persona que tenga su enlace podrá comprarlo, cuantas veces quiera."),
+			Reversible: true,
 		},
 		Resource: tools.Resource{Kind: "product", ID: p.Name, Personal: true},
 		Steps:    []tools.Step{product.OfferStep(env, p, was)},
@@ -45,7 +46,8 @@ func checkName(ctx context.Context, env *tools.Env, p product.Product) error {
 	}
 	other, taken, err := product.Lookup(ctx, env, p.Name)
 	if taken && other.ID != p.ID {
-		return fault.New(fault.InvalidArguments, "the product %s is already called %s, at %s. Change that one with tilopay_catalog_update_item, or choose another name",
+		return fault.New(fault.InvalidArguments, "the product %s is already called %s, at %s. "+
+			"Change that one with tilopay_catalog_update_item, or choose another name",
 			other.ID, lang.Quote(other.Name), other.Money)
 	}
 	return err
@@ -55,7 +57,12 @@ func checkName(ctx context.Context, env *tools.Env, p product.Product) error {
 func showChanges(plan *tools.Plan, before, after product.Product) {
 	for _, edit := range []tools.Edit{
 		{Field: "name", Label: lang.T("Name", "Nombre"), Old: before.Name, New: after.Name},
-		{Field: "description", Label: lang.T("Description", "Descripción"), Old: before.Description, New: after.Description},
+		{
+			Field: "description",
+			Label: lang.T("Description", "Descripción"),
+			Old:   before.Description,
+			New:   after.Description,
+		},
 		{Field: "category", Label: lang.T("Category", "Categoría"), Old: before.Category, New: after.Category},
 		{Field: "brand", Label: lang.T("Brand", "Marca"), Old: before.Brand, New: after.Brand},
 		{Field: "image_url", Label: lang.T("Image", "Imagen"), Old: before.Image, New: after.Image},
@@ -73,9 +80,14 @@ func showChanges(plan *tools.Plan, before, after product.Product) {
 }
 
 func (args catalogUpdateItemArgs) applyTo(p product.Product) product.Product {
-	p.Name, p.Amount, p.Currency = cmp.Or(args.Name, p.Name), cmp.Or(args.Amount, p.Amount), cmp.Or(args.Currency, p.Currency)
-	p.Description, p.Category = *cmp.Or(args.Description, &p.Description), *cmp.Or(args.Category, &p.Category)
-	p.Brand, p.Image, p.SoldOut = *cmp.Or(args.Brand, &p.Brand), *cmp.Or(args.ImageURL, &p.Image), *cmp.Or(args.SoldOut, &p.SoldOut)
+	p.Name = cmp.Or(args.Name, p.Name)
+	p.Amount = cmp.Or(args.Amount, p.Amount)
+	p.Currency = cmp.Or(args.Currency, p.Currency)
+	p.Description = *cmp.Or(args.Description, &p.Description)
+	p.Category = *cmp.Or(args.Category, &p.Category)
+	p.Brand = *cmp.Or(args.Brand, &p.Brand)
+	p.Image = *cmp.Or(args.ImageURL, &p.Image)
+	p.SoldOut = *cmp.Or(args.SoldOut, &p.SoldOut)
 	return p
 }
 
@@ -107,7 +119,8 @@ func updateItem(ctx context.Context, env *tools.Env, args catalogUpdateItemArgs)
 	case args == catalogUpdateItemArgs{ItemID: args.ItemID}:
 		return nil, fault.New(fault.InvalidArguments, "give at least one field to change, such as amount or name")
 	case after.Currency != before.Currency && args.Amount == 0:
-		return nil, fault.New(fault.InvalidArguments, "a new currency needs its amount too, since prices are never converted")
+		return nil, fault.New(fault.InvalidArguments,
+			"a new currency needs its amount too, since prices are never converted")
 	}
 	if err := checkName(ctx, env, after); err != nil {
 		return nil, err
@@ -122,7 +135,8 @@ func updateItem(ctx context.Context, env *tools.Env, args catalogUpdateItemArgs)
 		}
 		// At the same price a working link stays. Any others are left from a change of price that was interrupted.
 		works := func(link paylink.State) bool { return link.ID == before.LinkID && !link.Gone }
-		if relink = after.Money != before.Money || !slices.ContainsFunc(links, works); !relink {
+		relink = after.Money != before.Money || !slices.ContainsFunc(links, works)
+		if !relink {
 			links = slices.DeleteFunc(links, works)
 		}
 	}
@@ -131,19 +145,26 @@ func updateItem(ctx context.Context, env *tools.Env, args catalogUpdateItemArgs)
 		return nil, err
 	}
 	showChanges(plan, before, after)
-	plan.Preview.Summary, plan.Preview.Reversible = lang.T("Change a product's details", "Cambiar los datos de un producto"), len(links) == 0
+	plan.Preview.Summary = lang.T("Change a product's details", "Cambiar los datos de un producto")
+	plan.Preview.Reversible = len(links) == 0
 	plan.Preview.Consequence = lang.T("Its link and its price stay the same.", "Su enlace y su precio siguen iguales.")
-	plan.Steps = []tools.Step{{Effect: edit{after}, Locks: after.Locks(), Line: lang.T("Save the product", "Guardar el producto")}}
+	plan.Steps = []tools.Step{{
+		Effect: edit{after}, Locks: after.Locks(), Line: lang.T("Save the product", "Guardar el producto"),
+	}}
 	if relink {
 		plan.Steps[0] = product.OfferStep(env, after, before.Money)
-		plan.Preview.Summary = lang.T("Change a product's price from %s to %s", "Cambiar el precio de un producto de %s a %s", before.Money, after.Money)
+		plan.Preview.Summary = lang.T("Change a product's price from %s to %s",
+			"Cambiar el precio de un producto de %s a %s", before.Money, after.Money)
 		plan.Preview.Consequence = lang.T("The product gets a new link.", "El producto tendrá un enlace nuevo.")
 	} else if len(links) > 0 {
-		plan.Preview.Summary = lang.T("Delete the link of a product's earlier price", "Eliminar el enlace del precio anterior de un producto")
+		plan.Preview.Summary = lang.T("Delete the link of a product's earlier price",
+			"Eliminar el enlace del precio anterior de un producto")
 	}
 	if len(links) > 0 {
-		plan.Preview.Consequence = lang.T("%s The old link is deleted: wherever it was shared or printed as a QR, it stops working.",
-			"%s El enlace anterior se elimina: dejará de funcionar donde se haya compartido o impreso como QR.", plan.Preview.Consequence)
+		plan.Preview.Consequence = lang.T(
+			"%s The old link is deleted: wherever it was shared or printed as a QR, it stops working.",
+			"%s El enlace anterior se elimina: dejará de funcionar donde se haya compartido o impreso como QR.",
+			plan.Preview.Consequence)
 	}
 	for _, link := range links {
 		plan.Steps = append(plan.Steps, retire(before, link, false))
@@ -174,13 +195,16 @@ func deleteItem(ctx context.Context, env *tools.Env, args catalogDeleteItemArgs)
 	plan, err := planFor(ctx, env, p, "")
 	plan.Preview.Summary = lang.T("Delete a product priced at %s", "Eliminar un producto con precio de %s", p.Money)
 	plan.Preview.Details = append(plan.Preview.Details, confirm.Fact("Link", "Enlace", p.URL))
-	plan.Preview.Consequence = lang.T("Its link stops working, wherever it was shared or printed as a QR. Its sales and orders stay.",
+	plan.Preview.Consequence = lang.T(
+		"Its link stops working, wherever it was shared or printed as a QR. Its sales and orders stay.",
 		"Su enlace dejará de funcionar donde se haya compartido o impreso como QR. Sus ventas y pedidos se conservan.")
 	for i, link := range links {
 		plan.Steps = append(plan.Steps, retire(p, link, i == len(links)-1))
 	}
 	if len(links) == 0 {
-		plan.Steps = []tools.Step{{Effect: removal{p.ID}, Locks: p.Locks(), Match: tools.SameDay("delete product", p.ID)}}
+		plan.Steps = []tools.Step{{
+			Effect: removal{p.ID}, Locks: p.Locks(), Match: tools.SameDay("delete product", p.ID),
+		}}
 	}
 	return plan, err
 }

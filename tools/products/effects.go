@@ -52,7 +52,8 @@ func retire(p product.Product, link paylink.State, withProduct bool) tools.Step 
 		effect.Product = p.ID
 	}
 	step := effect.Step()
-	step.Effect, step.Locks = effect, append(step.Locks, p.Locks()...)
+	step.Effect = effect
+	step.Locks = append(step.Locks, p.Locks()...)
 	return step
 }
 
@@ -75,7 +76,8 @@ func (r retirement) Record(ctx context.Context, tx *tools.Tx, receipt tools.Rece
 	return product.Delete(ctx, tx, r.Product)
 }
 
-// listingLag is how long a payment may take to reach the transaction list. It is generous, since Tilopay's time zone is unsure.
+// listingLag is how long a payment may take to reach the transaction list. It is generous, since Tilopay's
+// time zone is unsure.
 const listingLag = 24 * time.Hour
 
 // liveLinks reads the links that were made for a product and not deleted here, which also keeps their payments.
@@ -87,7 +89,9 @@ func liveLinks(ctx context.Context, env *tools.Env, p product.Product) ([]paylin
 		}
 		for _, payment := range state.With(paylink.CannotTell) {
 			if tilopay.Approved(payment.Code) && env.Now.Sub(payment.Date.Time()) < listingLag {
-				return nil, fault.New(fault.Blocked, "the product has just been bought, and deleting its link now would lose that order: %s", payment.Doubt)
+				return nil, fault.New(fault.Blocked,
+					"the product has just been bought, and deleting its link now would lose that order: %s",
+					payment.Doubt)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package products
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -43,9 +42,12 @@ func writeFeed(ctx context.Context, env *tools.Env, args catalogFeedArgs) (_ *to
 	if err != nil {
 		return nil, err
 	}
-	products = slices.DeleteFunc(products, func(p product.Product) bool { return p.Currency != cmp.Or(args.Currency, p.Currency) })
+	if args.Currency != "" {
+		products = slices.DeleteFunc(products, func(p product.Product) bool { return p.Currency != args.Currency })
+	}
 	if len(products) == 0 {
-		return nil, fault.New(fault.NotFound, "there is no product to put in the feed; make one with tilopay_catalog_create_item. The items of Tilopay's panel are not included")
+		return nil, fault.New(fault.NotFound, "there is no product to put in the feed; "+
+			"make one with tilopay_catalog_create_item. The items of Tilopay's panel are not included")
 	}
 	platform := feed.PlatformNamed(args.Platform)
 	pages := store.Site(products)
@@ -62,11 +64,15 @@ func writeFeed(ctx context.Context, env *tools.Env, args catalogFeedArgs) (_ *to
 	file := export.New("feed-"+string(platform)+"."+platform.Extension(), pages.Feed().Bytes(platform))
 	return &tools.Plan{
 		Preview: confirm.Preview{
-			Summary:     lang.T("Write a feed of %d products for %s", "Crear un archivo de %d productos para %s", len(products), platform),
-			Consequence: lang.T("A file is added to the exports folder. Nothing is sent.", "Se agrega un archivo a la carpeta de exportaciones. No se envía nada."),
-			Reversible:  true,
+			Summary: lang.T("Write a feed of %d products for %s", "Crear un archivo de %d productos para %s",
+				len(products), platform),
+			Consequence: lang.T("A file is added to the exports folder. Nothing is sent.",
+				"Se agrega un archivo a la carpeta de exportaciones. No se envía nada."),
+			Reversible: true,
 		},
-		Resource: tools.Resource{Kind: "feed", ID: string(platform)}, Result: result, Steps: []tools.Step{{Effect: file}},
+		Resource: tools.Resource{Kind: "feed", ID: string(platform)},
+		Result:   result,
+		Steps:    []tools.Step{{Effect: file}},
 	}, nil
 }
 
@@ -81,20 +87,25 @@ func feedWarnings(store shop.Store, stale bool, products []product.Product) (war
 		}
 	}
 	if len(bare) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of %d products have no image_url, and will be turned down until tilopay_catalog_update_item gives them one: %s",
+		warnings = append(warnings, fmt.Sprintf("%d of %d products have no image_url, "+
+			"and will be turned down until tilopay_catalog_update_item gives them one: %s",
 			len(bare), len(products), lang.Clip(strings.Join(bare, ", "), 500)))
 	}
 	if store.Name() == "" && slices.ContainsFunc(products, func(p product.Product) bool { return p.Brand == "" }) {
-		warnings = append(warnings, "Some products have no brand, which Meta and TikTok require. Give them one, or have the owner set business_name, which stands in for it.")
+		warnings = append(warnings, "Some products have no brand, which Meta and TikTok require. "+
+			"Give them one, or have the owner set business_name, which stands in for it.")
 	}
 	if len(currencies) > 1 {
-		warnings = append(warnings, "The prices are in several currencies, and a platform's catalog usually takes one. Give currency to write a feed for each.")
+		warnings = append(warnings, "The prices are in several currencies, and a platform's catalog usually takes "+
+			"one. Give currency to write a feed for each.")
 	}
 	switch {
 	case store.Domain == "":
-		warnings = append(warnings, "The products lead straight to their Tilopay links. Platforms expect pages on a domain of the merchant's own: give a store that has one.")
+		warnings = append(warnings, "The products lead straight to their Tilopay links. "+
+			"Platforms expect pages on a domain of the merchant's own: give a store that has one.")
 	case store.Status != shop.Published || stale:
-		warnings = append(warnings, "The products lead to the store's pages, which are missing or out of date until it is published and uploaded.")
+		warnings = append(warnings, "The products lead to the store's pages, which are missing or out of date until "+
+			"it is published and uploaded.")
 	}
 	return warnings
 }

@@ -56,11 +56,14 @@ func listItems(ctx context.Context, env *tools.Env, args catalogListItemsArgs) (
 	entries, err := env.Tilopay.Catalog(ctx)
 	switch {
 	case err != nil && len(products) == 0:
-		return list, fault.New(fault.From(err).Code, "no product made here fits, and the items of Tilopay's panel could not be read: %v", err)
+		return list, fault.New(fault.From(err).Code,
+			"no product made here fits, and the items of Tilopay's panel could not be read: %v", err)
 	case err != nil:
-		list.Incomplete = "only the products made here are listed; the items of Tilopay's panel could not be read: " + err.Error()
+		list.Incomplete = "only the products made here are listed; the items of Tilopay's panel could not be read: " +
+			err.Error()
 	case len(entries) >= tilopay.CatalogLimit:
-		list.Incomplete = fmt.Sprintf("Tilopay's panel may have more items than the %d that it was asked for", tilopay.CatalogLimit)
+		list.Incomplete = fmt.Sprintf("Tilopay's panel may have more items than the %d that it was asked for",
+			tilopay.CatalogLimit)
 	}
 	words := lang.Words(args.Search)
 	entries = slices.DeleteFunc(entries, func(entry tilopay.Item) bool { return !lang.Mentions(entry.Name, words) })
@@ -130,7 +133,8 @@ func getPanelItem(ctx context.Context, env *tools.Env, id string) (detail itemDe
 		return detail, false, err
 	}
 	items, err := panelItems(ctx, env, entry)
-	return itemDetail{item: items[0], Note: "This is an item of Tilopay's panel. It is changed there, and its sales cannot be told from other payments here."}, true, err
+	return itemDetail{item: items[0], Note: "This is an item of Tilopay's panel. It is changed there, " +
+		"and its sales cannot be told from other payments here."}, true, err
 }
 
 func salesOf(ctx context.Context, env *tools.Env, p product.Product) (*sales, error) {
@@ -144,13 +148,15 @@ func salesOf(ctx context.Context, env *tools.Env, p product.Product) (*sales, er
 			sold.Incomplete = cmp.Or(sold.Incomplete, doubtful.Doubt)
 		}
 		if state.Vanished() {
-			sold.Incomplete = "Tilopay no longer has the product's link, so only the sales seen earlier are counted. Give the product its amount again for a new link"
+			sold.Incomplete = "Tilopay no longer has the product's link, so only the sales seen earlier are " +
+				"counted. Give the product its amount again for a new link"
 		}
 	}
 	for _, payment := range sold.Latest {
 		sold.Gross.Add(payment.Money)
 	}
 	slices.SortStableFunc(sold.Latest, func(a, b paylink.Payment) int { return cmp.Compare(b.Date, a.Date) })
-	sold.Count, sold.Latest = len(sold.Latest), sold.Latest[:min(latestSales, len(sold.Latest))]
+	sold.Count = len(sold.Latest)
+	sold.Latest = sold.Latest[:min(latestSales, len(sold.Latest))]
 	return sold, err
 }

@@ -1,7 +1,6 @@
 package recurring
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,7 +44,9 @@ func getSubscriber(
 	}
 	subscriber, err := onlySubscriber(plans, args.SubscriberID, args.Email)
 	if fault.Is(err, fault.NotFound) {
-		err = cmp.Or(incomplete(coverage), err)
+		if unread := incomplete(coverage); unread != nil {
+			return detail, unread
+		}
 	}
 	if err != nil {
 		return detail, err

@@ -56,7 +56,8 @@ func param(tool *tools.Tool, arg hosted.Arg) tools.Param {
 		isScalar := p.Type == tools.String || p.Type == tools.Int || p.Type == tools.Number
 		if isScalar && (ours.Type == tools.ID || ours.Type == tools.Money) {
 			p.Type = ours.Type
-			p.Min, p.Max = 0, 0
+			p.Min = 0
+			p.Max = 0
 		}
 	}
 	switch arg.Role {

@@ -155,7 +155,11 @@ func analysisNote(projects, lengthsDiffer bool) string {
 const flat percentage = 5_00
 
 func (s *stretches) compare(current, previous clock.Span) comparison {
-	c := comparison{Current: s.current.figures(current), Previous: s.previous.figures(previous), Trend: "insufficient_sample"}
+	c := comparison{
+		Current:  s.current.figures(current),
+		Previous: s.previous.figures(previous),
+		Trend:    "insufficient_sample",
+	}
 	c.Change = change{
 		Gross:        percent(c.Current.Gross-c.Previous.Gross, c.Previous.Gross),
 		DailyAverage: percent(c.Current.DailyAverage-c.Previous.DailyAverage, c.Previous.DailyAverage),
@@ -212,6 +216,10 @@ func best(sums []sum) int {
 }
 
 func project(s *stretches, left time.Duration) *projection {
-	recent, soFar := s.recent.sales.Amount, s.month.sales.Amount
-	return &projection{true, soFar + recent.Scale(int64(left/time.Second), recentDays*secondsPerDay), soFar, recent.Scale(1, recentDays)}
+	recent := s.recent.sales.Amount
+	soFar := s.month.sales.Amount
+	return &projection{
+		true, soFar + recent.Scale(int64(left/time.Second), recentDays*secondsPerDay), soFar,
+		recent.Scale(1, recentDays),
+	}
 }

@@ -143,8 +143,10 @@ func (r *reconciliation) checkBridge(currency string, b *bridge) {
 	}
 	rounding := money.Amount(r.standings.of(currency).figures)
 	if b.Unexplained != nil && max(*b.Unexplained, -*b.Unexplained) > rounding {
-		text := lang.T("By the bridge Tilopay owed %s at the end, but later settlements and unsettled movements make %s.",
-			"Según el puente, Tilopay debía %s al final, pero las liquidaciones posteriores y lo no liquidado suman %s.",
+		text := lang.T(
+			"By the bridge Tilopay owed %s at the end, but later settlements and unsettled movements make %s.",
+			"Según el puente, Tilopay debía %s al final, pero las liquidaciones posteriores y lo no "+
+				"liquidado suman %s.",
 			*b.End, *b.End-*b.Unexplained)
 		r.find(finding{Kind: "balance_differs", Currency: currency, text: text}, *b.Unexplained)
 	}
@@ -157,9 +159,10 @@ func (r *reconciliation) findStandings(ctx context.Context, env *tools.Env, foun
 	for i := range r.settlements {
 		s := &r.settlements[i]
 		if s.Date.IsZero() || s.Currency == "" {
-			r.gaps = append(r.gaps, lang.T("The settlement %s lacks its date or currency, so what Tilopay owed is unknown.",
-				"A la liquidación %s le falta la fecha o la moneda, así que se desconoce lo que Tilopay debía.",
-				lang.Quote(s.ID)))
+			r.gaps = append(r.gaps,
+				lang.T("The settlement %s lacks its date or currency, so what Tilopay owed is unknown.",
+					"A la liquidación %s le falta la fecha o la moneda, así que se desconoce lo que Tilopay debía.",
+					lang.Quote(s.ID)))
 			return
 		}
 		standings.of(s.Currency).addSettlement(s, span)

@@ -49,7 +49,7 @@ const (
 func salesChart(ctx context.Context, env *tools.Env, args salesChartArgs) (answer chartAnswer, err error) {
 	tallies := perCurrency[tally]{}
 	answer.TestRows, err = env.Scan(ctx, env.Period.Span, func(m ledger.Movement) {
-		if m.Kind.IsRevenue() && cmp.Or(args.Currency, m.Currency) == m.Currency {
+		if m.Kind.IsRevenue() && (args.Currency == "" || args.Currency == m.Currency) {
 			tallies.of(m.Currency).add(&m, env.Settings.Zone)
 		}
 	})
@@ -61,7 +61,8 @@ func salesChart(ctx context.Context, env *tools.Env, args salesChartArgs) (answe
 		answer.Note = "There were no sales in this period."
 	}
 	days := slices.Collect(daysOf(env.Period.Span))
-	if answer.By = args.By; args.By == "day" && len(days) > mostDays {
+	answer.By = args.By
+	if args.By == "day" && len(days) > mostDays {
 		answer.By = "week"
 	}
 	answer.Currencies = convert(tallies, func(t *tally) series {
@@ -71,14 +72,16 @@ func salesChart(ctx context.Context, env *tools.Env, args salesChartArgs) (answe
 	busiest := tallies.codes()
 	slices.SortStableFunc(busiest, func(a, b string) int { return tallies[b].sales.Count - tallies[a].sales.Count })
 	if len(busiest) > mostPanels {
-		busiest, answer.Note = busiest[:mostPanels], "The picture has the four busiest currencies; pass currency for another."
+		busiest = busiest[:mostPanels]
+		answer.Note = "The picture has the four busiest currencies; pass currency for another."
 	}
 	in := language(env, args.Language)
 	picture := chart.Picture{
 		Title:    chartTitle(answer.By).In(in),
 		Subtitle: lang.Clip(lang.OneLine(businessName(env)), 50) + "  ·  " + spanLabel(env.Period.Span).In(in),
-		Footer:   lang.T("Captured sales, before refunds and deductions. Time zone: %s.", "Ventas cobradas, antes de reembolsos y deducciones. Zona horaria: %s.", env.Settings.Zone).In(in),
-		Axis:     func(amount money.Amount) string { return strings.TrimSuffix(grouped(amount).In(in), ".00") },
+		Footer: lang.T("Captured sales, before refunds and deductions. Time zone: %s.",
+			"Ventas cobradas, antes de reembolsos y deducciones. Zona horaria: %s.", env.Settings.Zone).In(in),
+		Axis: func(amount money.Amount) string { return strings.TrimSuffix(grouped(amount).In(in), ".00") },
 	}
 	if env.Period.IncludeTest {
 		picture.Footer += lang.T(" Includes test payments.", " Incluye pagos de prueba.").In(in)
@@ -93,7 +96,8 @@ func salesChart(ctx context.Context, env *tools.Env, args salesChartArgs) (answe
 func panel(currency string, s series, in lang.Language) chart.Panel {
 	p := chart.Panel{
 		Heading: currency + " " + grouped(s.Gross).In(in),
-		Detail:  lang.T("Sales: %d  ·  Average: %s", "Ventas: %d  ·  Promedio: %s", s.Sales, grouped(sum{s.Sales, s.Gross}.average())).In(in),
+		Detail: lang.T("Sales: %d  ·  Average: %s", "Ventas: %d  ·  Promedio: %s", s.Sales, grouped(sum{s.Sales,
+			s.Gross}.average())).In(in),
 	}
 	for _, b := range s.Bars {
 		p.Bars = append(p.Bars, chart.Bar{Label: b.label.In(in), Amount: b.Amount})
@@ -133,7 +137,8 @@ func (t *tally) bars(by string, days []civilDay) (bars []bar) {
 			bars = append(bars, bar{Key: date.Format(time.DateOnly), label: label})
 		}
 		last := &bars[len(bars)-1]
-		last.Count, last.Amount = last.Count+t.byDay[day].Count, last.Amount+t.byDay[day].Amount
+		last.Count += t.byDay[day].Count
+		last.Amount += t.byDay[day].Amount
 	}
 	return bars
 }

@@ -56,7 +56,8 @@ func storedClose(ctx context.Context, db database.Reader, day string) (dayClose,
 }
 
 func closeDay(ctx context.Context, env *tools.Env, midnight time.Time) (dayClose, error) {
-	span, tallies := clock.Span{Start: midnight, End: clock.AddDays(midnight, 1)}, perCurrency[tally]{}
+	span := clock.Span{Start: midnight, End: clock.AddDays(midnight, 1)}
+	tallies := perCurrency[tally]{}
 	seen, err := scanWithFees(ctx, env, span, ledger.Most, into(tallies, env.Settings.Zone))
 	if err != nil {
 		return dayClose{}, err

@@ -56,7 +56,8 @@ type conceptReport struct {
 func (c *concepts) report() *conceptReport {
 	joined := map[string]conceptSum{}
 	for _, spelling := range slices.Sorted(maps.Keys(c.known)) {
-		key, part := lang.Fold(spelling), c.known[spelling]
+		key := lang.Fold(spelling)
+		part := c.known[spelling]
 		total := joined[key]
 		total.Concept = cmp.Or(total.Concept, spelling)
 		total.join(part.sum)

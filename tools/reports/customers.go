@@ -29,7 +29,8 @@ type clientele struct {
 // add counts a sale or a return.
 func (c *clientele) add(m *ledger.Movement) {
 	if m.Kind.IsRevenue() {
-		if c.sales.add(m.Amount); m.Email == "" {
+		c.sales.add(m.Amount)
+		if m.Email == "" {
 			c.anonymous.add(m.Amount)
 		}
 	}
@@ -46,7 +47,10 @@ func (c *clientele) add(m *ledger.Movement) {
 	}
 	if m.Kind.IsReturn() {
 		who.returns.add(m.Amount)
-	} else if who.sales.add(m.Amount); m.Date.After(who.last) {
+		return
+	}
+	who.sales.add(m.Amount)
+	if m.Date.After(who.last) {
 		who.last = m.Date
 	}
 }
@@ -73,12 +77,19 @@ func (c *clientele) rank(byPayments bool) ([]*topCustomer, concentration) {
 		}
 		return percent(gross, c.sales.Amount)
 	}
-	whole := concentration{Customers: len(ranked), Gross: c.sales.Amount, Top3: top(3), Top10: top(10), WithoutEmail: c.anonymous}
+	whole := concentration{
+		Customers:    len(ranked),
+		Gross:        c.sales.Amount,
+		Top3:         top(3),
+		Top10:        top(10),
+		WithoutEmail: c.anonymous,
+	}
 	if byPayments {
 		slices.SortStableFunc(ranked, func(a, b *topCustomer) int { return b.sales.Count - a.sales.Count })
 	}
 	for i, who := range ranked {
-		if who.rank = i + 1; who.sales.Count > 1 {
+		who.rank = i + 1
+		if who.sales.Count > 1 {
 			whole.Repeat++
 		}
 	}
@@ -123,7 +134,9 @@ func topCustomers(ctx context.Context, env *tools.Env, args topCustomersArgs) (r
 		all = append(all, ranked...)
 		return whole
 	})
-	slices.SortFunc(all, func(a, b *topCustomer) int { return cmp.Or(a.rank-b.rank, cmp.Compare(a.currency, b.currency)) })
+	slices.SortFunc(all, func(a, b *topCustomer) int {
+		return cmp.Or(a.rank-b.rank, cmp.Compare(a.currency, b.currency))
+	})
 	customers := tools.Map(tools.ListOf(all), func(who *topCustomer) rankedCustomer {
 		return rankedCustomer{
 			Rank:        who.rank,

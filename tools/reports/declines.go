@@ -36,15 +36,19 @@ type purchase struct {
 
 // purchases groups the span's failed attempts, by order or by buyer. The movements are oldest first.
 func purchases(movements iter.Seq[*ledger.Movement], span clock.Span) (all []*purchase) {
-	byOrder, byBuyer, paidOrders := map[string]*purchase{}, map[buyer]*purchase{}, map[string]bool{}
+	byOrder := map[string]*purchase{}
+	byBuyer := map[buyer]*purchase{}
+	paidOrders := map[string]bool{}
 	for m := range movements {
 		found := byOrder[m.Filed]
-		if recent := byBuyer[buyerOf(m)]; found == nil && recent != nil && !recent.paid && m.Date.Sub(recent.last.Date) <= recoveryTime {
+		recent := byBuyer[buyerOf(m)]
+		if found == nil && recent != nil && !recent.paid && m.Date.Sub(recent.last.Date) <= recoveryTime {
 			found = recent
 		}
 		switch {
 		case m.Kind.IsPayment():
-			if paidOrders[m.Filed] = m.Filed != ""; found != nil {
+			paidOrders[m.Filed] = m.Filed != ""
+			if found != nil {
 				found.paid = true
 			}
 		case m.Kind.IsFailure() && span.Contains(m.Date):
@@ -52,7 +56,8 @@ func purchases(movements iter.Seq[*ledger.Movement], span clock.Span) (all []*pu
 				found = &purchase{paid: paidOrders[m.Filed]}
 				all = append(all, found)
 			}
-			found.last, found.attempts = m, found.attempts+1
+			found.last = m
+			found.attempts++
 			if m.Filed != "" {
 				byOrder[m.Filed] = found
 			}
@@ -103,14 +108,15 @@ type declineAnswer struct {
 func declineReport(ctx context.Context, env *tools.Env, _ declineReportArgs) (declineAnswer, error) {
 	var rows collector
 	tallies := perCurrency[tally]{}
-	seen, err := scanAround(ctx, env, clock.Span{Start: env.Period.Start, End: env.Period.End.Add(recoveryTime)}, func(m ledger.Movement) {
-		if env.Period.Contains(m.Date) {
-			tallies.of(m.Currency).add(&m, env.Settings.Zone)
-		}
-		if m.Kind.IsPayment() || m.Kind.IsFailure() {
-			rows.add(m)
-		}
-	})
+	seen, err := scanAround(ctx, env, clock.Span{Start: env.Period.Start, End: env.Period.End.Add(recoveryTime)},
+		func(m ledger.Movement) {
+			if env.Period.Contains(m.Date) {
+				tallies.of(m.Currency).add(&m, env.Settings.Zone)
+			}
+			if m.Kind.IsPayment() || m.Kind.IsFailure() {
+				rows.add(m)
+			}
+		})
 	movements, err := rows.sorted(err)
 	if err != nil {
 		return declineAnswer{}, err
@@ -119,23 +125,30 @@ func declineReport(ctx context.Context, env *tools.Env, _ declineReportArgs) (de
 	if err != nil {
 		return declineAnswer{}, err
 	}
-	currencies := perCurrency[currencyDeclines](convert(tallies, func(t *tally) *currencyDeclines { return declinesOf(env, t) }))
+	currencies := perCurrency[currencyDeclines](convert(tallies, func(t *tally) *currencyDeclines {
+		return declinesOf(env, t)
+	}))
 	var unpaid []*purchase
 	for _, p := range purchases(movements.All(), env.Period.Span) {
-		if totals := currencies.of(p.last.Currency); p.paid {
+		totals := currencies.of(p.last.Currency)
+		if p.paid {
 			totals.Recovered.add(p.last.Amount)
 		} else {
 			totals.ToRecover.add(p.last.Amount)
 			unpaid = append(unpaid, p)
 		}
 	}
-	slices.SortStableFunc(unpaid, func(a, b *purchase) int { return cmp.Compare(b.last.Date.Unix(), a.last.Date.Unix()) })
+	slices.SortStableFunc(unpaid, func(a, b *purchase) int {
+		return cmp.Compare(b.last.Date.Unix(), a.last.Date.Unix())
+	})
 	return declineAnswer{
 		report: report[*currencyDeclines]{currencies, seen},
-		Note: "declined and abandoned count attempts; recovered and to_recover count purchases. Payments up to 7 days after the period were checked. " +
+		Note: "declined and abandoned count attempts; recovered and to_recover count purchases. " +
+			"Payments up to 7 days after the period were checked. " +
 			"A customer may have paid in some other way.",
 		Unpaid: tools.Map(tools.ListOf(unpaid), func(p *purchase) unpaidPurchase {
-			m, reason := p.last, reasonOf(p.last)
+			m := p.last
+			reason := reasonOf(p.last)
 			return unpaidPurchase{
 				labels.Of(m), m.Email, m.Money(), m.Order, p.attempts,
 				env.LocalTime(m.Date), m.Code, reason, decline.Of(reason).Retry,
@@ -145,10 +158,20 @@ func declineReport(ctx context.Context, env *tools.Env, _ declineReportArgs) (de
 }
 
 func declinesOf(env *tools.Env, t *tally) *currencyDeclines {
-	d := &currencyDeclines{Approved: t.sales.Count, ApprovalRate: t.approvalRate(), Declined: t.declines, Abandoned: t.abandoned, Reasons: []explainedReason{}}
+	d := &currencyDeclines{
+		Approved:     t.sales.Count,
+		ApprovalRate: t.approvalRate(),
+		Declined:     t.declines,
+		Abandoned:    t.abandoned,
+		Reasons:      []explainedReason{},
+	}
 	for _, reason := range t.declineReasons() {
-		why, language := decline.Of(reason.Reason), env.Settings.Language
-		d.Reasons = append(d.Reasons, explainedReason{reason, percent(reason.Count, t.declines.Count), why.Meaning.In(language), why.Retry, why.Advice.In(language)})
+		why := decline.Of(reason.Reason)
+		language := env.Settings.Language
+		d.Reasons = append(d.Reasons, explainedReason{
+			reason, percent(reason.Count, t.declines.Count), why.Meaning.In(language), why.Retry,
+			why.Advice.In(language),
+		})
 	}
 	return d
 }

@@ -56,13 +56,15 @@ func exportTransactions(ctx context.Context, env *tools.Env, args exportTransact
 
 // exportPlan writes a file named for its subject, the commerce and the period.
 func exportPlan(env *tools.Env, subject, extension string, data []byte, result any) *tools.Plan {
-	first, last := env.Period.Start.Format(time.DateOnly), env.Period.End.Add(-time.Second).Format(time.DateOnly)
+	first := env.Period.Start.Format(time.DateOnly)
+	last := env.Period.End.Add(-time.Second).Format(time.DateOnly)
 	name := fmt.Sprintf("%s_%s_%s_%s.%s", subject, env.Commerce, first, last, extension)
 	return &tools.Plan{
 		Preview: confirm.Preview{
-			Summary:     lang.T("Write the file %s", "Crear el archivo %s", name),
-			Consequence: lang.T("A new file with customers' emails is left in the exports folder.", "Queda un archivo nuevo, con correos de clientes, en la carpeta de exportaciones."),
-			Reversible:  true,
+			Summary: lang.T("Write the file %s", "Crear el archivo %s", name),
+			Consequence: lang.T("A new file with customers' emails is left in the exports folder.",
+				"Queda un archivo nuevo, con correos de clientes, en la carpeta de exportaciones."),
+			Reversible: true,
 		},
 		Resource: tools.Resource{Kind: "export", ID: first + "_" + last},
 		Steps:    []tools.Step{{Effect: export.New(name, data)}},

@@ -30,7 +30,8 @@ type currencyFees struct {
 }
 
 func (t *tally) feeReport() currencyFees {
-	covered, fees := t.saleFees.covered, t.saleFees.fees
+	covered := t.saleFees.covered
+	fees := t.saleFees.fees
 	report := currencyFees{
 		Sales: t.sales.Count, Gross: t.sales.Amount, SalesCovered: covered.Count, GrossCovered: covered.Amount,
 		RefundCosts: t.refundCosts(), Net: t.net(),
@@ -39,7 +40,9 @@ func (t *tally) feeReport() currencyFees {
 		return &share{amount, percent(amount, covered.Amount), sum{covered.Count, amount}.average()}
 	}
 	if covered.Count > 0 {
-		report.Cost, report.Withheld, report.Deductions = shareOf(fees.Tilopay()), shareOf(fees.Withheld()), &fees
+		report.Cost = shareOf(fees.Tilopay())
+		report.Withheld = shareOf(fees.Withheld())
+		report.Deductions = &fees
 	}
 	return report
 }

@@ -113,18 +113,24 @@ func summarySheet(
 	for range max(2, len(f.currencies)) {
 		columns = append(columns, sheet.Column{Width: 20})
 	}
-	return sheet.Table{Name: lang.T("Summary", "Resumen").In(in), Plain: true, Columns: columns, Len: len(f.rows), Cell: func(row, column int) any {
-		if column >= len(f.rows[row]) {
-			return nil
-		}
-		return f.rows[row][column]
-	}}
+	return sheet.Table{Name: lang.T("Summary", "Resumen").In(in),
+		Plain:   true,
+		Columns: columns,
+		Len:     len(f.rows),
+		Cell: func(row, column int) any {
+			if column >= len(f.rows[row]) {
+				return nil
+			}
+			return f.rows[row][column]
+		}}
 }
 
 func (f *front) earnings(s sheets) {
 	f.heading(lang.T("Sales", "Ventas"))
-	f.line(sheet.Normal, lang.T("Number of sales", "Cantidad de ventas"), f.count(s.sales, ""), func(_ string, t *tally) any { return t.sales.Count })
-	gross := f.line(sheet.Total, lang.T("Gross sales", "Ventas brutas"), f.sum(s.sales, amountColumn, ""), func(_ string, t *tally) any { return t.sales.Amount })
+	f.line(sheet.Normal, lang.T("Number of sales", "Cantidad de ventas"), f.count(s.sales, ""),
+		func(_ string, t *tally) any { return t.sales.Count })
+	gross := f.line(sheet.Total, lang.T("Gross sales", "Ventas brutas"), f.sum(s.sales, amountColumn, ""),
+		func(_ string, t *tally) any { return t.sales.Amount })
 	deducted := func(of func(tilopay.Fees) money.Amount) func(string, *tally) any {
 		return func(_ string, t *tally) any {
 			if t.net() == nil {
@@ -136,19 +142,25 @@ func (f *front) earnings(s sheets) {
 	subtotal := func(label lang.Text, from, to int, of func(tilopay.Fees) money.Amount) int {
 		var rows []int
 		for i, d := range deductions()[from:to] {
-			rows = append(rows, f.line(sheet.Normal, d.title, f.sum(s.sales, firstFeeColumn+from+i, ""), deducted(d.of)))
+			rows = append(rows,
+				f.line(sheet.Normal, d.title, f.sum(s.sales, firstFeeColumn+from+i, ""), deducted(d.of)))
 		}
 		return f.line(sheet.Total, label, join("+", rows...), deducted(of))
 	}
 	cost := subtotal(lang.T("Less: Tilopay's cost", "Menos: costo de Tilopay"), 0, 4, tilopay.Fees.Tilopay)
 	tax := subtotal(lang.T("Less: tax withheld", "Menos: impuestos retenidos"), 4, 6, tilopay.Fees.Withheld)
-	net := f.line(sheet.Total, lang.T("Net to be settled, before refunds", "Neto a liquidar, antes de reembolsos"), join("-", gross, cost, tax), func(_ string, t *tally) any { return t.net() })
+	net := f.line(sheet.Total, lang.T("Net to be settled, before refunds", "Neto a liquidar, antes de reembolsos"),
+		join("-", gross, cost, tax), func(_ string, t *tally) any { return t.net() })
 
 	f.heading(lang.T("Refunds and reversals", "Reembolsos y reversiones"))
-	f.line(sheet.Normal, lang.T("Number of refunds", "Cantidad de reembolsos"), f.count(s.refunds, ""), func(_ string, t *tally) any { return t.returns.Count })
-	returned := f.line(sheet.Normal, lang.T("Less: amount returned", "Menos: monto devuelto"), f.sum(s.refunds, amountColumn, ""), func(_ string, t *tally) any { return t.returns.Amount })
-	costs := f.line(sheet.Normal, lang.T("Less: cost of refunds", "Menos: costo de los reembolsos"), f.sum(s.refunds, totalFeeColumn, ""), func(_ string, t *tally) any { return t.refundCosts() })
-	f.line(sheet.Total, lang.T("Net after refunds", "Neto después de reembolsos"), join("-", net, returned, costs), func(_ string, t *tally) any { return t.netAfterRefunds() })
+	f.line(sheet.Normal, lang.T("Number of refunds", "Cantidad de reembolsos"), f.count(s.refunds, ""),
+		func(_ string, t *tally) any { return t.returns.Count })
+	returned := f.line(sheet.Normal, lang.T("Less: amount returned", "Menos: monto devuelto"),
+		f.sum(s.refunds, amountColumn, ""), func(_ string, t *tally) any { return t.returns.Amount })
+	costs := f.line(sheet.Normal, lang.T("Less: cost of refunds", "Menos: costo de los reembolsos"),
+		f.sum(s.refunds, totalFeeColumn, ""), func(_ string, t *tally) any { return t.refundCosts() })
+	f.line(sheet.Total, lang.T("Net after refunds", "Neto después de reembolsos"), join("-", net, returned, costs),
+		func(_ string, t *tally) any { return t.netAfterRefunds() })
 }
 
 // leftOut lists what is in neither net.

@@ -13,7 +13,8 @@ import (
 
 // weekdayLabel names the nth day from Monday.
 func weekdayLabel(n int) lang.Text {
-	return lang.T(time.Weekday((n+1)%7).String(), strings.Fields("lunes martes miércoles jueves viernes sábado domingo")[n])
+	return lang.T(time.Weekday((n+1)%7).String(),
+		strings.Fields("lunes martes miércoles jueves viernes sábado domingo")[n])
 }
 
 // weekdayName is how results spell it.
@@ -34,7 +35,8 @@ func spanLabel(span clock.Span) lang.Text {
 	return lang.T("%s to %s", "%s al %s", first, last)
 }
 
-// grouped writes an amount for people. Spanish groups with spaces, since a comma is the decimal mark in only some of its countries.
+// grouped writes an amount for people. Spanish groups with spaces, since a comma is the decimal mark in only
+// some of its countries.
 func grouped(amount money.Amount) lang.Text {
 	return lang.Text{EN: amount.Grouped(",", "."), ES: amount.Grouped(" ", ".")}
 }

@@ -20,14 +20,16 @@ func mailClose(ctx context.Context, env *tools.Env, midnight time.Time) (*tools.
 	if err != nil {
 		return nil, err
 	}
-	letter, stores := closed.letter(), []tools.Step{{Effect: closed}}
+	letter := closed.letter()
+	stores := []tools.Step{{Effect: closed}}
 	// Sales made after an evening's close would otherwise be in no email.
 	dayBefore := clock.AddDays(midnight, -1)
 	earlier, found, err := storedClose(ctx, env.DB, dayBefore.Format(time.DateOnly))
 	if err == nil && found && !earlier.Final {
 		var whole dayClose
 		whole, err = closeDay(ctx, env, dayBefore)
-		if stores = append(stores, tools.Step{Effect: whole}); !whole.sameMoney(earlier) {
+		stores = append(stores, tools.Step{Effect: whole})
+		if !whole.sameMoney(earlier) {
 			letter.Paragraphs = append(letter.Paragraphs,
 				lang.T("There was more activity on %s after its close. Its full figures follow this day's.",
 					"El %s hubo más movimientos después del cierre. "+

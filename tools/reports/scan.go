@@ -40,7 +40,8 @@ func feeNote(ctx context.Context, env *tools.Env, coverage ledger.Coverage, effo
 	case coverage.Pending > 0 && env.Ledger.IsFilled():
 		minutes := coverage.ReadyIn/60 + 1
 		note := fmt.Sprintf(pending+"They are fetched in the background while this server runs: "+
-			"the net should be ready in about %d min, and asking sooner does not speed it up.", coverage.Pending, minutes)
+			"the net should be ready in about %d min, and asking sooner does not speed it up.",
+			coverage.Pending, minutes)
 		if !env.Hosted.Has(ctx, hosted.ListTransactions) {
 			note += " With `tilopay-mcp connect`, which the owner runs once, it takes seconds."
 		}
@@ -49,13 +50,16 @@ func feeNote(ctx context.Context, env *tools.Env, coverage ledger.Coverage, effo
 		return fmt.Sprintf(pending+"`tilopay-mcp run-due` or a running server fetches them, "+
 			"and so does each call of tilopay_fee_report.", coverage.Pending)
 	case coverage.Unavailable > 0:
-		return fmt.Sprintf("Tilopay gives no deductions for %d movements. They are unknown, not zero.", coverage.Unavailable)
+		return fmt.Sprintf("Tilopay gives no deductions for %d movements. They are unknown, not zero.",
+			coverage.Unavailable)
 	}
 	return ""
 }
 
 // scanAround visits a span that reaches beyond the period, and counts only the period's own test rows.
-func scanAround(ctx context.Context, env *tools.Env, span clock.Span, visit func(ledger.Movement)) (seen scanned, err error) {
+func scanAround(
+	ctx context.Context, env *tools.Env, span clock.Span, visit func(ledger.Movement),
+) (seen scanned, err error) {
 	err = env.ScanWithTests(ctx, span, func(m ledger.Movement) {
 		if !m.Test || env.Period.IncludeTest {
 			visit(m)

@@ -48,7 +48,8 @@ func (s schedule) Needs() tools.Needs {
 func (s schedule) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 	err := tx.Exec(ctx, "DELETE FROM close_schedules")
 	if err == nil && s.Time != "" {
-		err = tx.Exec(ctx, "INSERT INTO close_schedules VALUES (?, ?, ?, ?, ?, '')", tx.Commerce, tx.Operator.Name, s.Time, s.Days, clock.At(tx.Now))
+		err = tx.Exec(ctx, "INSERT INTO close_schedules VALUES (?, ?, ?, ?, ?, '')",
+			tx.Commerce, tx.Operator.Name, s.Time, s.Days, clock.At(tx.Now))
 	}
 	if err != nil {
 		return nil, err
@@ -88,7 +89,8 @@ func (s schedule) state(caller tools.Caller) scheduleState {
 	state := scheduleState{Time: s.Time, Days: s.Days.V, Stopped: s.Stopped}
 	coming := s.moments(caller.Now, caller.Settings.Zone, 0, 7)
 	if at := slices.IndexFunc(coming, caller.Now.Before); at >= 0 {
-		state.Scheduled, state.Next = true, caller.LocalTime(coming[at])
+		state.Scheduled = true
+		state.Next = caller.LocalTime(coming[at])
 	}
 	return state
 }
@@ -96,13 +98,15 @@ func (s schedule) state(caller tools.Caller) scheduleState {
 func setSchedule(ctx context.Context, env *tools.Env, args cashCloseArgs) (*tools.Plan, error) {
 	at, err := time.Parse(timeOfDay, args.Time)
 	if err != nil {
-		return nil, fault.New(fault.InvalidArguments, "the action set needs time: a local time on the 24-hour clock, such as 21:30")
+		return nil, fault.New(fault.InvalidArguments,
+			"the action set needs time: a local time on the 24-hour clock, such as 21:30")
 	}
 	s := schedule{Time: at.Format(timeOfDay)}
 	var days lang.Text
 	for n := range 7 {
 		if name := weekdayName(n)[:3]; len(args.Days) == 0 || slices.Contains(args.Days, name) {
-			if s.Days.V = append(s.Days.V, name); days.EN == "" {
+			s.Days.V = append(s.Days.V, name)
+			if days.EN == "" {
 				days = weekdayLabel(n)
 			} else {
 				days = lang.T("%s, %s", "%s, %s", days, weekdayLabel(n))
@@ -116,16 +120,21 @@ func setSchedule(ctx context.Context, env *tools.Env, args cashCloseArgs) (*tool
 	current, err := scheduleOf(ctx, env.DB)
 	return &tools.Plan{
 		Preview: confirm.Preview{
-			Summary: lang.T("Email the cash close to the owner at %s (%s)", "Enviar el cierre de caja por correo al propietario a las %s (%s)", s.Time, env.Settings.Zone),
+			Summary: lang.T("Email the cash close to the owner at %s (%s)",
+				"Enviar el cierre de caja por correo al propietario a las %s (%s)", s.Time, env.Settings.Zone),
 			Details: []confirm.Detail{
 				confirm.Fact("Days", "Días", days), confirm.Fact("It covers", "Abarca", covers),
 				confirm.Fact("Replaces the close at", "Reemplaza el cierre de las", current.Time),
 			},
-			Consequence: lang.T("It is sent until it is turned off, as long as this program is in use or `tilopay-mcp run-due` is scheduled.",
-				"Se enviará hasta que usted lo desactive, mientras este programa esté en uso o `tilopay-mcp run-due` esté programado."),
+			Consequence: lang.T("It is sent until it is turned off, as long as this program is in use or "+
+				"`tilopay-mcp run-due` is scheduled.",
+				"Se enviará hasta que usted lo desactive, mientras este programa esté en uso o "+
+					"`tilopay-mcp run-due` esté programado."),
 			Reversible: true,
 		},
-		Resource: tools.Resource{Kind: "close_schedule"}, Steps: []tools.Step{{Effect: s}}, Refusal: message.RequireMail(ctx, env),
+		Resource: tools.Resource{Kind: "close_schedule"},
+		Steps:    []tools.Step{{Effect: s}},
+		Refusal:  message.RequireMail(ctx, env),
 	}, err
 }
 
@@ -152,7 +161,9 @@ func dueCloses(ctx context.Context, env *tools.Env) (jobs []tools.Job, err error
 		}
 		jobs = append(jobs, tools.Job{
 			Key: "cash-close/" + midnight.Format(time.DateOnly), Operator: s.Operator, Tool: cashCloseArgs{}.Tool(),
-			Plan: func(ctx context.Context, env *tools.Env) (*tools.Plan, error) { return mailClose(ctx, env, midnight) },
+			Plan: func(ctx context.Context, env *tools.Env) (*tools.Plan, error) {
+				return mailClose(ctx, env, midnight)
+			},
 			Drop: func(ctx context.Context, tx *tools.Tx, reason string) error {
 				return tx.Exec(ctx, "UPDATE close_schedules SET stopped = ? WHERE since = ?", reason, s.Since)
 			},

@@ -70,9 +70,13 @@ func (t *tally) totals() totals {
 		AverageTicket: t.sales.average(), ApprovalRate: t.approvalRate(),
 		Apart: apart{t.holds, t.captures, t.releases, t.rejected, t.pending, t.splits, t.lateCaptures, t.others},
 	}
-	all.Payments.Approved, all.Payments.Declined = t.sales.Count, t.declines.Count
-	all.Payments.Abandoned, all.Payments.Refunds = t.abandoned.Count, t.returns.Count
-	if fees, covered := t.saleFees.fees, t.saleFees.covered; all.Net != nil {
+	all.Payments.Approved = t.sales.Count
+	all.Payments.Declined = t.declines.Count
+	all.Payments.Abandoned = t.abandoned.Count
+	all.Payments.Refunds = t.returns.Count
+	fees := t.saleFees.fees
+	covered := t.saleFees.covered
+	if all.Net != nil {
 		all.Deductions = &Deductions{fees, fees.Total(), fees.WithheldRent, fees.CostVAT}
 	} else if covered.Count > 0 {
 		all.SoFar = &partialDeductions{covered.Count, covered.Amount, fees}
@@ -103,7 +107,12 @@ type currencySummary struct {
 }
 
 func (t *tally) summary(span clock.Span, now time.Time) currencySummary {
-	s := currencySummary{totals: t.totals(), DeclineReasons: t.declineReasons(), ByHour: []hourSum{}, Sample: t.sample()}
+	s := currencySummary{
+		totals:         t.totals(),
+		DeclineReasons: t.declineReasons(),
+		ByHour:         []hourSum{},
+		Sample:         t.sample(),
+	}
 	if now.Before(span.End) {
 		span.End = now
 	}
@@ -147,7 +156,8 @@ func salesSummary(ctx context.Context, env *tools.Env, args salesSummaryArgs) (a
 		}
 		answer.ConceptNote = "Tilopay does not say what was sold. " + labels.Caveat()
 	}
-	tallies, sold := perCurrency[tally]{}, perCurrency[concepts]{}
+	tallies := perCurrency[tally]{}
+	sold := perCurrency[concepts]{}
 	answer.scanned, err = scanWithFees(ctx, env, env.Period.Span, effort, func(m ledger.Movement) {
 		tallies.of(m.Currency).add(&m, env.Settings.Zone)
 		if labels != nil && m.Kind.IsRevenue() {

@@ -19,7 +19,10 @@ type sum struct {
 	Amount money.Amount `json:"amount"`
 }
 
-func (s *sum) add(amount money.Amount) { s.Count, s.Amount = s.Count+1, s.Amount+amount }
+func (s *sum) add(amount money.Amount) {
+	s.Count++
+	s.Amount += amount
+}
 
 func (s *sum) join(other sum) {
 	s.Count += other.Count
@@ -67,7 +70,8 @@ type tally struct {
 
 func (t *tally) add(m *ledger.Movement, zone *time.Location) {
 	if t.byDay == nil {
-		t.byDay, t.reasons = map[civilDay]sum{}, map[tilopay.Decline]sum{}
+		t.byDay = map[civilDay]sum{}
+		t.reasons = map[tilopay.Decline]sum{}
 	}
 	switch m.Kind {
 	case ledger.Sale, ledger.Capture:
@@ -151,7 +155,8 @@ func (t *tally) refundCosts() *money.Amount {
 }
 
 func (t *tally) netAfterRefunds() *money.Amount {
-	net, costs := t.net(), t.refundCosts()
+	net := t.net()
+	costs := t.refundCosts()
 	if net == nil || costs == nil {
 		return nil
 	}
@@ -195,6 +200,8 @@ func (t *tally) declineReasons() []reasonSum {
 	for reason, total := range t.reasons {
 		reasons = append(reasons, reasonSum{reason, total})
 	}
-	slices.SortFunc(reasons, func(a, b reasonSum) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Reason, b.Reason)) })
+	slices.SortFunc(reasons, func(a, b reasonSum) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Reason, b.Reason))
+	})
 	return reasons
 }

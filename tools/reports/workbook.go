@@ -122,22 +122,24 @@ func depositColumns(span clock.Span) []column[settlement.Settlement] {
 		figure(d.title, d.field, func(s row) money.Amount { return d.of(s.Fees) })
 	}
 	figure(lang.T("Transfer fee", "Costo de transferencia"), "transfer", func(s row) money.Amount { return s.Transfer })
-	figure(lang.T("VAT on transfer fee", "IVA de la transferencia"), "transfer_iva", func(s row) money.Amount { return s.TransferVAT })
+	figure(lang.T("VAT on transfer fee", "IVA de la transferencia"), "transfer_iva",
+		func(s row) money.Amount { return s.TransferVAT })
 	figure(lang.T("Total", "Total"), "total", func(s row) money.Amount { return s.Total })
-	return append(columns, column[row]{lang.T("Deposited in the period", "Depositado en el período"), 18, func(s row) any {
-		if !depositedIn(&s, span) {
-			return nil
-		}
-		return s.Total
-	}}, column[row]{lang.T("Arithmetic", "Cuadre"), 15, func(s row) any {
-		switch verdict, _ := s.Check(); verdict {
-		case settlement.Agrees:
-			return lang.T("Adds up", "Cuadra")
-		case settlement.Differs:
-			return lang.T("Differs", "No cuadra")
-		}
-		return lang.T("Not checked", "Sin comprobar")
-	}})
+	return append(columns,
+		column[row]{lang.T("Deposited in the period", "Depositado en el período"), 18, func(s row) any {
+			if !depositedIn(&s, span) {
+				return nil
+			}
+			return s.Total
+		}}, column[row]{lang.T("Arithmetic", "Cuadre"), 15, func(s row) any {
+			switch verdict, _ := s.Check(); verdict {
+			case settlement.Agrees:
+				return lang.T("Adds up", "Cuadra")
+			case settlement.Differs:
+				return lang.T("Differs", "No cuadra")
+			}
+			return lang.T("Not checked", "Sin comprobar")
+		}})
 }
 
 func findingColumns() []column[finding] {

@@ -40,13 +40,18 @@ func domainStatus(ctx context.Context, env *tools.Env, args storeDomainStatusArg
 	correct, err := report.look(ctx, env.DNS, s.Target)
 	switch {
 	case correct:
-		report.DNS, report.Advice = "correct", "The domain leads to the host. Whether the site has been uploaded there was not checked."
+		report.DNS = "correct"
+		report.Advice = "The domain leads to the host. Whether the site has been uploaded there was not checked."
 	case err != nil:
-		report.DNS, report.Advice = "cannot_tell", "The lookup failed ("+err.Error()+"). Check the connection and try again."
+		report.DNS = "cannot_tell"
+		report.Advice = "The lookup failed (" + err.Error() + "). Check the connection and try again."
 	case report.CNAME == "" && len(report.Addresses) == 0:
-		report.DNS, report.Advice = "missing", "The domain has no record yet. A new one can take some hours to be seen everywhere."
+		report.DNS = "missing"
+		report.Advice = "The domain has no record yet. A new one can take some hours to be seen everywhere."
 	default:
-		report.DNS, report.Advice = "wrong", "The domain leads somewhere else. Replace its record with the expected one, unless it goes through a proxy such as Cloudflare's, which hides the host."
+		report.DNS = "wrong"
+		report.Advice = "The domain leads somewhere else. Replace its record with the expected one, " +
+			"unless it goes through a proxy such as Cloudflare's, which hides the host."
 	}
 	return report, nil
 }
@@ -56,7 +61,8 @@ func domainStatus(ctx context.Context, env *tools.Env, args storeDomainStatusArg
 func (r *domainReport) look(ctx context.Context, dns tools.Resolver, target string) (bool, error) {
 	// The final dot keeps the machine's search domains out of it.
 	name, nameErr := dns.LookupCNAME(ctx, r.Domain+".")
-	if name = strings.ToLower(strings.TrimSuffix(name, ".")); name != r.Domain {
+	name = strings.ToLower(strings.TrimSuffix(name, "."))
+	if name != r.Domain {
 		r.CNAME = name
 	}
 	var addressErr, targetErr error

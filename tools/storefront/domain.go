@@ -32,7 +32,8 @@ func recordFor(s shop.Store) *dnsRecord {
 		record.Type = "AAAA"
 	case isApex(s.Domain):
 		record.Type = "ALIAS"
-		record.Note = "A bare domain cannot have a CNAME. Some DNS providers call this ANAME; if theirs has neither, add the domain again with the host's IP address as target."
+		record.Note = "A bare domain cannot have a CNAME. Some DNS providers call this ANAME; " +
+			"if theirs has neither, add the domain again with the host's IP address as target."
 	}
 	return record
 }
@@ -50,11 +51,13 @@ func hostName(text string) (name string, ok bool) {
 	name = strings.TrimRight(strings.TrimPrefix(strings.TrimPrefix(name, "https://"), "http://"), "/.")
 	labels := strings.Split(name, ".")
 	malformed := func(label string) bool {
-		return label == "" || len(label) > 63 || strings.Trim(label, "-") != label || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-") != ""
+		return label == "" || len(label) > 63 || strings.Trim(label, "-") != label ||
+			strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-") != ""
 	}
 	top := labels[len(labels)-1]
 	private := slices.Contains([]string{"localhost", "local", "internal", "lan", "arpa"}, top)
-	return name, len(labels) > 1 && !slices.ContainsFunc(labels, malformed) && !private && strings.Trim(top, "0123456789") != ""
+	return name, len(labels) > 1 && !slices.ContainsFunc(labels, malformed) && !private &&
+		strings.Trim(top, "0123456789") != ""
 }
 
 func hostOrAddress(text string) (string, bool) {
@@ -80,28 +83,39 @@ func addDomain(ctx context.Context, env *tools.Env, args storeDomainAddArgs) (*t
 	stores, err := shop.All(ctx, env)
 	domain, domainOK := hostName(args.Domain)
 	target, targetOK := hostOrAddress(args.Target)
-	switch at := slices.IndexFunc(stores, func(other shop.Store) bool { return other.ID != s.ID && other.Domain == domain }); {
+	at := slices.IndexFunc(stores, func(other shop.Store) bool { return other.ID != s.ID && other.Domain == domain })
+	switch {
 	case err != nil:
 		return nil, err
 	case !domainOK:
-		return nil, fault.New(fault.InvalidArguments, "domain must be a public host name with no path, such as tienda.example.com. Write one with accents or ñ in its xn-- form")
+		return nil, fault.New(fault.InvalidArguments, "domain must be a public host name with no path, "+
+			"such as tienda.example.com. Write one with accents or ñ in its xn-- form")
 	case !targetOK:
-		return nil, fault.New(fault.InvalidArguments, "target must be the public host name or IP address that the web host gave, with no path, such as shop.netlify.app")
+		return nil, fault.New(fault.InvalidArguments, "target must be the public host name or IP address that the "+
+			"web host gave, with no path, such as shop.netlify.app")
 	case s.Domain != "" && s.Domain != domain:
-		return nil, fault.New(fault.InvalidArguments, "the store already has the domain %s. Remove that first, with tilopay_store_domain_remove", s.Domain)
+		return nil, fault.New(fault.InvalidArguments,
+			"the store already has the domain %s. Remove that first, with tilopay_store_domain_remove", s.Domain)
 	case at >= 0:
-		return nil, fault.New(fault.InvalidArguments, "%s is the domain of the store %s. Remove it from that one first, with tilopay_store_domain_remove", domain, stores[at].ID)
+		return nil, fault.New(fault.InvalidArguments,
+			"%s is the domain of the store %s. Remove it from that one first, with tilopay_store_domain_remove",
+			domain, stores[at].ID)
 	}
-	s.Domain, s.Target = domain, target
-	result := domainSet{s.ID, domain, recordFor(s), "Publish the store again, so that its pages and feeds carry the domain."}
+	s.Domain = domain
+	s.Target = target
+	result := domainSet{
+		s.ID, domain, recordFor(s), "Publish the store again, so that its pages and feeds carry the domain.",
+	}
 	if result.Record != nil {
-		result.Next = "The merchant adds the domain at their web host, then creates this record with their DNS provider; tilopay_store_domain_status checks it. " + result.Next
+		result.Next = "The merchant adds the domain at their web host, then creates this record with their DNS " +
+			"provider; tilopay_store_domain_status checks it. " + result.Next
 	}
 	return planFor(s, tools.Step{Effect: saving{Store: s}, Locks: []string{"domain " + domain}}, confirm.Preview{
-		Summary:     lang.T("Give a store the domain %s", "Asignar a una tienda el dominio %s", domain),
-		Details:     []confirm.Detail{confirm.Fact("Leads to", "Apunta a", target)},
-		Consequence: lang.T("It is only recorded here. You create the DNS record yourself.", "Solo queda registrado aquí. Usted debe crear el registro DNS."),
-		Reversible:  true,
+		Summary: lang.T("Give a store the domain %s", "Asignar a una tienda el dominio %s", domain),
+		Details: []confirm.Detail{confirm.Fact("Leads to", "Apunta a", target)},
+		Consequence: lang.T("It is only recorded here. You create the DNS record yourself.",
+			"Solo queda registrado aquí. Usted debe crear el registro DNS."),
+		Reversible: true,
 	}, result), nil
 }
 
@@ -115,13 +129,18 @@ func removeDomain(ctx context.Context, env *tools.Env, args storeDomainRemoveArg
 		return nil, err
 	}
 	without := s
-	without.Domain, without.Target = "", ""
-	plan := planFor(s, tools.Step{Effect: saving{without, true}, Match: tools.SameDay("remove domain", s.ID)}, confirm.Preview{
-		Summary: lang.T("Remove the domain %s from a store", "Quitar el dominio %s de una tienda", s.Domain),
-		Consequence: lang.T("The next time it is published, the site loses the domain and its feeds. The DNS record stays until you delete it.",
-			"La próxima vez que se publique, el sitio perderá el dominio y sus archivos de productos. El registro DNS sigue hasta que usted lo borre."),
-		Reversible: true,
-	}, domainSet{s.ID, s.Domain, recordFor(s), "Publish the store again, and delete the DNS record: one that leads to a host no longer in use can be taken over by a stranger."})
+	without.Domain = ""
+	without.Target = ""
+	plan := planFor(s, tools.Step{Effect: saving{without, true}, Match: tools.SameDay("remove domain", s.ID)},
+		confirm.Preview{
+			Summary: lang.T("Remove the domain %s from a store", "Quitar el dominio %s de una tienda", s.Domain),
+			Consequence: lang.T("The next time it is published, the site loses the domain and its feeds. "+
+				"The DNS record stays until you delete it.",
+				"La próxima vez que se publique, el sitio perderá el dominio y sus archivos de productos. "+
+					"El registro DNS sigue hasta que usted lo borre."),
+			Reversible: true,
+		}, domainSet{s.ID, s.Domain, recordFor(s), "Publish the store again, and delete the DNS record: " +
+			"one that leads to a host no longer in use can be taken over by a stranger."})
 	if s.Domain == "" {
 		plan.Refusal = noDomain(s)
 	}

@@ -24,8 +24,10 @@ func findOrder(ctx context.Context, env *tools.Env, number string) (o order, ref
 		return o, 0, err
 	}
 	sales := slices.DeleteFunc(movements.Payments(), func(m ledger.Movement) bool { return m.Kind != ledger.Sale })
-	if slices.ContainsFunc(sales, func(m ledger.Movement) bool { return m.ID == "" || m.Date.IsZero() || !m.HasAmount || m.Currency == "" }) {
-		return o, 0, fault.New(fault.UnexpectedResponse, "Tilopay lists the payment of %s without an id, a date, an amount or a currency, so it cannot be tied to a product", lang.Quote(number))
+	if slices.ContainsFunc(sales,
+		func(m ledger.Movement) bool { return m.ID == "" || m.Date.IsZero() || !m.HasAmount || m.Currency == "" }) {
+		return o, 0, fault.New(fault.UnexpectedResponse, "Tilopay lists the payment of %s without an id, a date, "+
+			"an amount or a currency, so it cannot be tied to a product", lang.Quote(number))
 	}
 	bought, err := findPurchases(ctx, env, sales)
 	at := slices.IndexFunc(sales, func(sale ledger.Movement) bool { return bought.product[sale.ID] != "" })
@@ -33,9 +35,13 @@ func findOrder(ctx context.Context, env *tools.Env, number string) (o order, ref
 	case err != nil:
 		return o, 0, err
 	case at < 0:
-		return o, 0, cmp.Or[error](bought.doubt, fault.New(fault.NotFound, "%s is not a paid purchase of a product made here; tilopay_get_transaction shows any payment", lang.Quote(number)))
+		return o, 0, cmp.Or[error](bought.doubt, fault.New(fault.NotFound,
+			"%s is not a paid purchase of a product made here; tilopay_get_transaction shows any payment",
+			lang.Quote(number)))
 	case !periods.covers(sales[at].Date):
-		return o, 0, fault.New(fault.NotFound, "%s was bought while orders were not tracked. Call tilopay_orders_enable with since %.10s to include it", lang.Quote(number), env.LocalTime(sales[at].Date))
+		return o, 0, fault.New(fault.NotFound,
+			"%s was bought while orders were not tracked. Call tilopay_orders_enable with since %.10s to include it",
+			lang.Quote(number), env.LocalTime(sales[at].Date))
 	}
 	o, err = newOrder(ctx, env, sales[at], movements, bought.product[sales[at].ID])
 	return o, movements.Refundable(), err
@@ -65,7 +71,8 @@ func getOrder(ctx context.Context, env *tools.Env, args ordersGetArgs) (orderDet
 func buyerOf(ctx context.Context, env *tools.Env, o order) (string, error) {
 	states, err := paylink.ReadMatching(ctx, env, paylink.Filter{Product: o.ProductID, Deleted: true})
 	for _, state := range states {
-		if at := slices.IndexFunc(state.Payments, func(p paylink.Payment) bool { return p.ID == o.paymentID }); at >= 0 {
+		at := slices.IndexFunc(state.Payments, func(p paylink.Payment) bool { return p.ID == o.paymentID })
+		if at >= 0 {
 			return state.Payments[at].Email, nil
 		}
 	}

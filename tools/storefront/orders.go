@@ -37,10 +37,17 @@ type order struct {
 const testCard = "test_card"
 
 // newOrder joins a sale, the movements of its order number, and our records of it.
-func newOrder(ctx context.Context, env *tools.Env, sale ledger.Movement, movements ledger.Order, productID string) (o order, err error) {
+func newOrder(
+	ctx context.Context, env *tools.Env, sale ledger.Movement, movements ledger.Order, productID string,
+) (o order, err error) {
 	o = order{
-		Number: sale.Order, Status: statusNew, Payment: "paid", ProductID: productID, Money: sale.Money(), Refunded: movements.Refunded(),
-		Date: env.LocalTime(sale.Date), Email: sale.Email, paymentID: sale.ID,
+		Number:    sale.Order,
+		Status:    statusNew,
+		Payment:   "paid",
+		ProductID: productID,
+		Money:     sale.Money(),
+		Refunded:  movements.Refunded(),
+		Date:      env.LocalTime(sale.Date), Email: sale.Email, paymentID: sale.ID,
 	}
 	switch {
 	case sale.Test:
@@ -55,7 +62,8 @@ func newOrder(ctx context.Context, env *tools.Env, sale ledger.Movement, movemen
 	}
 	o.history, err = historyOf(ctx, env, sale.ID)
 	for _, event := range o.history {
-		o.Status, o.Tracking = event.Status, cmp.Or(event.Tracking, o.Tracking)
+		o.Status = event.Status
+		o.Tracking = cmp.Or(event.Tracking, o.Tracking)
 	}
 	return o, err
 }
@@ -68,7 +76,8 @@ func named(ctx context.Context, env *tools.Env, orders []order) ([]order, error)
 	}
 	contacts, err := addressbook.ByEmail(ctx, env, emails...)
 	for i, o := range orders {
-		orders[i].Customer, orders[i].Phone = contacts[o.Email].Name, contacts[o.Email].Phone
+		orders[i].Customer = contacts[o.Email].Name
+		orders[i].Phone = contacts[o.Email].Phone
 	}
 	return orders, err
 }
@@ -83,9 +92,14 @@ type orderList struct {
 }
 
 // scanSales returns the period's tracked sales, newest first, and the returns on each order up to now.
-func scanSales(ctx context.Context, env *tools.Env, periods tracking) (sales []ledger.Movement, returns map[string][]ledger.Movement, err error) {
+func scanSales(
+	ctx context.Context, env *tools.Env, periods tracking,
+) (sales []ledger.Movement, returns map[string][]ledger.Movement, err error) {
 	returns = map[string][]ledger.Movement{}
-	span := clock.Span{Start: slices.MaxFunc([]time.Time{env.Period.Start, periods[0].Since.Time()}, time.Time.Compare), End: env.Now.AddDate(0, 0, 1)}
+	span := clock.Span{
+		Start: slices.MaxFunc([]time.Time{env.Period.Start, periods[0].Since.Time()}, time.Time.Compare),
+		End:   env.Now.AddDate(0, 0, 1),
+	}
 	err = env.ScanWithTests(ctx, span, func(m ledger.Movement) {
 		if m.Kind.IsReturn() {
 			returns[m.Filed] = append(returns[m.Filed], m)
@@ -120,19 +134,24 @@ func listOrders(ctx context.Context, env *tools.Env, args ordersListArgs) (list 
 			list.TestOrders++
 			continue
 		}
-		o, err := newOrder(ctx, env, sale, ledger.Order{Movements: append(returns[sale.Filed], sale)}, bought.product[sale.ID])
+		o, err := newOrder(ctx, env, sale, ledger.Order{Movements: append(returns[sale.Filed], sale)},
+			bought.product[sale.ID])
 		if err != nil {
 			return list, err
 		}
-		if list.ByStatus[o.Status]++; o.Status == cmp.Or(args.Status, o.Status) {
+		list.ByStatus[o.Status]++
+		if args.Status == "" || args.Status == o.Status {
 			orders = append(orders, o)
 		}
 	}
 	if bought.doubt != nil && len(orders) == 0 {
 		return list, bought.doubt
 	} else if bought.doubt != nil {
-		list.Incomplete = "Some products' links could not be read, so orders may be missing; call again, or for a shorter period: " + bought.doubt.Error()
+		list.Incomplete = "Some products' links could not be read, so orders may be missing; " +
+			"call again, or for a shorter period: " + bought.doubt.Error()
 	}
-	list.Orders = tools.MapPage(tools.ListOf(orders), func(ctx context.Context, page []order) ([]order, error) { return named(ctx, env, page) })
+	list.Orders = tools.MapPage(tools.ListOf(orders), func(ctx context.Context, page []order) ([]order, error) {
+		return named(ctx, env, page)
+	})
 	return list, nil
 }

@@ -48,7 +48,8 @@ func (p publication) Send(_ context.Context, wire *tools.Wire) (tools.Receipt, e
 }
 
 func unwritable(cause error) *fault.Error {
-	return fault.New(fault.Internal, "the site could not be written in full (%v), so do not upload its folder. Check that it is writable and the disk is not full, then call again", cause)
+	return fault.New(fault.Internal, "the site could not be written in full (%v), so do not upload its folder. "+
+		"Check that it is writable and the disk is not full, then call again", cause)
 }
 
 func (p publication) Observe(_ context.Context, env *tools.Env, _ tools.Probe) (tools.Observation, error) {
@@ -59,7 +60,8 @@ func (p publication) Observe(_ context.Context, env *tools.Env, _ tools.Probe) (
 	if intact {
 		seen.Done = &tools.Receipt{}
 	} else { // An outcome is unknown only once its sender is gone, so the rest will not appear later.
-		seen.Failed = fault.New(fault.Internal, "the site was not written in full, so do not upload its folder; call again")
+		seen.Failed = fault.New(fault.Internal,
+			"the site was not written in full, so do not upload its folder; call again")
 	}
 	return seen, nil
 }
@@ -116,7 +118,8 @@ func publishStore(ctx context.Context, env *tools.Env, args storePublishArgs) (*
 		return nil, err
 	}
 	if len(products) == 0 {
-		return nil, fault.New(fault.InvalidArguments, "the store has no products. Make some with tilopay_catalog_create_item, or choose others with tilopay_store_save")
+		return nil, fault.New(fault.InvalidArguments, "the store has no products. "+
+			"Make some with tilopay_catalog_create_item, or choose others with tilopay_store_save")
 	}
 	design := s.Design.V
 	return planSite(env, s, products, shop.Published, confirm.Preview{
@@ -124,16 +127,21 @@ func publishStore(ctx context.Context, env *tools.Env, args storePublishArgs) (*
 		Details: append(stock(s.Site(products).Items),
 			confirm.Fact("WhatsApp", "WhatsApp", design.WhatsApp), confirm.Quoted("Email", "Correo", design.Email),
 			confirm.Quoted("Description", "Descripción", design.Description),
-			confirm.Quoted("Delivery", "Entregas", design.Shipping), confirm.Quoted("Returns", "Devoluciones", design.Returns)),
-		Consequence: lang.T("The site is written to the folder, over any earlier one. Once you upload it, anyone can buy at these prices.",
-			"El sitio se escribe en la carpeta y reemplaza al anterior. Cuando usted lo suba, cualquier persona podrá comprar a estos precios."),
+			confirm.Quoted("Delivery", "Entregas", design.Shipping),
+			confirm.Quoted("Returns", "Devoluciones", design.Returns)),
+		Consequence: lang.T("The site is written to the folder, over any earlier one. "+
+			"Once you upload it, anyone can buy at these prices.",
+			"El sitio se escribe en la carpeta y reemplaza al anterior. Cuando usted lo suba, "+
+				"cualquier persona podrá comprar a estos precios."),
 		Reversible: true,
 	})
 }
 
 // stock gives the range of prices in each currency, where a slipped decimal point would show.
 func stock(items []site.Item) (details []confirm.Detail) {
-	lowest, highest, soldOut := money.Totals{}, money.Totals{}, 0
+	lowest := money.Totals{}
+	highest := money.Totals{}
+	soldOut := 0
 	for _, item := range items {
 		price := item.Price
 		if low, seen := lowest[price.Currency]; !seen || price.Amount < low {
@@ -161,8 +169,10 @@ func deleteStore(ctx context.Context, env *tools.Env, args storeDeleteArgs) (*to
 	}
 	return planSite(env, s, nil, shop.Closed, confirm.Preview{
 		Summary: lang.T("Close a store", "Cerrar una tienda"),
-		Consequence: lang.T("Every page of its site will say it is closed, once you upload the folder. The products' links still take payments. Publishing reopens it.",
-			"Todas sus páginas dirán que está cerrada, cuando usted suba la carpeta. Los enlaces de los productos siguen aceptando pagos. Al publicarla se reabre."),
+		Consequence: lang.T("Every page of its site will say it is closed, once you upload the folder. "+
+			"The products' links still take payments. Publishing reopens it.",
+			"Todas sus páginas dirán que está cerrada, cuando usted suba la carpeta. "+
+				"Los enlaces de los productos siguen aceptando pagos. Al publicarla se reabre."),
 		Reversible: true,
 	})
 }

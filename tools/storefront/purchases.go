@@ -43,7 +43,8 @@ func findPurchases(ctx context.Context, env *tools.Env, sales []ledger.Movement)
 		if err != nil {
 			return found, err
 		}
-		if found.product[sale.ID] = id; !known {
+		found.product[sale.ID] = id
+		if !known {
 			untied = append(untied, sale)
 		}
 	}
@@ -89,18 +90,22 @@ func doubtAbout(state paylink.State) error {
 	unnumbered := func(p paylink.Payment) bool { return p.ID == "" && tilopay.Approved(p.Code) }
 	switch {
 	case state.Vanished():
-		return fault.New(fault.ProviderError, "Tilopay no longer has the link of the product %s, so its purchases cannot be told. "+
-			"Give it its amount again with tilopay_catalog_update_item, or delete it", state.Product)
+		return fault.New(fault.ProviderError,
+			"Tilopay no longer has the link of the product %s, so its purchases cannot be told. "+
+				"Give it its amount again with tilopay_catalog_update_item, or delete it", state.Product)
 	case slices.ContainsFunc(state.Payments, unnumbered):
-		return fault.New(fault.UnexpectedResponse, "Tilopay shows a payment of the product %s without its id, so it cannot be tied to a sale. "+
-			"tilopay_catalog_get_item shows what is known of the product's sales", state.Product)
+		return fault.New(fault.UnexpectedResponse,
+			"Tilopay shows a payment of the product %s without its id, so it cannot be tied to a sale. "+
+				"tilopay_catalog_get_item shows what is known of the product's sales", state.Product)
 	}
 	return state.Err
 }
 
 // productLinks returns the products' links, past and present. Those that fit are at the amount of one of the sales,
 // or at a part of it, in that order. The others matter if a price was edited in the panel or something was added to it.
-func productLinks(ctx context.Context, env *tools.Env, sales []ledger.Movement) (fitting, others []paylink.Link, err error) {
+func productLinks(
+	ctx context.Context, env *tools.Env, sales []ledger.Movement,
+) (fitting, others []paylink.Link, err error) {
 	if len(sales) == 0 {
 		return nil, nil, nil
 	}
@@ -116,13 +121,16 @@ func productLinks(ctx context.Context, env *tools.Env, sales []ledger.Movement) 
 		case link.Product == "":
 		case amounts[link.Money]:
 			fitting = append(fitting, link)
-		case slices.ContainsFunc(paid, func(sum money.Money) bool { return sum.Currency == link.Currency && sum.Amount%link.Amount == 0 }):
+		case slices.ContainsFunc(paid, func(sum money.Money) bool {
+			return sum.Currency == link.Currency && sum.Amount%link.Amount == 0
+		}):
 			multiples = append(multiples, link)
 		default:
 			others = append(others, link)
 		}
 	}
-	if fitting = append(fitting, multiples...); len(fitting)+len(others) > mostLinks {
+	fitting = append(fitting, multiples...)
+	if len(fitting)+len(others) > mostLinks {
 		others = nil
 	}
 	return fitting, others, err

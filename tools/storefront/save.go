@@ -57,7 +57,12 @@ func (s saving) Stands(ctx context.Context, env *tools.Env, _ tools.Receipt) (bo
 func planFor(s shop.Store, step tools.Step, preview confirm.Preview, result any) *tools.Plan {
 	step.Locks = append(step.Locks, s.Lock())
 	preview.Details = append([]confirm.Detail{confirm.Quoted("Store", "Tienda", s.Name())}, preview.Details...)
-	return &tools.Plan{Preview: preview, Resource: tools.Resource{Kind: "store", ID: s.ID}, Steps: []tools.Step{step}, Result: result}
+	return &tools.Plan{
+		Preview:  preview,
+		Resource: tools.Resource{Kind: "store", ID: s.ID},
+		Steps:    []tools.Step{step},
+		Result:   result,
+	}
 }
 
 type savedStore struct {
@@ -70,7 +75,8 @@ func saveStore(ctx context.Context, env *tools.Env, args storeSaveArgs) (*tools.
 	if err != nil {
 		return nil, err
 	}
-	s, summary := shop.Store{ID: freeID(stores, args.Name), Status: shop.Draft}, lang.T("Create a store, as a draft", "Crear una tienda, como borrador")
+	s := shop.Store{ID: freeID(stores, args.Name), Status: shop.Draft}
+	summary := lang.T("Create a store, as a draft", "Crear una tienda, como borrador")
 	if args.Store != "" {
 		if s, err = shop.Get(ctx, env, args.Store); err != nil {
 			return nil, err
@@ -91,11 +97,15 @@ func saveStore(ctx context.Context, env *tools.Env, args storeSaveArgs) (*tools.
 	}
 	plan := planFor(s, step, confirm.Preview{
 		Summary: summary, Reversible: true,
-		Consequence: lang.T("Customers see no change until the store is published.", "Los clientes no verán cambios hasta que se publique la tienda."),
+		Consequence: lang.T("Customers see no change until the store is published.",
+			"Los clientes no verán cambios hasta que se publique la tienda."),
 	}, savedStore{summaryOf(env, s), "tilopay_store_publish writes the site."})
 	showChanges(plan, before, s.Design.V)
-	if at := slices.IndexFunc(stores, func(other shop.Store) bool { return other.ID != s.ID && other.Is(name) }); at >= 0 {
-		plan.Refusal = fault.New(fault.InvalidArguments, "the name %s is taken. Pass store %s to edit that store, or choose another name", lang.Quote(s.Name()), lang.Quote(stores[at].ID))
+	at := slices.IndexFunc(stores, func(other shop.Store) bool { return other.ID != s.ID && other.Is(name) })
+	if at >= 0 {
+		plan.Refusal = fault.New(fault.InvalidArguments,
+			"the name %s is taken. Pass store %s to edit that store, or choose another name",
+			lang.Quote(s.Name()), lang.Quote(stores[at].ID))
 	}
 	return plan, nil
 }
@@ -104,7 +114,12 @@ func saveStore(ctx context.Context, env *tools.Env, args storeSaveArgs) (*tools.
 func showChanges(plan *tools.Plan, before, after shop.Design) {
 	for _, edit := range []tools.Edit{
 		{Field: "name", Label: lang.T("Name", "Nombre"), Old: before.Name, New: after.Name},
-		{Field: "description", Label: lang.T("Description", "Descripción"), Old: before.Description, New: after.Description},
+		{
+			Field: "description",
+			Label: lang.T("Description", "Descripción"),
+			Old:   before.Description,
+			New:   after.Description,
+		},
 		{Field: "logo_url", Label: lang.T("Logo", "Logotipo"), Old: before.Logo, New: after.Logo},
 		{Field: "whatsapp", Label: lang.Plain("WhatsApp"), Old: before.WhatsApp, New: after.WhatsApp},
 		{Field: "email", Label: lang.T("Email", "Correo"), Old: before.Email, New: after.Email},
@@ -125,14 +140,16 @@ func freeID(stores []shop.Store, name string) string {
 }
 
 func (args storeSaveArgs) applyTo(ctx context.Context, env *tools.Env, d shop.Design) (_ shop.Design, err error) {
-	d.Name, d.Language = cmp.Or(args.Name, d.Name), cmp.Or(lang.Language(args.Language), d.Language, env.Settings.CustomerLanguage)
+	d.Name = cmp.Or(args.Name, d.Name)
+	d.Language = cmp.Or(lang.Language(args.Language), d.Language, env.Settings.CustomerLanguage)
 	for field, given := range map[*string]*string{
 		&d.Description: args.Description, &d.Color: args.Color, &d.Logo: args.LogoURL, &d.WhatsApp: args.Whatsapp,
 		&d.Email: args.Email, &d.Address: args.Address, &d.Shipping: args.Shipping, &d.Returns: args.Returns,
 	} {
 		*field = *cmp.Or(given, field)
 	}
-	if d.Color = strings.ToLower(d.Color); d.Color != "" && !site.ValidColor(d.Color) {
+	d.Color = strings.ToLower(d.Color)
+	if d.Color != "" && !site.ValidColor(d.Color) {
 		return d, fault.New(fault.InvalidArguments, "color must be written #rrggbb, such as #0b6b5d")
 	}
 	if args.Products == nil {

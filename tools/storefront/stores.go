@@ -22,7 +22,9 @@ type storeSummary struct {
 func summaryOf(env *tools.Env, s shop.Store) storeSummary {
 	summary := storeSummary{ID: s.ID, Name: s.Name(), Status: s.Status, Domain: s.Domain}
 	if s.Status != shop.Draft {
-		summary.URL, summary.Written, summary.Folder = s.Site(nil).URL(""), env.LocalTime(s.Published.Time()), s.Folder(env)
+		summary.URL = s.Site(nil).URL("")
+		summary.Written = env.LocalTime(s.Published.Time())
+		summary.Folder = s.Folder(env)
 	}
 	return summary
 }

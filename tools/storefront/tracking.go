@@ -30,14 +30,17 @@ func loadTracking(ctx context.Context, db database.Reader) (periods tracking, er
 func everTracked(ctx context.Context, env *tools.Env) (tracking, error) {
 	periods, err := loadTracking(ctx, env.DB)
 	if err == nil && len(periods) == 0 {
-		err = fault.New(fault.NotConfigured, "orders have not been enabled. Call tilopay_orders_enable, with since to include earlier purchases")
+		err = fault.New(fault.NotConfigured,
+			"orders have not been enabled. Call tilopay_orders_enable, with since to include earlier purchases")
 	}
 	return periods, err
 }
 
 func (t tracking) covers(date time.Time) bool {
 	at := clock.At(date)
-	return slices.ContainsFunc(t, func(p trackedPeriod) bool { return p.Since <= at && (p.Until == 0 || at <= p.Until) })
+	return slices.ContainsFunc(t, func(p trackedPeriod) bool {
+		return p.Since <= at && (p.Until == 0 || at <= p.Until)
+	})
 }
 
 type trackingState struct {
@@ -93,12 +96,14 @@ func enableOrders(_ context.Context, env *tools.Env, args ordersEnableArgs) (*to
 	}
 	return &tools.Plan{
 		Preview: confirm.Preview{
-			Summary:     lang.T("Track product purchases as orders", "Llevar las compras de productos como pedidos"),
-			Details:     []confirm.Detail{confirm.Fact("Since", "Desde", args.Since)},
-			Consequence: lang.T("Each paid purchase is listed as a new order. Nothing changes for customers.", "Cada compra pagada aparecerá como un pedido nuevo. Nada cambia para los clientes."),
-			Reversible:  true,
+			Summary: lang.T("Track product purchases as orders", "Llevar las compras de productos como pedidos"),
+			Details: []confirm.Detail{confirm.Fact("Since", "Desde", args.Since)},
+			Consequence: lang.T("Each paid purchase is listed as a new order. Nothing changes for customers.",
+				"Cada compra pagada aparecerá como un pedido nuevo. Nada cambia para los clientes."),
+			Reversible: true,
 		},
-		Resource: tools.Resource{Kind: "orders"}, Steps: []tools.Step{{Effect: trackingStart{clock.At(since)}, Locks: []string{trackingLock}}},
+		Resource: tools.Resource{Kind: "orders"},
+		Steps:    []tools.Step{{Effect: trackingStart{clock.At(since)}, Locks: []string{trackingLock}}},
 	}, nil
 }
 
@@ -109,15 +114,20 @@ func disableOrders(ctx context.Context, env *tools.Env, _ ordersDisableArgs) (*t
 		Preview: confirm.Preview{
 			Summary: lang.T("Stop tracking new purchases as orders", "Dejar de llevar las compras nuevas como pedidos"),
 			Details: []confirm.Detail{confirm.Fact("Tracked since", "Se llevan desde", state.Since)},
-			Consequence: lang.T("Customers can still buy, but their purchases will not be listed as orders. Earlier orders stay.",
-				"Los clientes podrán seguir comprando, pero sus compras no aparecerán como pedidos. Los pedidos anteriores se conservan."),
+			Consequence: lang.T(
+				"Customers can still buy, but their purchases will not be listed as orders. Earlier orders stay.",
+				"Los clientes podrán seguir comprando, pero sus compras no aparecerán como pedidos. "+
+					"Los pedidos anteriores se conservan."),
 			Reversible: true,
 		},
 		Resource: tools.Resource{Kind: "orders"},
-		Steps:    []tools.Step{{Effect: trackingEnd{}, Match: tools.SameDay("disable orders"), Locks: []string{trackingLock}}},
+		Steps: []tools.Step{{
+			Effect: trackingEnd{}, Match: tools.SameDay("disable orders"), Locks: []string{trackingLock},
+		}},
 	}
 	if !state.Enabled {
-		plan.Refusal = fault.New(fault.InvalidArguments, "orders are already disabled; tilopay_orders_enable starts them again")
+		plan.Refusal = fault.New(fault.InvalidArguments,
+			"orders are already disabled; tilopay_orders_enable starts them again")
 	}
 	return plan, err
 }

@@ -89,10 +89,12 @@ func WriteFile(path string, data []byte) error {
 		return err
 	}
 	defer os.Remove(temporary.Name())
-	if _, err = temporary.Write(data); err == nil {
+	_, err = temporary.Write(data)
+	if err == nil {
 		err = temporary.Sync()
 	}
-	if closeErr := temporary.Close(); err == nil {
+	closeErr := temporary.Close()
+	if err == nil {
 		err = closeErr
 	}
 	if err != nil {

@@ -67,7 +67,8 @@ func From(value any) (*Node, error) {
 
 // Parse reads exactly one JSON value.
 func Parse(data []byte) (*Node, error) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true))
 	node, err := parse(decoder)
 	if err != nil {
 		return nil, err

@@ -121,7 +121,8 @@ func Label(text string) string {
 func Clip(text string, limit int) string {
 	count := 0
 	for i := range text {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			return text[:i] + "…"
 		}
 	}

@@ -143,11 +143,13 @@ func (s *Server) send(ctx context.Context, message Message) error {
 	if err := ctx.Err(); err != nil { // The caller has been answered already.
 		return unsent(err)
 	}
-	if err = client.Send(email); err == nil || email.IsDelivered() {
+	err = client.Send(email)
+	if err == nil || email.IsDelivered() {
 		return nil
 	}
 	// Only silence after the end of the message leaves its fate open.
-	if failure, ok := errors.AsType[*gomail.SendError](err); ok && (failure.Reason != gomail.ErrSMTPDataClose || failure.ErrorCode() >= 400) {
+	failure, ok := errors.AsType[*gomail.SendError](err)
+	if ok && (failure.Reason != gomail.ErrSMTPDataClose || failure.ErrorCode() >= 400) {
 		return unsent(err)
 	}
 	return s.doubt(err)

@@ -50,7 +50,8 @@ func Read[T string | []byte](text T) (Amount, bool) {
 		text = text[1:]
 	}
 	var cents int64
-	decimals, seen := -1, false
+	decimals := -1
+	seen := false
 	for i := range len(text) {
 		switch c := text[i]; {
 		case c == '.' && decimals < 0:

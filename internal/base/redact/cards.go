@@ -89,7 +89,9 @@ func isCardNumber(written string) bool {
 
 // isPartOfSomethingElse recognises the digits of phone numbers, of a random identifier and of an IBAN.
 func isPartOfSomethingElse(text string, start, end int) bool {
-	before, number, after := text[:start], text[start:end], text[end:]
+	before := text[:start]
+	number := text[start:end]
+	after := text[end:]
 	if twoPhones().MatchString(number) {
 		return true
 	}

@@ -50,7 +50,8 @@ func parse(text []byte, section string, lenient bool) (*document, error) {
 		doc.newline = "\r\n"
 	}
 	if at := find(root, section); at >= 0 {
-		if doc.servers, isObject = root.Members[at].Value.Value.(*hujson.Object); !isObject {
+		doc.servers, isObject = root.Members[at].Value.Value.(*hujson.Object)
+		if !isObject {
 			return nil, fmt.Errorf("%s is not an object", section)
 		}
 	}

@@ -61,7 +61,12 @@ func pack(out io.Writer, passphrase string, m manifest, path string) error {
 	compressed, _ := gzip.NewWriterLevel(encrypted, gzip.BestSpeed) // The level is valid.
 	files := tar.NewWriter(compressed)
 	// A tar.Writer keeps its first error and returns it from Close.
-	_ = files.WriteHeader(&tar.Header{Name: manifestName, Size: int64(len(text)), Mode: 0o600, ModTime: m.Created.Time()})
+	_ = files.WriteHeader(&tar.Header{
+		Name:    manifestName,
+		Size:    int64(len(text)),
+		Mode:    0o600,
+		ModTime: m.Created.Time(),
+	})
 	_, _ = files.Write(text)
 	_ = files.WriteHeader(&tar.Header{Name: databaseName, Size: info.Size(), Mode: 0o600, ModTime: m.Created.Time()})
 	if _, err := io.Copy(files, database); err != nil {
@@ -86,7 +91,8 @@ func unpack(in io.Reader, passphrase, path string) (m manifest, err error) {
 	if err != nil { // The library's message quotes the file, which may be anything.
 		return m, errors.New("that file is not a backup of tilopay-mcp, or its beginning is damaged")
 	}
-	if m, err = extract(decrypted, path); err != nil && m.Format <= format {
+	m, err = extract(decrypted, path)
+	if err != nil && m.Format <= format {
 		err = fmt.Errorf("the backup could not be unpacked (%w). If it is damaged or cut short, use another copy", err)
 	}
 	return m, err
@@ -133,7 +139,8 @@ func create(path string, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = fill(file); err == nil {
+	err = fill(file)
+	if err == nil {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err != nil {

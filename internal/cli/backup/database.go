@@ -19,7 +19,8 @@ import (
 
 // execute runs what the store's connections cannot, on a connection of its own.
 func execute(ctx context.Context, path, statements string, args ...any) error {
-	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String())
+	db, err := sql.Open("sqlite",
+		(&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String())
 	if err != nil {
 		return err
 	}
@@ -63,6 +64,7 @@ func head(ctx context.Context, db database.Reader) (end audit.Checkpoint, err er
 
 // reaches reports whether a log passes through a checkpoint. One that cannot be read does not.
 func reaches(ctx context.Context, db database.Reader, point audit.Checkpoint) (found bool) {
-	_, _ = db.Get(ctx, &found, "SELECT EXISTS (SELECT 1 FROM audit_log WHERE seq = ? AND hash = ?)", point.Count, point.Hash[:])
+	_, _ = db.Get(ctx, &found, "SELECT EXISTS (SELECT 1 FROM audit_log WHERE seq = ? AND hash = ?)",
+		point.Count, point.Hash[:])
 	return found || point.Count == 0
 }

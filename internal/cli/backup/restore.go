@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -141,7 +140,8 @@ func (r *restoration) decide(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			if known = append(known, end); r.keysOnly {
+			known = append(known, end)
+			if r.keysOnly {
 				records = existing
 			}
 		}
@@ -154,12 +154,15 @@ func (r *restoration) decide(ctx context.Context) error {
 }
 
 // weigh looks at the records that are there, and returns where their log ends if it is the backup's own log.
-func (r *restoration) weigh(ctx context.Context, existing, incoming *database.DB, hasKeys bool) (end audit.Checkpoint, err error) {
+func (r *restoration) weigh(
+	ctx context.Context, existing, incoming *database.DB, hasKeys bool,
+) (end audit.Checkpoint, err error) {
 	if err := r.requireOwner(ctx, existing); err != nil {
 		return end, err
 	}
 	var id string
-	if _, _ = existing.Get(ctx, &id, "SELECT id FROM installation"); id != r.manifest.Installation { // Damage leaves it empty.
+	_, _ = existing.Get(ctx, &id, "SELECT id FROM installation") // Damage leaves it empty.
+	if id != r.manifest.Installation {
 		r.settle = r.neverWrote(ctx, existing)
 		return end, nil
 	}
@@ -217,8 +220,11 @@ func (r *restoration) apply(ctx context.Context) (done Restored, err error) {
 		return done, err
 	}
 	vault, err := secrets.Load(ctx, r.Keyring, r.Dir, r.manifest.Installation)
+	if err != nil {
+		return done, err
+	}
 	if vault == nil {
-		return done, cmp.Or(err, errors.New("the keyring did not keep the key"))
+		return done, errors.New("the keyring did not keep the key")
 	}
 	if err := vault.SetJSON(ctx, audit.CheckpointEntry, r.checkpoint); err != nil || r.keysOnly {
 		return done, err

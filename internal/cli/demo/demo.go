@@ -34,8 +34,11 @@ func Run(ctx context.Context, stage Stage) error {
 	served := make(chan error, 1)
 	go func() { served <- errors.Join(stage.Serve(ctx, requests, replyWriter), replyWriter.Close()) }()
 	p := &play{Stage: stage, agent: client.NewClient(transport.NewIO(replies, requestWriter, nil))}
-	if p.err = p.agent.Start(ctx); p.err == nil {
-		_, p.err = p.agent.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "demo", Version: "1"}}})
+	p.err = p.agent.Start(ctx)
+	if p.err == nil {
+		_, p.err = p.agent.Initialize(ctx, mcp.InitializeRequest{
+			Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "demo", Version: "1"}},
+		})
 	}
 	p.script(ctx)
 	return errors.Join(p.err, p.agent.Close(), <-served)
@@ -60,7 +63,8 @@ func (p *play) script(ctx context.Context) {
 	}
 
 	p.scene(`2. "Charge Ana 25,000 colones for the month."`)
-	link := p.call(ctx, "tilopay_create_charge", "amount=25000", "currency=CRC", "client=Ana Mora", "description=Mensualidad").Get("url").Scalar()
+	link := p.call(ctx, "tilopay_create_charge", "amount=25000", "currency=CRC", "client=Ana Mora",
+		"description=Mensualidad").Get("url").Scalar()
 	p.say("   The link is %s", link)
 	var paid sandbox.Row
 	p.do(func() (err error) {
@@ -72,7 +76,8 @@ func (p *play) script(ctx context.Context) {
 	p.scene(`3. "She missed a week. Give her 5,000 back."`)
 	refund := []string{"orderNumber=" + paid.Order, "action=refund", "amount=5000"}
 	preview := p.call(ctx, "tilopay_modify_transaction", refund...)
-	p.say("   Nothing has moved. The agent gets this preview, and the owner gets it with a code:\n   | %s", preview.Get("summary").Scalar())
+	p.say("   Nothing has moved. The agent gets this preview, and the owner gets it with a code:\n   | %s",
+		preview.Get("summary").Scalar())
 	if details := preview.Get("details"); details != nil {
 		for _, line := range details.Children {
 			p.say("   | %s", line.Text)
@@ -94,12 +99,14 @@ func (p *play) script(ctx context.Context) {
 
 	p.scene("5. The owner reads the preview and hands the code over.")
 	done := p.call(ctx, "tilopay_modify_transaction", append(refund, "confirmation_code="+code)...)
-	p.say("   Status: %s. Read back from Tilopay: %s refunded, %s still refundable.", p.expect(done.Get("status"), "done"),
+	p.say("   Status: %s. Read back from Tilopay: %s refunded, %s still refundable.",
+		p.expect(done.Get("status"), "done"),
 		done.Get("observed").Get("refunded").Scalar(), done.Get("observed").Get("refundable").Scalar())
 
 	p.scene("6. The agent loses track and asks again. Tilopay would refund twice.")
 	again := p.call(ctx, "tilopay_modify_transaction", append(refund, "idempotency_key=second-try")...)
-	p.say("   Status: %s. Refund requests that reached Tilopay: %d.", p.expect(again.Get("status"), "duplicate"), p.Tilopay.Calls("processModification"))
+	p.say("   Status: %s. Refund requests that reached Tilopay: %d.",
+		p.expect(again.Get("status"), "duplicate"), p.Tilopay.Calls("processModification"))
 
 	p.scene("7. tilopay-mcp audit verify")
 	p.do(func() error {
@@ -141,7 +148,8 @@ func (p *play) call(ctx context.Context, tool string, pairs ...string) (result *
 		arguments[key] = value
 	}
 	p.do(func() error {
-		answer, err := p.agent.CallTool(ctx, mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
+		answer, err := p.agent.CallTool(ctx,
+			mcp.CallToolRequest{Params: mcp.CallToolParams{Name: tool, Arguments: arguments}})
 		if err == nil {
 			result, err = jsontree.Parse(answer.RawStructuredContent)
 		}

@@ -52,10 +52,12 @@ func commerces(ctx context.Context, session *installation.Session) (findings []F
 		if !commerce.Linked() && slices.ContainsFunc(all, operators.Commerce.Linked) {
 			finding.Status = Warning // It may have been closed on purpose.
 		}
-		if findings = append(findings, finding); finding.Status == OK {
+		findings = append(findings, finding)
+		if finding.Status == OK {
 			findings = append(findings, timeZone(ctx, session, commerce))
 		}
-		if pinned, _ := hosted.Load(ctx, session.DB, commerce.Name); pinned != nil { // The database has just been checked.
+		// The database has just been checked.
+		if pinned, _ := hosted.Load(ctx, session.DB, commerce.Name); pinned != nil {
 			findings = append(findings, hostedServer(ctx, session, commerce.Name))
 		}
 	}
@@ -130,8 +132,10 @@ func (d Doctor) channels(ctx context.Context, session *installation.Session) []F
 				"El dueño %s está desactivado.", operator.Name).
 				fix("Run `tilopay-mcp operators enable %s`.",
 					"Ejecute `tilopay-mcp operators enable %s`.", operator.Name))
-		case operator.Role != operators.Owner && operator.Enabled && destinations.SMTPURL == "" && session.Sandbox == nil &&
-			(operator.Holds(operators.Operate) || operator.Holds(operators.Destructive) || operator.Holds(operators.AsAdmin)):
+		case operator.Role != operators.Owner && operator.Enabled && destinations.SMTPURL == "" &&
+			session.Sandbox == nil &&
+			(operator.Holds(operators.Operate) || operator.Holds(operators.Destructive) ||
+				operator.Holds(operators.AsAdmin)):
 			stranded = append(stranded, operator.Name)
 		}
 	}

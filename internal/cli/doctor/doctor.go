@@ -97,7 +97,8 @@ func Keyring(ctx context.Context, ring secrets.Keyring) Finding {
 	err := ring.Set(ctx, name, name)
 	if err == nil {
 		var stored string
-		if stored, err = ring.Get(ctx, name); err == nil && stored != name {
+		stored, err = ring.Get(ctx, name)
+		if err == nil && stored != name {
 			err = errors.New("it did not keep a test entry")
 		}
 		err = errors.Join(err, ring.Delete(ctx, name))

@@ -19,9 +19,11 @@ const clientCheck = "clients"
 
 // entries checks this installation's entry in each client that has one.
 func (d Doctor) entries(ctx context.Context) (findings []Finding) {
-	name, install := aiclient.Name, "tilopay-mcp install"
+	name := aiclient.Name
+	install := "tilopay-mcp install"
 	if d.Sandbox != nil {
-		name, install = aiclient.SandboxName, install+" --sandbox"
+		name = aiclient.SandboxName
+		install = install + " --sandbox"
 	}
 	for _, client := range d.Machine.Clients() {
 		switch entry, err := client.Entry(name); {

@@ -35,8 +35,10 @@ const (
 	envelope      = "type message "
 	movement      = " orderNumber amount currency code response auth capture type environment date card last"
 	expectList    = envelope + "response[] id email" + movement
-	expectConsult = envelope + "response[] id_tilopay merchantId commission iva_commission retention_iva retention_rent cost cost_iva net_to_liquidate" + movement
-	expectLink    = "type detail. id reference amount currency type client payments[] id amount currency code response auth card email create"
+	expectConsult = envelope + "response[] id_tilopay merchantId commission iva_commission retention_iva " +
+		"retention_rent cost cost_iva net_to_liquidate" + movement
+	expectLink = "type detail. id reference amount currency type client payments[] id amount currency code " +
+		"response auth card email create"
 	expectMembers = envelope + "suscriptor[] id name lastname email modality amount expire coupon status create"
 	expectURLs    = "type url_register url_renew"
 )
@@ -45,7 +47,9 @@ const (
 const probeDays = 14
 
 // Probe calls each read endpoint once, through a reader that can call no other, and describes the replies.
-func Probe(ctx context.Context, session *installation.Session, commerce operators.Commerce, samples Samples) ([]Answer, error) {
+func Probe(
+	ctx context.Context, session *installation.Session, commerce operators.Commerce, samples Samples,
+) ([]Answer, error) {
 	rules, err := settings.Load(ctx, session.DB, commerce.Name)
 	if err != nil {
 		return nil, err
@@ -61,20 +65,26 @@ func Probe(ctx context.Context, session *installation.Session, commerce operator
 	order := ""
 	for environment, label := range []string{" (production)", " (test)"} {
 		list := p.ask(ctx, tilopay.ConsultTransactions, expectList, request{
-			Start: now.AddDate(0, 0, -probeDays).Format(time.DateTime), End: now.Add(widestGap).Format(time.DateTime), OnlyApproved: new(0), Environment: &environment,
+			Start:        now.AddDate(0, 0, -probeDays).Format(time.DateTime),
+			End:          now.Add(widestGap).Format(time.DateTime),
+			OnlyApproved: new(0),
+			Environment:  &environment,
 		})
 		p.answers[environment].Endpoint += label
 		order = cmp.Or(order, ledger.Classify(tilopay.Row{OrderNumber: first(list, "orderNumber")}).Order)
 	}
-	p.askAbout(ctx, tilopay.Consult, expectConsult, request{Order: order, Merchant: new("")}, order, "no recent transaction")
-	p.askAbout(ctx, tilopay.LinkDetail, expectLink, request{ID: samples.Link}, samples.Link, "no link is known; pass --link")
+	p.askAbout(ctx, tilopay.Consult, expectConsult, request{Order: order, Merchant: new("")}, order,
+		"no recent transaction")
+	p.askAbout(ctx, tilopay.LinkDetail, expectLink, request{ID: samples.Link}, samples.Link,
+		"no link is known; pass --link")
 	item := first(p.ask(ctx, tilopay.CatalogList, "", request{Limit: "20"}), "id")
 	p.askAbout(ctx, tilopay.CatalogItem, "", request{ID: item}, item, "no catalogue item")
 	p.ask(ctx, tilopay.IntegrationSetting, "", request{})
 	const noPlan = "no plan is known; pass --plan"
 	p.askAbout(ctx, tilopay.GetPlan, "", request{ID: samples.Plan}, samples.Plan, noPlan)
 	p.askAbout(ctx, tilopay.GetSubscribers, expectMembers, request{ID: samples.Plan}, samples.Plan, noPlan)
-	p.askAbout(ctx, tilopay.RecurrentURL, expectURLs, request{ID: samples.Plan, Email: "probe@example.com"}, samples.Plan, noPlan)
+	p.askAbout(ctx, tilopay.RecurrentURL, expectURLs, request{ID: samples.Plan, Email: "probe@example.com"},
+		samples.Plan, noPlan)
 	p.ask(ctx, tilopay.CollectGroups, "", request{})
 	p.ask(ctx, tilopay.CollectAffiliates, "", request{Group: new(0)})
 	batch := first(p.ask(ctx, tilopay.CollectBatches, "", request{}), "code")
@@ -86,7 +96,8 @@ func (s Samples) orKnown(ctx context.Context, session *installation.Session, com
 	plans, err := subscription.Known(ctx, session.DB, commerce)
 	s.Plan = cmp.Or(s.Plan, cmp.Or(plans...))
 	if err == nil && s.Link == "" { // The oldest is the likeliest to have payments.
-		_, err = session.DB.Get(ctx, &s.Link, "SELECT id FROM links WHERE commerce = ? AND deleted = 0 ORDER BY created LIMIT 1", commerce)
+		_, err = session.DB.Get(ctx, &s.Link,
+			"SELECT id FROM links WHERE commerce = ? AND deleted = 0 ORDER BY created LIMIT 1", commerce)
 	}
 	return s, err
 }
@@ -111,26 +122,36 @@ type prober struct {
 	answers []Answer
 }
 
-// ask records an endpoint's answer, and returns the body unless it is an error. An error's message may hold values, so only its code is kept.
+// ask records an endpoint's answer, and returns the body unless it is an error. An error's message may hold
+// values, so only its code is kept.
 func (p *prober) ask(ctx context.Context, endpoint tilopay.Endpoint, expected string, fields request) *jsontree.Node {
 	reply, err := p.api.Read(ctx, endpoint, fields)
 	answer := Answer{Endpoint: endpoint.Name(), Outcome: "answered", Status: reply.Status, Unknown: expected == ""}
-	if err = cmp.Or(err, reply.Refused()); err != nil {
-		if answer.Outcome, expected = string(fault.From(err).Code), ""; fault.From(err).Fate == fault.Refused {
+	if err == nil {
+		err = reply.Refused()
+	}
+	if err != nil {
+		failure := fault.From(err)
+		answer.Outcome = string(failure.Code)
+		expected = ""
+		if failure.Fate == fault.Refused {
 			answer.Outcome = "refused"
 		}
 	}
 	if reply.Body != nil {
 		answer.Fields = compare(shapeOf(reply.Body), paths(expected))
 	}
-	if p.answers = append(p.answers, answer); err != nil {
+	p.answers = append(p.answers, answer)
+	if err != nil {
 		return nil
 	}
 	return reply.Body
 }
 
 // askAbout is ask for an endpoint that needs a record to name.
-func (p *prober) askAbout(ctx context.Context, endpoint tilopay.Endpoint, expected string, fields request, sample, lacking string) {
+func (p *prober) askAbout(
+	ctx context.Context, endpoint tilopay.Endpoint, expected string, fields request, sample, lacking string,
+) {
 	if sample == "" {
 		p.answers = append(p.answers, Answer{Endpoint: endpoint.Name(), Outcome: "not asked: " + lacking})
 		return
@@ -157,9 +178,11 @@ func paths(expected string) (all []string) {
 	for name := range strings.FieldsSeq(expected) {
 		switch {
 		case strings.HasSuffix(name, "[]"):
-			all, parent = append(all, strings.TrimSuffix(name, "[]"), name), name+"."
+			all = append(all, strings.TrimSuffix(name, "[]"), name)
+			parent = name + "."
 		case strings.HasSuffix(name, "."):
-			all, parent = append(all, strings.TrimSuffix(name, ".")), name
+			all = append(all, strings.TrimSuffix(name, "."))
+			parent = name
 		default:
 			all = append(all, parent+name)
 		}

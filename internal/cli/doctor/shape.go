@@ -25,7 +25,8 @@ type shape map[string]map[jsontree.Kind]bool
 
 // shapeOf keeps no value, and no sign of how many rows there are.
 func shapeOf(body *jsontree.Node) shape {
-	seen, masked := shape{}, map[string]string{}
+	seen := shape{}
+	masked := map[string]string{}
 	var visit func(path string, node *jsontree.Node)
 	visit = func(path string, node *jsontree.Node) {
 		if seen[path] == nil {
@@ -52,7 +53,12 @@ func shapeOf(body *jsontree.Node) shape {
 
 func compare(seen shape, expected []string) (fields []Field) {
 	names := map[jsontree.Kind]string{
-		jsontree.Null: "null", jsontree.Bool: "boolean", jsontree.Number: "number", jsontree.String: "string", jsontree.Array: "array", jsontree.Object: "object",
+		jsontree.Null:   "null",
+		jsontree.Bool:   "boolean",
+		jsontree.Number: "number",
+		jsontree.String: "string",
+		jsontree.Array:  "array",
+		jsontree.Object: "object",
 	}
 	all := slices.AppendSeq(slices.Clone(expected), maps.Keys(seen))
 	slices.Sort(all)

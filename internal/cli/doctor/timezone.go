@@ -29,7 +29,8 @@ func timeZone(ctx context.Context, session *installation.Session, commerce opera
 		return unreadable(check, err)
 	}
 	var writes []operations.Step
-	err = session.DB.Select(ctx, &writes, `SELECT * FROM steps WHERE commerce = ? AND evidence <> '' AND state = 'done' AND amount > 0
+	err = session.DB.Select(ctx, &writes,
+		`SELECT * FROM steps WHERE commerce = ? AND evidence <> '' AND state = 'done' AND amount > 0
 		ORDER BY created DESC LIMIT 3`, commerce.Name)
 	if err != nil {
 		return unreadable(check, err)
@@ -38,7 +39,8 @@ func timeZone(ctx context.Context, session *installation.Session, commerce opera
 	for _, write := range writes {
 		made := write.Created.Time()
 		var dated time.Time
-		if dated, err = dateOf(ctx, api, write); dated.IsZero() {
+		dated, err = dateOf(ctx, api, write)
+		if dated.IsZero() {
 			continue
 		}
 		drift := dated.Sub(made)
@@ -89,7 +91,8 @@ func dateOf(ctx context.Context, api *tilopay.Reader, write operations.Step) (ti
 func zoneAt(offset time.Duration) (name string, known bool) {
 	whole := offset.Round(time.Hour)
 	hours := int(whole.Hours())
-	if name = map[int]string{0: "UTC", -5: "America/Panama", -6: "America/Costa_Rica"}[hours]; name == "" {
+	name = map[int]string{0: "UTC", -5: "America/Panama", -6: "America/Costa_Rica"}[hours]
+	if name == "" {
 		name = fmt.Sprintf("Etc/GMT%+d", -hours) // These names have the opposite sign.
 	}
 	return name, (offset-whole).Abs() <= slack && hours >= -12 && hours <= 14

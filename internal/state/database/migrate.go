@@ -18,8 +18,11 @@ func (db *DB) migrate(ctx context.Context) error {
 		return err
 	}
 	version := func(from Reader) (applied int, err error) {
-		if _, err = from.Get(ctx, &applied, "SELECT user_version FROM pragma_user_version"); err == nil && applied > len(files) {
-			err = fmt.Errorf("a newer tilopay-mcp wrote this database (format %d; this one reads up to %d): upgrade the program", applied, len(files))
+		_, err = from.Get(ctx, &applied, "SELECT user_version FROM pragma_user_version")
+		if err == nil && applied > len(files) {
+			err = fmt.Errorf(
+				"a newer tilopay-mcp wrote this database (format %d; this one reads up to %d): upgrade the program",
+				applied, len(files))
 		}
 		return applied, err
 	}

@@ -54,6 +54,7 @@ func Steps(
 func MoneySteps(ctx context.Context, db database.Reader, operator string, since clock.Stamp) ([]Step, error) {
 	var steps []Step
 	err := db.Select(ctx, &steps, `SELECT operation, n, operator, created, kind, state, amount, currency, evidence
-		FROM steps WHERE operator = ? AND created > ? AND amount > 0 AND state NOT IN ('failed', 'unsent')`, operator, since)
+		FROM steps WHERE operator = ? AND created > ? AND amount > 0 AND state NOT IN ('failed', 'unsent')`,
+		operator, since)
 	return steps, err
 }

@@ -70,7 +70,8 @@ func listIDs(ctx context.Context, db database.Reader, filter Filter, offset, lim
 		open   = "(SELECT operation FROM steps INDEXED BY steps_open WHERE state IN ('pending', 'sending', 'unknown'))"
 		newest = " ORDER BY created DESC, rowid DESC"
 		// The inner LIMIT keeps SQLite from walking every operation in order to find the few open ones.
-		selectOpen    = "SELECT id FROM (SELECT id, created, rowid" + matching + " AND id IN " + open + " LIMIT -1)" + newest
+		selectOpen = "SELECT id FROM (SELECT id, created, rowid" + matching + " AND id IN " + open +
+			" LIMIT -1)" + newest
 		selectSettled = "SELECT id" + matching + " AND id NOT IN " + open + newest + " LIMIT ?6 OFFSET ?7"
 	)
 	var start, end clock.Stamp = 0, math.MaxInt64

@@ -44,7 +44,8 @@ type Operation struct {
 	Created        clock.Stamp
 	// Result is sealed: the result's fields that were known beforehand.
 	Result []byte
-	// Deed is a sealed Deed. It is nil for an operation of the first release, which has no ApprovalKind or Channel either.
+	// Deed is a sealed Deed. It is nil for an operation of the first release, which has no ApprovalKind or
+	// Channel either.
 	Deed         []byte
 	ApprovalKind string `db:"approval_kind"`
 	Channel      string

@@ -13,7 +13,8 @@ import (
 // frees it if the sender dies. So whoever else gets it knows that no one is sending.
 func Claim(dir home.Dir, id string) (release func(), claimed bool, err error) {
 	lock := flock.New(dir.Path("locks", id))
-	if claimed, err = lock.TryLock(); !claimed {
+	claimed, err = lock.TryLock()
+	if !claimed {
 		return nil, false, err
 	}
 	return func() {

@@ -15,7 +15,8 @@ func Insert(ctx context.Context, tx *database.Tx, operation Operation) error {
 		:approval, :batch, :created, :result, :resumed_by, :deed, :approval_kind, :channel)`, operation)
 	for _, step := range operation.Steps {
 		if err == nil {
-			err = tx.Insert(ctx, `INSERT INTO steps VALUES (:operation, :n, :commerce, :operator, :created, :kind, :effect, :state,
+			err = tx.Insert(ctx,
+				`INSERT INTO steps VALUES (:operation, :n, :commerce, :operator, :created, :kind, :effect, :state,
 				:identity, :matches_until, :locks, :amount, :currency, :evidence, :outcome, :looked, :looks)`, step)
 		}
 	}
@@ -25,13 +26,15 @@ func Insert(ctx context.Context, tx *database.Tx, operation Operation) error {
 // Move stores what has been learned about a step, if it is still in the state from.
 // A step that ends marks its locks as changed.
 func Move(ctx context.Context, tx *database.Tx, step Step, from State) (bool, error) {
-	moved, err := tx.Change(ctx, "UPDATE steps SET state = ?, evidence = ?, outcome = ?, matches_until = ? WHERE operation = ? AND n = ? AND state = ?",
+	moved, err := tx.Change(ctx, "UPDATE steps SET state = ?, evidence = ?, outcome = ?, matches_until = ? "+
+		"WHERE operation = ? AND n = ? AND state = ?",
 		step.State, step.Evidence, step.Outcome, step.MatchesUntil, step.Operation, step.N, from)
 	if !moved || step.State == from || step.State == Pending || step.State == Sending || step.State == Unsent {
 		return moved, err
 	}
 	for _, lock := range step.Locks.V {
-		err := tx.Exec(ctx, "INSERT OR REPLACE INTO locks VALUES (?, (SELECT coalesce(max(changed), 0) + 1 FROM locks))", lock)
+		err := tx.Exec(ctx,
+			"INSERT OR REPLACE INTO locks VALUES (?, (SELECT coalesce(max(changed), 0) + 1 FROM locks))", lock)
 		if err != nil {
 			return false, err
 		}
@@ -50,8 +53,11 @@ func FreeKey(ctx context.Context, tx *database.Tx, id string) error {
 		AND NOT EXISTS (SELECT 1 FROM steps WHERE operation = ?1 AND state <> 'unsent')`, id)
 }
 
-func find(ctx context.Context, db database.Reader, where string, args ...any) (operation Operation, found bool, err error) {
-	if found, err = db.Get(ctx, &operation, "SELECT * FROM operations WHERE "+where, args...); found {
+func find(
+	ctx context.Context, db database.Reader, where string, args ...any,
+) (operation Operation, found bool, err error) {
+	found, err = db.Get(ctx, &operation, "SELECT * FROM operations WHERE "+where, args...)
+	if found {
 		err = db.Select(ctx, &operation.Steps, "SELECT * FROM steps WHERE operation = ? ORDER BY n", operation.ID)
 	}
 	return operation, found && err == nil, err
@@ -76,7 +82,8 @@ func LastWith(ctx context.Context, db database.Reader, arguments string) (Operat
 // If any states are given, it lists only the steps in those.
 func OpenSteps(ctx context.Context, db database.Reader, states ...State) ([]Step, error) {
 	var steps []Step
-	err := db.Select(ctx, &steps, `SELECT * FROM steps INDEXED BY steps_open WHERE state IN ('pending', 'sending', 'unknown')
+	err := db.Select(ctx, &steps,
+		`SELECT * FROM steps INDEXED BY steps_open WHERE state IN ('pending', 'sending', 'unknown')
 		AND (?1 = 'null' OR instr(?1, state)) ORDER BY created, n`, database.JSON[[]State]{V: states})
 	return steps, err
 }
@@ -102,7 +109,9 @@ func Attempts(ctx context.Context, db database.Reader, identities []string, at t
 
 // Claimed reports whether a piece of evidence has settled a step.
 func Claimed(ctx context.Context, db database.Reader, commerce, evidence string) (claimed bool, err error) {
-	_, err = db.Get(ctx, &claimed, "SELECT EXISTS (SELECT 1 FROM steps WHERE commerce = ? AND evidence = ? AND evidence <> '')", commerce, evidence)
+	_, err = db.Get(ctx, &claimed,
+		"SELECT EXISTS (SELECT 1 FROM steps WHERE commerce = ? AND evidence = ? AND evidence <> '')",
+		commerce, evidence)
 	return claimed, err
 }
 
@@ -110,7 +119,8 @@ func Claimed(ctx context.Context, db database.Reader, commerce, evidence string)
 func Used(ctx context.Context, db database.Reader, operator string, since time.Time) (money.Totals, error) {
 	var sums []money.Money
 	err := db.Select(ctx, &sums, `SELECT sum(amount) AS amount, currency FROM steps
-		WHERE operator = ? AND created >= ? AND amount > 0 AND state NOT IN ('failed', 'unsent') GROUP BY currency`, operator, clock.At(since))
+		WHERE operator = ? AND created >= ? AND amount > 0 AND state NOT IN ('failed', 'unsent') GROUP BY currency`,
+		operator, clock.At(since))
 	used := money.Totals{}
 	for _, sum := range sums {
 		used.Add(sum)

@@ -1,7 +1,6 @@
 package operators
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +20,8 @@ var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,39}$`)
 // CheckName refuses an operator's or a commerce's name that would be awkward in a client's configuration.
 func CheckName(name string) error {
 	if !validName.MatchString(name) {
-		return fault.New(fault.InvalidArguments, "the name %s must be 1 to 40 lower-case letters, digits, dots, dashes or underscores, such as ana or front-desk", lang.Quote(lang.Clip(name, 60)))
+		return fault.New(fault.InvalidArguments, "the name %s must be 1 to 40 lower-case letters, digits, dots, "+
+			"dashes or underscores, such as ana or front-desk", lang.Quote(lang.Clip(name, 60)))
 	}
 	return nil
 }
@@ -41,8 +41,11 @@ func Begin(ctx context.Context, db database.Reader, name string, isNew bool) (Ch
 		return Change{Name: name, Before: new(operator.Access), After: new(operator.Access)}, err
 	}
 	commerces, err := Commerces(ctx, db)
-	if err != nil || len(commerces) == 0 {
-		return Change{}, cmp.Or(err, error(fault.New(fault.NotConfigured, "link an account with `tilopay-mcp login` first")))
+	if err != nil {
+		return Change{}, err
+	}
+	if len(commerces) == 0 {
+		return Change{}, fault.New(fault.NotConfigured, "link an account with `tilopay-mcp login` first")
 	}
 	return Change{Name: name, After: new(New(name, commerces[0].Name).Access)}, nil
 }
@@ -85,7 +88,8 @@ func ParseCaps(texts []string) (money.Totals, error) {
 			caps[currency], err = money.Parse(limit)
 		}
 		if err != nil {
-			return nil, fault.New(fault.InvalidArguments, "the cap %s %v. Write a cap as USD=1000, with no thousands separator", lang.Quote(text), err)
+			return nil, fault.New(fault.InvalidArguments,
+				"the cap %s %v. Write a cap as USD=1000, with no thousands separator", lang.Quote(text), err)
 		}
 	}
 	return caps, nil
@@ -104,7 +108,8 @@ func (c Change) Check(ctx context.Context, db database.Reader, actor Operator) e
 	exists := at >= 0
 	switch {
 	case c.Before == nil && exists:
-		return fault.New(fault.InvalidArguments, "the operator %s exists already; change it, or choose another name", c.Name)
+		return fault.New(fault.InvalidArguments,
+			"the operator %s exists already; change it, or choose another name", c.Name)
 	case c.Before != nil && !exists:
 		return fault.New(fault.NotFound, "there is no operator %s any more", c.Name)
 	case c.Before != nil && !reflect.DeepEqual(all[at].Access, *c.Before):
@@ -200,13 +205,15 @@ func (c Change) Apply(ctx context.Context, tx *database.Tx, actor Operator) erro
 		return err
 	}
 	if c.Before != nil {
-		if err := tx.Exec(ctx, "UPDATE approvals SET state = 'cancelled' WHERE operator = ? AND state = 'open'", c.Name); err != nil {
+		err := tx.Exec(ctx, "UPDATE approvals SET state = 'cancelled' WHERE operator = ? AND state = 'open'", c.Name)
+		if err != nil {
 			return err
 		}
 	}
 	if c.After == nil {
 		return tx.Exec(ctx, "DELETE FROM operators WHERE name = ?", c.Name)
 	}
-	return tx.Exec(ctx, "INSERT INTO operators (name, access) VALUES (?, ?) ON CONFLICT DO UPDATE SET access = excluded.access",
+	return tx.Exec(ctx,
+		"INSERT INTO operators (name, access) VALUES (?, ?) ON CONFLICT DO UPDATE SET access = excluded.access",
 		c.Name, database.JSON[Access]{V: *c.After})
 }

@@ -74,7 +74,9 @@ func (o Operator) noCommerce(ctx context.Context, db database.Reader) error {
 
 // Link records that a commerce has new credentials. An installation with no operator gets its first owner.
 func Link(ctx context.Context, tx *database.Tx, name string) error {
-	err := tx.Exec(ctx, "INSERT INTO commerces (name, revision) VALUES (?, ?) ON CONFLICT DO UPDATE SET revision = excluded.revision", name, rand.Text())
+	err := tx.Exec(ctx,
+		"INSERT INTO commerces (name, revision) VALUES (?, ?) ON CONFLICT DO UPDATE SET revision = excluded.revision",
+		name, rand.Text())
 	if err != nil {
 		return err
 	}
@@ -84,7 +86,8 @@ func Link(ctx context.Context, tx *database.Tx, name string) error {
 
 // Unlink records that a commerce's credentials are gone, and ends its open approvals. Its records stay.
 func Unlink(ctx context.Context, tx *database.Tx, name string) error {
-	if err := tx.Exec(ctx, "UPDATE approvals SET state = 'cancelled' WHERE commerce = ? AND state = 'open'", name); err != nil {
+	err := tx.Exec(ctx, "UPDATE approvals SET state = 'cancelled' WHERE commerce = ? AND state = 'open'", name)
+	if err != nil {
 		return err
 	}
 	return tx.Exec(ctx, "UPDATE commerces SET revision = '' WHERE name = ?", name)

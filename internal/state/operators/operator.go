@@ -78,7 +78,8 @@ func New(name string, commerces ...string) Operator {
 // FirstOwner is the operator that an installation starts with.
 func FirstOwner() Operator {
 	owner := New(DefaultName)
-	owner.Role, owner.Scopes = Owner, Grantable()
+	owner.Role = Owner
+	owner.Scopes = Grantable()
 	return owner
 }
 
@@ -101,7 +102,8 @@ func (o Operator) Require(scopes ...Scope) error {
 		switch {
 		case scope == "" || o.Holds(scope):
 		case scope == AsOwner || scope == AsAdmin:
-			return fault.New(fault.Forbidden, "this needs the role %s, and the operator %s is an %s", scope, o.Name, o.Role)
+			return fault.New(fault.Forbidden, "this needs the role %s, and the operator %s is an %s",
+				scope, o.Name, o.Role)
 		case slices.Contains(o.Scopes, scope):
 			return o.Require(Write)
 		default:
@@ -119,7 +121,8 @@ func (o Operator) lacks(scope Scope) error {
 	}
 	scopes = append(scopes, string(scope))
 	return fault.New(fault.Forbidden, "this needs the scope %s, which the operator %s does not hold. "+
-		"The owner can grant it with `tilopay-mcp operators set %[2]s --scopes %s`", scope, o.Name, strings.Join(scopes, ","))
+		"The owner can grant it with `tilopay-mcp operators set %[2]s --scopes %s`",
+		scope, o.Name, strings.Join(scopes, ","))
 }
 
 // Denies reports whether the owner has denied a tool.

@@ -23,8 +23,10 @@ func (o Operator) CountCall(ctx context.Context, tx *database.Tx, now time.Time)
 		return 0, err
 	}
 	// A wait of over a minute means that the clock was set back, which must not lock anyone out.
-	if wait = latest.Limiting.Time().Add(time.Minute).Sub(now); wait > 0 && wait <= time.Minute+clockSlack {
-		return wait, tx.Exec(ctx, "INSERT INTO floods VALUES (?, 1) ON CONFLICT DO UPDATE SET refused = refused + 1", o.Name)
+	wait = latest.Limiting.Time().Add(time.Minute).Sub(now)
+	if wait > 0 && wait <= time.Minute+clockSlack {
+		return wait, tx.Exec(ctx,
+			"INSERT INTO floods VALUES (?, 1) ON CONFLICT DO UPDATE SET refused = refused + 1", o.Name)
 	}
 	if latest.N%pruneEvery == 0 {
 		err := tx.Exec(ctx, "DELETE FROM calls WHERE operator = ? AND at NOT BETWEEN ? AND ?",

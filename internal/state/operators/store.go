@@ -23,7 +23,8 @@ func Get(ctx context.Context, db database.Reader, name string) (Operator, error)
 	var found row
 	ok, err := db.Get(ctx, &found, "SELECT name, access, misses FROM operators WHERE name = ?", name)
 	if err == nil && !ok {
-		err = fault.New(fault.NotFound, "there is no operator %s; `tilopay-mcp operators list` shows them", lang.Quote(name))
+		err = fault.New(fault.NotFound, "there is no operator %s; `tilopay-mcp operators list` shows them",
+			lang.Quote(name))
 	}
 	return found.operator(), err
 }

@@ -82,7 +82,8 @@ func Unavailable(cause error) error {
 	case "windows":
 		remedy = "Check that the Credential Manager service is running"
 	}
-	return fault.New(fault.NotConfigured, "the system keyring is not available (%v). %s, then try again. --sandbox needs no keyring", cause, remedy)
+	return fault.New(fault.NotConfigured,
+		"the system keyring is not available (%v). %s, then try again. --sandbox needs no keyring", cause, remedy)
 }
 
 // Folder keeps entries as plain files. It serves the sandbox, which has nothing real to protect.

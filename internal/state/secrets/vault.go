@@ -61,7 +61,8 @@ func Load(ctx context.Context, ring Keyring, dir home.Dir, id string) (*Vault, e
 	}
 	root, err := hex.DecodeString(text)
 	if err != nil {
-		return nil, fault.New(fault.NotConfigured, "this installation's key in the keyring is damaged; run `tilopay-mcp restore` with a backup")
+		return nil, fault.New(fault.NotConfigured,
+			"this installation's key in the keyring is damaged; run `tilopay-mcp restore` with a backup")
 	}
 	vault.Keys = newKeys(root)
 	return vault, nil
@@ -83,8 +84,9 @@ func Find(ctx context.Context, ring Keyring, dir home.Dir, db database.Reader) (
 		vault, err = Resident(ctx, ring, dir)
 	}
 	if vault == nil && err == nil && used {
-		err = fault.New(fault.NotConfigured, "the keyring does not hold the keys to the records in %s, and new keys would not open them. "+
-			"Run `tilopay-mcp restore` with a backup, or move that folder aside to start afresh", dir)
+		err = fault.New(fault.NotConfigured,
+			"the keyring does not hold the keys to the records in %s, and new keys would not open them. "+
+				"Run `tilopay-mcp restore` with a backup, or move that folder aside to start afresh", dir)
 	}
 	return vault, err
 }
@@ -116,7 +118,8 @@ func Unlock(ctx context.Context, ring Keyring, dir home.Dir, db *database.DB) (*
 		return nil, err
 	}
 	var recorded bool
-	if _, err := db.Get(ctx, &recorded, "SELECT EXISTS (SELECT 1 FROM installation WHERE id = ?)", vault.ID); err != nil || recorded {
+	_, err = db.Get(ctx, &recorded, "SELECT EXISTS (SELECT 1 FROM installation WHERE id = ?)", vault.ID)
+	if err != nil || recorded {
 		return vault, err
 	}
 	return vault, db.Write(ctx, func(ctx context.Context, tx *database.Tx) error {

@@ -46,7 +46,8 @@ func (s *Settings) apply(key, value string) (stored string, err error) {
 	stored = value
 	switch currency, isThreshold := strings.CutPrefix(key, "high_risk."); {
 	case isThreshold:
-		if _, err = money.ParseCurrency(currency); err == nil {
+		_, err = money.ParseCurrency(currency)
+		if err == nil {
 			s.HighRisk[currency], err = money.Parse(value)
 			stored = s.HighRisk[currency].String()
 		}
@@ -93,10 +94,12 @@ func (s *Settings) apply(key, value string) (stored string, err error) {
 		s.ChatView, err = boolean(value)
 		stored = strconv.FormatBool(s.ChatView)
 	default:
-		return "", fault.New(fault.InvalidArguments, "there is no setting %s; `tilopay-mcp config list` shows them", lang.Quote(key))
+		return "", fault.New(fault.InvalidArguments, "there is no setting %s; `tilopay-mcp config list` shows them",
+			lang.Quote(key))
 	}
 	if err != nil {
-		return "", fault.New(fault.InvalidArguments, "the setting %s: %s %v", key, lang.Quote(lang.Clip(value, 80)), err)
+		return "", fault.New(fault.InvalidArguments, "the setting %s: %s %v", key,
+			lang.Quote(lang.Clip(value, 80)), err)
 	}
 	return stored, nil
 }

@@ -62,7 +62,8 @@ func (s Settings) Exports(dir home.Dir) string {
 func Load(ctx context.Context, db database.Reader, commerce string) (Settings, error) {
 	var rows []struct{ Key, Value string }
 	if db != nil {
-		err := db.Select(ctx, &rows, "SELECT key, value FROM settings WHERE commerce IN ('', ?) ORDER BY commerce", commerce)
+		err := db.Select(ctx, &rows,
+			"SELECT key, value FROM settings WHERE commerce IN ('', ?) ORDER BY commerce", commerce)
 		if err != nil {
 			return Settings{}, err
 		}

@@ -75,9 +75,11 @@ func Empty(t *testing.T) *Client {
 func (w *World) Dial(dial Dial, flags ...string) *Client {
 	w.T.Helper()
 	process := w.Command(append([]string{"serve", "--verbose"}, flags...)...)
-	process.Env, process.Stderr = append(process.Env, "KILL_AT="+dial.KillAt), w
+	process.Env = append(process.Env, "KILL_AT="+dial.KillAt)
+	process.Stderr = w
 	client := mcp.NewClient(&mcp.Implementation{Name: cmp.Or(dial.Name, "test-client"), Version: "1"}, dial.Options)
-	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: process, TerminateDuration: time.Minute},
+	session, err := client.Connect(context.Background(),
+		&mcp.CommandTransport{Command: process, TerminateDuration: time.Minute},
 		&mcp.ClientSessionOptions{ProtocolVersion: dial.Protocol})
 	w.Check(err)
 	w.T.Cleanup(func() { _ = session.Close() }) // Some tests kill the server.
@@ -99,8 +101,10 @@ func (c *Client) Try(ctx context.Context, tool string, args Args) (Result, error
 	var fromText any
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	if err := decoder.Decode(&fromText); err != nil || !reflect.DeepEqual(fromText, answer.StructuredContent) || len(text) > 40_000 {
-		c.T.Errorf("%s: the text (%d bytes) must be JSON of at most 40 KB, and the same as the structured content", tool, len(text))
+	err = decoder.Decode(&fromText)
+	if err != nil || !reflect.DeepEqual(fromText, answer.StructuredContent) || len(text) > 40_000 {
+		c.T.Errorf("%s: the text (%d bytes) must be JSON of at most 40 KB, and the same as the structured content",
+			tool, len(text))
 	}
 	result := Parse(c.T, text)
 	result.IsError = answer.IsError

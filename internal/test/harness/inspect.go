@@ -25,7 +25,8 @@ func (w *World) AssertNowhere(texts ...string) {
 	w.mu.Lock()
 	places := map[string][]byte{"the program's output": bytes.Clone(w.said.Bytes())}
 	w.mu.Unlock()
-	_ = filepath.WalkDir(w.Home, func(path string, _ fs.DirEntry, _ error) error { // A folder or a file that has gone holds nothing.
+	// A folder or a file that has gone holds nothing.
+	_ = filepath.WalkDir(w.Home, func(path string, _ fs.DirEntry, _ error) error {
 		places[path], _ = os.ReadFile(path)
 		return nil
 	})
@@ -75,7 +76,8 @@ func (w *World) Snapshot() string {
 	}
 	snapshot += w.SQL("SELECT name, access, commerce FROM operators")
 	for _, folder := range []string{"exports", "outbox"} {
-		_ = filepath.WalkDir(filepath.Join(w.Dir(), folder), func(path string, _ fs.DirEntry, err error) error { // It may not exist.
+		// It may not exist.
+		_ = filepath.WalkDir(filepath.Join(w.Dir(), folder), func(path string, _ fs.DirEntry, err error) error {
 			snapshot += "\n" + path
 			return err
 		})
@@ -88,7 +90,14 @@ func (w *World) Sale(order, amount, currency string) sandbox.Row {
 	w.T.Helper()
 	cents, err := money.Parse(amount)
 	w.Check(err)
-	return w.Add(sandbox.Row{Order: order, Amount: cents, Currency: currency, Code: "1", Email: "ana@example.com", Date: w.Now().Add(-time.Minute)})[0]
+	return w.Add(sandbox.Row{
+		Order:    order,
+		Amount:   cents,
+		Currency: currency,
+		Code:     "1",
+		Email:    "ana@example.com",
+		Date:     w.Now().Add(-time.Minute),
+	})[0]
 }
 
 // Add puts movements in Tilopay.
@@ -129,7 +138,8 @@ func (w *World) Approved(order, prefix string) string {
 	return strings.Join(amounts, " ")
 }
 
-// PeakMemory is the most memory that a running process has held, in bytes. It skips the test on systems other than Linux.
+// PeakMemory is the most memory that a running process has held, in bytes. It skips the test on systems other
+// than Linux.
 func PeakMemory(t testing.TB, process *exec.Cmd) int { return memory(t, process, "VmHWM:") }
 
 // PrivateMemory is what a running process holds that it cannot share, so without the pages of its binary.

@@ -39,7 +39,9 @@ func newMailbox(t testing.TB) *Mailbox {
 		t.Fatal(err)
 	}
 	box := &Mailbox{URL: "smtp://shop%40example.com:" + SMTPPassword + "@" + listener.Addr().String()}
-	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) { return &mailSession{box: box, conn: conn}, nil }))
+	server := smtp.NewServer(smtp.BackendFunc(func(conn *smtp.Conn) (smtp.Session, error) {
+		return &mailSession{box: box, conn: conn}, nil
+	}))
 	server.AllowInsecureAuth = true
 	go server.Serve(listener) //nolint:errcheck // It ends with Close.
 	t.Cleanup(func() { _ = server.Close() })
@@ -74,7 +76,8 @@ func (s *mailSession) AuthMechanisms() []string { return []string{sasl.Plain} }
 
 func (s *mailSession) Auth(string) (sasl.Server, error) {
 	return sasl.NewPlainServer(func(_, _, password string) error {
-		if s.signedIn = password == SMTPPassword; !s.signedIn {
+		s.signedIn = password == SMTPPassword
+		if !s.signedIn {
 			return smtp.ErrAuthFailed
 		}
 		return nil
@@ -106,7 +109,8 @@ func (s *mailSession) Data(r io.Reader) error {
 		return err
 	}
 	email := Email{To: s.to}
-	email.Subject, _ = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject")) // A bad subject shows as empty.
+	// A bad subject shows as empty.
+	email.Subject, _ = new(mime.WordDecoder).DecodeHeader(message.Header.Get("Subject"))
 	body := message.Body
 	if message.Header.Get("Content-Transfer-Encoding") == "quoted-printable" {
 		body = quotedprintable.NewReader(body)

@@ -85,7 +85,8 @@ func (r Result) Find(path, field, value string) Result {
 func (r Result) Is(pairs ...string) Result {
 	r.t.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
-		path, want := pair[0], pair[1]
+		path := pair[0]
+		want := pair[1]
 		if got := r.Get(path); got != want {
 			r.t.Fatalf("%s = %q, want %q in %s", path, got, want, r.Text)
 		}
@@ -99,7 +100,8 @@ func (r Result) Is(pairs ...string) Result {
 func (r Result) checkSpelling(path string) {
 	r.t.Helper()
 	dot := strings.LastIndex(path, ".")
-	parent, field := path[:dot+1], path[dot+1:]
+	parent := path[:dot+1]
+	field := path[dot+1:]
 	if r.node(parent) == nil {
 		r.t.Fatalf("nothing holds %s in %s", path, r.Text)
 	}

@@ -12,7 +12,8 @@ import (
 // Command prepares a run of the program.
 func (w *World) Command(args ...string) *exec.Cmd {
 	command := exec.Command(w.binary, slices.Concat(w.flags, args)...)
-	command.Env, command.Dir = slices.Clone(w.Env), filepath.Dir(w.Home)
+	command.Env = slices.Clone(w.Env)
+	command.Dir = filepath.Dir(w.Home)
 	return command
 }
 
@@ -34,7 +35,9 @@ func (w *World) RunWith(stdin string, args ...string) Output {
 	w.T.Helper()
 	var stdout, stderr strings.Builder
 	command := w.Command(args...)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	command.Stdin = strings.NewReader(stdin)
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
 		w.Check(err)
 	}
@@ -55,7 +58,8 @@ func (o Output) Exits(status int, texts ...string) Output {
 	o.t.Helper()
 	missing := slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(o.Stdout+o.Stderr, text) })
 	if o.Status != status || missing {
-		o.t.Fatalf("got status %d, want %d with %q\nstdout: %s\nstderr: %s", o.Status, status, texts, o.Stdout, o.Stderr)
+		o.t.Fatalf("got status %d, want %d with %q\nstdout: %s\nstderr: %s",
+			o.Status, status, texts, o.Stdout, o.Stderr)
 	}
 	return o
 }

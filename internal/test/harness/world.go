@@ -78,7 +78,10 @@ func newWorld(t testing.TB, binary string) *World {
 	w.Check(os.Mkdir(w.hooks, 0o700))
 	w.timer = newTimer(filepath.Join(w.hooks, "waited"))
 	// No PATH and no display, so that no dialog opens on a developer's screen.
-	w.Env = []string{home.Variable + "=" + w.Home, "HOME=" + dir, "USERPROFILE=" + dir, "LANG=en_US.UTF-8", "SystemRoot=" + os.Getenv("SystemRoot")}
+	w.Env = []string{
+		home.Variable + "=" + w.Home, "HOME=" + dir, "USERPROFILE=" + dir, "LANG=en_US.UTF-8",
+		"SystemRoot=" + os.Getenv("SystemRoot"),
+	}
 	w.Env = append(w.Env, "TMPDIR="+os.TempDir()) // So that the program knows its own file to be in a temporary folder.
 	if coverDir != "" {
 		w.Env = append(w.Env, "GOCOVERDIR="+coverDir)
@@ -110,15 +113,20 @@ func New(t testing.TB, options ...Options) *World {
 	var w *World
 	if o.RealKeyring {
 		bus := os.Getenv("DBUS_SESSION_BUS_ADDRESS")
-		Require(t, os.Getenv("TILOPAY_MCP_TEST_KEYRING") != "" && bus != "", "a throwaway Secret Service; .ci/with-keyring starts one")
+		Require(t, os.Getenv("TILOPAY_MCP_TEST_KEYRING") != "" && bus != "",
+			"a throwaway Secret Service; .ci/with-keyring starts one")
 		w = newWorld(t, Binary(t))
 		w.Env = append(w.Env, "DBUS_SESSION_BUS_ADDRESS="+bus)
 	} else {
 		w = newHookedWorld(t)
 	}
-	o.Tilopay.Now, o.Tilopay.User, o.Tilopay.Password, o.Tilopay.Key = w.Now, APIUser, APIPassword, APIKey
+	o.Tilopay.Now = w.Now
+	o.Tilopay.User = APIUser
+	o.Tilopay.Password = APIPassword
+	o.Tilopay.Key = APIKey
 	o.Tilopay.HistoryDays = cmp.Or(o.Tilopay.HistoryDays, 90) // Few tests need more, and all would pay for it.
-	w.Tilopay, w.Mail = sandbox.New(o.Tilopay), newMailbox(t)
+	w.Tilopay = sandbox.New(o.Tilopay)
+	w.Mail = newMailbox(t)
 	w.API = w.Serve(w.Tilopay)
 	t.Cleanup(func() { w.AssertNowhere("MARKED") })
 	defer w.SetFar(o.Far)
@@ -127,7 +135,8 @@ func New(t testing.TB, options ...Options) *World {
 	}
 	login := w.Credentials()
 	if !o.NoMail {
-		login["owner_email"], login["smtp_url"] = OwnerEmail, w.Mail.URL
+		login["owner_email"] = OwnerEmail
+		login["smtp_url"] = w.Mail.URL
 	}
 	w.Login(login).Succeeds()
 	w.Run("operators", "set", "owner", "--rate", "1000000").Succeeds()

@@ -18,25 +18,31 @@ func pinTool(want Want, tool mcp.Tool, choices Choices) (Pin, error) {
 		pin.Problem = err.Error()
 		return pin, nil
 	}
-	roles := castings(want)
+	roles := roleSpecs(want)
 	for _, c := range roles { // The owner's word comes before any guess.
 		if named, chosen := choices.Arguments[want.Name+"."+string(c.role)]; chosen {
-			at := slices.IndexFunc(pin.Args, func(arg Arg) bool { return arg.Remote == named && arg.Role == "" && c.fits(arg) })
+			at := slices.IndexFunc(pin.Args, func(arg Arg) bool {
+				return arg.Remote == named && arg.Role == "" && c.fits(arg)
+			})
 			if at < 0 {
-				return pin, fmt.Errorf("%s has no argument %s that can be its %s", pin.Remote, lang.Quote(named), c.role)
+				return pin, fmt.Errorf("%s has no argument %s that can be its %s",
+					pin.Remote, lang.Quote(named), c.role)
 			}
 			pin.Args[at].Role = c.role
 		}
 	}
 	for _, c := range roles {
-		cast := pin.Arg(c.role) != nil || (c.role == Amount || c.role == Cents) && pin.Name(Amount)+pin.Name(Cents) != ""
+		cast := pin.Arg(c.role) != nil ||
+			(c.role == Amount || c.role == Cents) && pin.Name(Amount)+pin.Name(Cents) != ""
 		switch at := c.find(pin.Args); {
 		case cast:
 		case at >= 0:
 			pin.Args[at].Role = c.role
 		case c.needed && pin.Lacks == "":
 			pin.Lacks = c.role
-			pin.Problem = fmt.Sprintf("it is not known which of its arguments is the %s; --argument %s.%[1]s=NAME says which", c.role, want.Name)
+			pin.Problem = fmt.Sprintf(
+				"it is not known which of its arguments is the %s; --argument %s.%[1]s=NAME says which",
+				c.role, want.Name)
 		}
 	}
 	if pin.Arg(Amount) != nil && pin.Arg(Cents) != nil {
@@ -51,7 +57,8 @@ func pinTool(want Want, tool mcp.Tool, choices Choices) (Pin, error) {
 	return pin, nil
 }
 
-// rename keeps the server's arguments apart from the gate's, and gives the bank's code the name that the gate looks for.
+// rename keeps the server's arguments apart from the gate's, and gives the bank's code the name that the gate
+// looks for.
 func (p *Pin) rename(reserved []string) {
 	if p.Arg(BankCode) != nil {
 		reserved = append(slices.Clone(reserved), string(BankCode))
@@ -77,9 +84,11 @@ func (p *Pin) rename(reserved []string) {
 
 // dropRivals leaves out an optional argument that could mean the same as a guarded one,
 // such as amount beside amount_cents: the server might act on the one that was not checked.
-func (p *Pin) dropRivals(roles []casting) {
+func (p *Pin) dropRivals(roles []roleSpec) {
 	p.leaveOut(func(arg *Arg) bool {
-		return slices.ContainsFunc(roles, func(c casting) bool { return (c.needed || c.role == Cents) && c.names(arg.Remote) })
+		return slices.ContainsFunc(roles, func(c roleSpec) bool {
+			return (c.needed || c.role == Cents) && c.names(arg.Remote)
+		})
 	})
 }
 
@@ -105,7 +114,9 @@ func (p *Pin) fit() {
 	}
 	for _, arg := range p.Args {
 		if !arg.spare() && !arg.Role.Hidden() && !spend(arg.size()) {
-			p.Args, p.Lacks, p.Problem = nil, "", "it requires too many arguments"
+			p.Args = nil
+			p.Lacks = ""
+			p.Problem = "it requires too many arguments"
 			return
 		}
 	}

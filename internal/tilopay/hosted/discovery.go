@@ -87,7 +87,10 @@ func bearerChallenge(header http.Header) map[string]string {
 	parameters := map[string]string{}
 	scheme := ""
 	for _, match := range part.FindAllStringSubmatch(strings.Join(header.Values("WWW-Authenticate"), ","), -1) {
-		name, assignment, quoted, bare := strings.ToLower(match[1]), match[2], match[3], match[4]
+		name := strings.ToLower(match[1])
+		assignment := match[2]
+		quoted := match[3]
+		bare := match[4]
 		switch {
 		case assignment == "":
 			scheme = name

@@ -7,7 +7,8 @@ import (
 
 // Currency reads a record's currency, and returns "" if it has none.
 func Currency(record *jsontree.Node) string {
-	code, _ := money.ParseCurrency(record.Field("currency", "currency.code", "currency_code", "amount.currency", "moneda"))
+	code, _ := money.ParseCurrency(record.Field("currency", "currency.code", "currency_code",
+		"amount.currency", "moneda"))
 	return code
 }
 

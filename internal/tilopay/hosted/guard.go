@@ -61,7 +61,9 @@ func (l *Link) guard(server string) *guard {
 
 // client follows no redirects, which would take a token or a write elsewhere.
 func (g *guard) client(timeout time.Duration) *http.Client {
-	return &http.Client{Transport: g, Timeout: timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &http.Client{Transport: g, Timeout: timeout, CheckRedirect: func(*http.Request, []*http.Request) error {
+		return http.ErrUseLastResponse
+	}}
 }
 
 // RoundTrip implements http.RoundTripper.
@@ -126,6 +128,7 @@ func (g *guard) resolve(ctx context.Context, host string) (found []netip.Addr, e
 
 func isPublic(ip netip.Addr) bool {
 	ip = ip.Unmap()
-	shared, thisNetwork := netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("0.0.0.0/8")
+	shared := netip.MustParsePrefix("100.64.0.0/10")
+	thisNetwork := netip.MustParsePrefix("0.0.0.0/8")
 	return ip.IsGlobalUnicast() && !ip.IsPrivate() && !shared.Contains(ip) && !thisNetwork.Contains(ip)
 }

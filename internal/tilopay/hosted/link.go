@@ -105,7 +105,8 @@ func (l *Link) stored(ctx context.Context) (Grant, *Pinned, error) {
 	case grant.URL == "":
 		return Grant{}, nil, l.notConnected()
 	case grant.Pinned != pinned.hash:
-		return Grant{}, nil, reconnect(l.Commerce, "the record of the hosted server's tools is not the one that the owner approved")
+		return Grant{}, nil, reconnect(l.Commerce,
+			"the record of the hosted server's tools is not the one that the owner approved")
 	}
 	return grant, pinned, nil
 }

@@ -28,7 +28,9 @@ type Listing struct {
 
 // List follows a tool's pages until they end or enough, which may be nil, says to stop.
 // A reply with no list in it is an unexpected_response, and is in First.
-func (s *Session) List(ctx context.Context, tool string, args *jsontree.Node, enough func(rows []*jsontree.Node) bool) (listing Listing, err error) {
+func (s *Session) List(
+	ctx context.Context, tool string, args *jsontree.Node, enough func(rows []*jsontree.Node) bool,
+) (listing Listing, err error) {
 	pin, err := s.Pin(tool)
 	if err != nil {
 		return listing, err
@@ -45,7 +47,8 @@ func (s *Session) List(ctx context.Context, tool string, args *jsontree.Node, en
 		}
 		rows, found := takeRows(reply.Body)
 		if !found {
-			return listing, fault.New(fault.UnexpectedResponse, "the hosted server's answer to %s holds no list that can be read", pin.Remote)
+			return listing, fault.New(fault.UnexpectedResponse,
+				"the hosted server's answer to %s holds no list that can be read", pin.Remote)
 		}
 		if len(rows) == 0 {
 			listing.Complete = true
@@ -54,7 +57,8 @@ func (s *Session) List(ctx context.Context, tool string, args *jsontree.Node, en
 		// Page 1 repeats the default page if pages count from 1. Any other repeat means that paging does not work.
 		first := string(rows[0].Bytes())
 		if first != previous {
-			listing.Rows, previous = append(listing.Rows, rows...), first
+			listing.Rows = append(listing.Rows, rows...)
+			previous = first
 		} else if p.page != 1 {
 			break
 		}
@@ -84,7 +88,8 @@ func newPager(pin Pin, args *jsontree.Node) *pager {
 	}
 	if limit := pin.Arg(limitRole); limit != nil {
 		// A vast maximum is only the bound of the number's type.
-		if p.size = min(limit.Max, maxPage); limit.Max <= 0 || limit.Max > 2*maxPage {
+		p.size = min(limit.Max, maxPage)
+		if limit.Max <= 0 || limit.Max > 2*maxPage {
 			p.size = usualPage
 		}
 		p.args.Set(limit.Name, jsontree.NewInt(p.size))
@@ -102,7 +107,10 @@ func newPager(pin Pin, args *jsontree.Node) *pager {
 // advance reports whether there is a next page to ask for.
 func (p *pager) advance(body *jsontree.Node, seen int) bool {
 	next := pagingField(body, "next_cursor")
-	switch cursor, page, offset := p.pin.Arg(cursorRole), p.pin.Arg(pageRole), p.pin.Arg(offsetRole); {
+	cursor := p.pin.Arg(cursorRole)
+	page := p.pin.Arg(pageRole)
+	offset := p.pin.Arg(offsetRole)
+	switch {
 	case cursor != nil && next != "":
 		p.args.Set(cursor.Name, jsontree.NewString(next))
 	case page != nil:
@@ -120,7 +128,8 @@ func (p *pager) advance(body *jsontree.Node, seen int) bool {
 func (p *pager) looksWhole(body *jsontree.Node, onPage, seen int) bool {
 	total, _ := strconv.Atoi(pagingField(body, "total_count", "total")) // It may be missing, or be money.
 	filled := p.size > 0 && onPage >= p.size && p.pin.Arg(cursorRole) == nil
-	return !filled && pagingField(body, "next_cursor") == "" && (total <= seen || body.Find("subtotal", "currency") != nil)
+	return !filled && pagingField(body, "next_cursor") == "" &&
+		(total <= seen || body.Find("subtotal", "currency") != nil)
 }
 
 func hasMore(body *jsontree.Node) (more, known bool) {
@@ -130,17 +139,21 @@ func hasMore(body *jsontree.Node) (more, known bool) {
 }
 
 func pagingField(body *jsontree.Node, names ...string) string {
-	return cmp.Or(body.Field(names...), body.Record().Field(names...), body.Find("pagination", "paging", "meta").Field(names...))
+	return cmp.Or(body.Field(names...), body.Record().Field(names...),
+		body.Find("pagination", "paging", "meta").Field(names...))
 }
 
 // takeRows removes a reply's list and returns it: the only one, or else one with a usual name.
 func takeRows(body *jsontree.Node) (rows []*jsontree.Node, found bool) {
 	for _, holder := range []*jsontree.Node{body, body.Record()} {
-		lists := &jsontree.Node{Kind: jsontree.Object, Children: slices.DeleteFunc(slices.Clone(holder.Children), func(member *jsontree.Node) bool {
-			return member.Kind != jsontree.Array || jsontree.SameKey(member.Key, "warnings") || jsontree.SameKey(member.Key, "errors") ||
-				len(member.Children) > 0 && member.Children[0].Kind != jsontree.Object
-		})}
-		list := lists.Find("items", "data", "rows", "results", "transactions", "settlements", "liquidations", "movements")
+		lists := &jsontree.Node{Kind: jsontree.Object,
+			Children: slices.DeleteFunc(slices.Clone(holder.Children), func(member *jsontree.Node) bool {
+				return member.Kind != jsontree.Array || jsontree.SameKey(member.Key, "warnings") ||
+					jsontree.SameKey(member.Key, "errors") ||
+					len(member.Children) > 0 && member.Children[0].Kind != jsontree.Object
+			})}
+		list := lists.Find("items", "data", "rows", "results", "transactions", "settlements",
+			"liquidations", "movements")
 		if len(lists.Children) == 1 {
 			list = lists.Children[0]
 		}

@@ -115,8 +115,10 @@ func (a Arg) convert(value jsontree.Node) (*jsontree.Node, error) {
 			value.Text = strings.TrimSuffix(value.Text, ".00")
 		}
 		number, err := jsontree.Parse([]byte(value.Text))
-		if err != nil || number.Kind != jsontree.Number || a.Type == "integer" && strings.ContainsAny(number.Text, ".eE") {
-			return nil, fault.New(fault.InvalidArguments, "the hosted server takes %s only as a JSON %s", a.Name, a.Type)
+		if err != nil || number.Kind != jsontree.Number ||
+			a.Type == "integer" && strings.ContainsAny(number.Text, ".eE") {
+			return nil, fault.New(fault.InvalidArguments, "the hosted server takes %s only as a JSON %s",
+				a.Name, a.Type)
 		}
 		return number, nil
 	}

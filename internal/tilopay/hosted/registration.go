@@ -34,8 +34,10 @@ func asKnownClient(grant Grant, issuer authority, options SignInOptions) (Grant,
 		return grant, fmt.Errorf("the client id belongs to %q, and the server has moved its sign-in to %q. "+
 			"Give one of that server's with --client-id, or --client-id= to go without", options.Issuer, issuer.Issuer)
 	}
-	grant.Preregistered, grant.Port = true, options.Port
-	grant.ClientID, grant.ClientSecret = options.ClientID, options.ClientSecret
+	grant.Preregistered = true
+	grant.Port = options.Port
+	grant.ClientID = options.ClientID
+	grant.ClientSecret = options.ClientSecret
 	grant.BasicAuth = grant.ClientSecret != "" && issuer.secretMethod() == secretInHeader
 	return grant, nil
 }

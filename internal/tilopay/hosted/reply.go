@@ -38,7 +38,8 @@ func (r Reply) Foreign() redact.Foreign { return redact.Foreign{Node: r.Body} }
 
 func (l *Link) reply(name string, result *mcp.CallToolResult, secrets []string) (Reply, error) {
 	if result.NeedsInput() {
-		return Reply{}, fault.New(NeedsConfirmation, "the hosted server wants a form filled in before %s, which this program did not offer to do. Use Tilopay's portal", name).With(fault.Refused)
+		return Reply{}, fault.New(NeedsConfirmation, "the hosted server wants a form filled in before %s, "+
+			"which this program did not offer to do. Use Tilopay's portal", name).With(fault.Refused)
 	}
 	reply := Reply{name: name, link: l}
 	var texts []string
@@ -52,13 +53,15 @@ func (l *Link) reply(name string, result *mcp.CallToolResult, secrets []string) 
 	reply.Body = readBody(result.RawStructuredContent, texts)
 	reply.Body.Walk(func(node *jsontree.Node) {
 		if text := redact.Without(node.Text, secrets...); text != node.Text && !isIdentifier(node, secrets) {
-			node.Kind, node.Text = jsontree.String, text
+			node.Kind = jsontree.String
+			node.Text = text
 		}
 	})
 	switch complaint := reply.Body.Get("error"); {
 	case reply.AsksConfirmation(): // Some servers mark the request as an error, so that a model stops.
 	case result.IsError, reply.Body.Field("ok", "success") == "false",
-		complaint != nil && (len(complaint.Children) > 0 || complaint.Kind == jsontree.String && complaint.Text != "" || complaint.Text == "true"):
+		complaint != nil && (len(complaint.Children) > 0 || complaint.Kind == jsontree.String && complaint.Text != "" ||
+			complaint.Text == "true"):
 		return reply, reply.failure()
 	case len(reply.Body.Children) == 0 && reply.PNG == nil:
 		return reply, fault.New(fault.UnexpectedResponse, "the hosted server's answer to %s is empty", name)
@@ -130,7 +133,8 @@ func (r Reply) failure() error {
 	switch {
 	case soundsBroken().MatchString(said):
 	case soundsMissing().MatchString(said):
-		return fault.New(fault.NotFound, "the hosted server found nothing for %s: %s", r.name, r.link.quote(said)).With(fault.Refused)
+		return fault.New(fault.NotFound, "the hosted server found nothing for %s: %s",
+			r.name, r.link.quote(said)).With(fault.Refused)
 	case soundsRefused().MatchString(said):
 		return r.Declined()
 	}
@@ -139,12 +143,14 @@ func (r Reply) failure() error {
 
 // Declined is the error for a reply that says no.
 func (r Reply) Declined() error {
-	return fault.New(fault.Declined, "the hosted server declined %s: %s", r.name, r.link.quote(r.said())).With(fault.Refused)
+	return fault.New(fault.Declined, "the hosted server declined %s: %s",
+		r.name, r.link.quote(r.said())).With(fault.Refused)
 }
 
 // Lacks is the error for a reply without something that is needed. It leaves a write in doubt.
 func (r Reply) Lacks(what string) error {
-	return fault.New(fault.UnexpectedResponse, "the hosted server's answer to %s lacks %s: %s", r.name, what, r.link.quote(r.said()))
+	return fault.New(fault.UnexpectedResponse, "the hosted server's answer to %s lacks %s: %s",
+		r.name, what, r.link.quote(r.said()))
 }
 
 // AsksConfirmation reports whether the server says that it wants a confirmation of its own.
@@ -165,10 +171,12 @@ func (r Reply) Confirmation(pin Pin) error {
 	token, code := pin.Arg(RemoteToken), pin.Arg(RemoteCode)
 	switch {
 	case token != nil && r.Token() != "":
-		remedy = fmt.Sprintf("Show the person this and, after their yes, call again with the same arguments, %s %s, and no earlier proof or idempotency_key",
+		remedy = fmt.Sprintf("Show the person this and, after their yes, call again with the same arguments, %s %s, "+
+			"and no earlier proof or idempotency_key",
 			token.Name, lang.Quote(lang.Clip(r.Token(), MaxProof)))
 	case code != nil:
-		remedy = fmt.Sprintf("Ask the person for the code that Tilopay sent, and call again with the same arguments, %s, and no earlier proof or idempotency_key", code.Name)
+		remedy = fmt.Sprintf("Ask the person for the code that Tilopay sent, "+
+			"and call again with the same arguments, %s, and no earlier proof or idempotency_key", code.Name)
 	}
 	return fault.New(NeedsConfirmation, "the hosted server asks for its own confirmation: %s. %s",
 		r.link.quote(r.text("summary", "message")), remedy).With(fault.Refused)

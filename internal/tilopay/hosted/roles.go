@@ -64,8 +64,8 @@ func (r Role) Hidden() bool {
 	return slices.Contains([]Role{Key, confirmRole, limitRole, pageRole, offsetRole, cursorRole}, r)
 }
 
-// casting is a role, and the names that its argument is likely to have, best first.
-type casting struct {
+// roleSpec is a role, and the names that its argument is likely to have, best first.
+type roleSpec struct {
 	role  Role
 	usual string
 	// needed roles are those without which the tool cannot be guarded.
@@ -75,45 +75,57 @@ type casting struct {
 // codeNames can only mean a one-time code, whichever tool takes or returns them.
 const codeNames = "otp otp_code verification_code confirmation_code"
 
-func castings(want Want) []casting {
+func roleSpecs(want Want) []roleSpec {
 	const transferIDs = "transfer_id id_transfer pending_transfer_id payment_id operation_id id"
-	account := casting{Account, "account_id source_account_id from_account_id source_account from_account account cuenta_origen", false}
-	code := casting{BankCode, "code " + codeNames + " codigo", true}
-	plan := casting{Plan, "plan_id id_plan", false}
-	all := map[string][]casting{
+	const accounts = "account_id source_account_id from_account_id source_account from_account account cuenta_origen"
+	const beneficiaries = "beneficiary_name beneficiary recipient_name destination_name to_name beneficiario name"
+	account := roleSpec{Account, accounts, false}
+	code := roleSpec{BankCode, "code " + codeNames + " codigo", true}
+	plan := roleSpec{Plan, "plan_id id_plan", false}
+	all := map[string][]roleSpec{
 		SettlementTransactions: {{ID, "settlement_id liquidation_id id", true}},
 		ListMovements:          {account},
 		GetAccountNumber:       {account},
 		GetTransfer:            {{ID, transferIDs, true}},
 		ConfirmTransfer:        {{ID, transferIDs, true}, code},
-		DecideApproval:         {{ID, "approval_id request_id " + transferIDs, true}, {Decision, "decision action approve approved accion", true}, code},
-		ListCoupons:            {plan},
-		CreateCoupon:           {{Coupon, "code coupon_code coupon codigo", false}, plan},
-		DeleteCoupon:           {{ID, "coupon_id id_coupon id code coupon_code coupon", true}, plan},
+		DecideApproval: {
+			{ID, "approval_id request_id " + transferIDs, true},
+			{Decision, "decision action approve approved accion", true},
+			code,
+		},
+		ListCoupons:  {plan},
+		CreateCoupon: {{Coupon, "code coupon_code coupon codigo", false}, plan},
+		DeleteCoupon: {{ID, "coupon_id id_coupon id code coupon_code coupon", true}, plan},
 		SendTransfer: {
-			{Cents, "amount_cents amount_in_cents amount_minor", false}, {Amount, "amount monto", true}, {CurrencyArg, "currency currency_code moneda", true},
-			{IBAN, "destination_iban to_iban beneficiary_iban recipient_iban iban_destino destination_account to_account cuenta_destino destination iban", true},
-			{Beneficiary, "beneficiary_name beneficiary recipient_name destination_name to_name beneficiario name", false}, account,
+			{Cents, "amount_cents amount_in_cents amount_minor", false},
+			{Amount, "amount monto", true},
+			{CurrencyArg, "currency currency_code moneda", true},
+			{IBAN, "destination_iban to_iban beneficiary_iban recipient_iban iban_destino destination_account " +
+				"to_account cuenta_destino destination iban", true},
+			{Beneficiary, beneficiaries, false},
+			account,
 		},
 	}[want.Name]
-	all = append(all, casting{RemoteToken, "confirmation_token", false}, casting{RemoteCode, codeNames, false})
+	all = append(all, roleSpec{RemoteToken, "confirmation_token", false}, roleSpec{RemoteCode, codeNames, false})
 	if want.Write {
-		all = append(all, casting{Key, "idempotency_key", false})
+		all = append(all, roleSpec{Key, "idempotency_key", false})
 	}
 	if want.Approved {
-		all = append(all, casting{confirmRole, "confirm confirmed", false})
+		all = append(all, roleSpec{confirmRole, "confirm confirmed", false})
 	}
 	if want.Paged {
-		all = append(all, casting{limitRole, "limit per_page page_size", false}, casting{pageRole, "page", false},
-			casting{offsetRole, "offset skip", false}, casting{cursorRole, "cursor", false})
+		all = append(all, roleSpec{limitRole, "limit per_page page_size", false}, roleSpec{pageRole, "page", false},
+			roleSpec{offsetRole, "offset skip", false}, roleSpec{cursorRole, "cursor", false})
 	}
 	return all
 }
 
 // find returns the argument, among those with no role yet, that has the likeliest name.
-func (c casting) find(args []Arg) int {
+func (c roleSpec) find(args []Arg) int {
 	for name := range strings.FieldsSeq(c.usual) {
-		at := slices.IndexFunc(args, func(arg Arg) bool { return arg.Role == "" && jsontree.SameKey(arg.Remote, name) && c.fits(arg) })
+		at := slices.IndexFunc(args, func(arg Arg) bool {
+			return arg.Role == "" && jsontree.SameKey(arg.Remote, name) && c.fits(arg)
+		})
 		// A whole number called "amount" could be in either unit, and a wrong guess is a hundredfold mistake.
 		if at >= 0 && (c.role != Amount || args[at].Type != "integer") {
 			return at
@@ -123,11 +135,13 @@ func (c casting) find(args []Arg) int {
 }
 
 // names reports whether a name is one of the role's usual ones.
-func (c casting) names(name string) bool {
-	return slices.ContainsFunc(strings.Fields(c.usual), func(usual string) bool { return jsontree.SameKey(usual, name) })
+func (c roleSpec) names(name string) bool {
+	return slices.ContainsFunc(strings.Fields(c.usual), func(usual string) bool {
+		return jsontree.SameKey(usual, name)
+	})
 }
 
-func (c casting) fits(arg Arg) bool {
+func (c roleSpec) fits(arg Arg) bool {
 	switch arg.Type {
 	case "boolean":
 		return c.role == confirmRole || c.role == Decision && strings.HasPrefix(arg.Remote, "approve")

@@ -32,7 +32,12 @@ func readArgs(tool mcp.Tool) (args []Arg, err error) {
 	}
 	for _, property := range children(schema.Get("properties")) {
 		shape := resolve(schema, property)
-		arg := Arg{Name: property.Key, Remote: property.Key, Type: typeOf(shape), Required: slices.Contains(tool.InputSchema.Required, property.Key)}
+		arg := Arg{
+			Name:     property.Key,
+			Remote:   property.Key,
+			Type:     typeOf(shape),
+			Required: slices.Contains(tool.InputSchema.Required, property.Key),
+		}
 		if !plainWord().MatchString(arg.Name) || len(args) == maxArgs {
 			if arg.Required {
 				return nil, fmt.Errorf("it has over %d arguments, or one whose name is not a plain word", maxArgs)
@@ -71,7 +76,8 @@ func resolve(root, shape *jsontree.Node) *jsontree.Node {
 				}
 			}
 		}
-		for _, alternative := range slices.Backward(slices.Concat(children(shape.Get("anyOf")), children(shape.Get("oneOf")), children(shape.Get("allOf")))) {
+		for _, alternative := range slices.Backward(slices.Concat(children(shape.Get("anyOf")),
+			children(shape.Get("oneOf")), children(shape.Get("allOf")))) {
 			if alternative.Get("type").Scalar() != "null" {
 				next = alternative
 			}

@@ -66,7 +66,8 @@ func (l *Link) dial(ctx context.Context, grant Grant) (*Session, error) {
 		}
 		cause = err
 	}
-	return nil, fault.New(fault.ProviderError, "Tilopay's hosted server could not be reached (%s). Check the connection and try again", l.quote(cause.Error()))
+	return nil, fault.New(fault.ProviderError,
+		"Tilopay's hosted server could not be reached (%s). Check the connection and try again", l.quote(cause.Error()))
 }
 
 func (l *Link) handshake(ctx context.Context, grant Grant, version string) (*Session, error) {
@@ -81,8 +82,11 @@ func (l *Link) handshake(ctx context.Context, grant Grant, version string) (*Ses
 	// Left to itself, the library sends a call again when the server asks for input.
 	s.client = client.NewClient(stream, client.WithManualInputRoundTrips(), client.WithProtocolVersion(version))
 	var listed *mcp.ListToolsResult
-	if err = s.client.Start(ctx); err == nil {
-		_, err = s.client.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: clientName, Version: "1"}}})
+	err = s.client.Start(ctx)
+	if err == nil {
+		_, err = s.client.Initialize(ctx, mcp.InitializeRequest{
+			Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: clientName, Version: "1"}},
+		})
 	}
 	if err == nil {
 		listed, err = s.client.ListTools(ctx, mcp.ListToolsRequest{})
@@ -136,7 +140,8 @@ func (s *Session) checkBusiness(ctx context.Context) error {
 	case business == Business{}:
 		err = reconnect(s.link.Commerce, "the hosted server no longer says which business it acts for")
 	case !business.same(s.pinned.Business):
-		err = reconnect(s.link.Commerce, "the hosted server now acts for %s, and this commerce was connected to %s. Switch it back there, or connect again",
+		err = reconnect(s.link.Commerce, "the hosted server now acts for %s, and this commerce was connected to %s. "+
+			"Switch it back there, or connect again",
 			s.link.quote(business.Name), s.link.quote(s.pinned.Business.Name))
 	}
 	return err
@@ -150,17 +155,20 @@ func (s *Session) Close() { _ = s.client.Close() } // Its transport never fails 
 
 // Pin returns what was pinned for one of our tools, if the server still offers just that.
 func (s *Session) Pin(tool string) (Pin, error) {
-	pin, commerce := s.pinned.Tools[tool], s.link.Commerce
+	pin := s.pinned.Tools[tool]
+	commerce := s.link.Commerce
 	offered, stillThere := s.offered[pin.Remote]
 	switch {
 	case pin.Remote == "":
-		return pin, reconnect(commerce, "the hosted server had no tool %s when this commerce was connected. If it has one under another name, --map says which", tool)
+		return pin, reconnect(commerce, "the hosted server had no tool %s when this commerce was connected. "+
+			"If it has one under another name, --map says which", tool)
 	case pin.Problem != "":
 		return pin, reconnect(commerce, "%s cannot be relayed: %s", tool, pin.Problem)
 	case !stillThere:
 		return pin, reconnect(commerce, "the hosted server no longer has the tool %s", pin.Remote)
 	case schemaHash(offered) != pin.Schema:
-		return pin, reconnect(commerce, "the hosted server has changed the arguments of %s since this commerce was connected", pin.Remote)
+		return pin, reconnect(commerce,
+			"the hosted server has changed the arguments of %s since this commerce was connected", pin.Remote)
 	}
 	return pin, nil
 }
@@ -230,14 +238,18 @@ func (s *Session) call(ctx context.Context, name string, args *jsontree.Node, se
 	cause := s.link.quote(redact.Without(err.Error(), secrets...))
 	turnedAway := []int{http.StatusForbidden, http.StatusNotFound}
 	// Some SDKs say "invalid params" of a result too, by which time the tool has run.
-	badRequest := errors.Is(err, mcp.ErrMethodNotFound) || errors.Is(err, mcp.ErrInvalidParams) && !soundsBroken().MatchString(err.Error())
+	badRequest := errors.Is(err, mcp.ErrMethodNotFound) ||
+		errors.Is(err, mcp.ErrInvalidParams) && !soundsBroken().MatchString(err.Error())
 	switch {
 	case errors.Is(err, transport.ErrAuthorizationRequired):
-		return Reply{}, fault.New(fault.ProviderError, "the sign-in to the hosted server ran out just as %s was called; call again", name).With(fault.Refused)
+		return Reply{}, fault.New(fault.ProviderError,
+			"the sign-in to the hosted server ran out just as %s was called; call again", name).With(fault.Refused)
 	case errors.Is(err, transport.ErrMessageTooLarge):
-		return Reply{}, fault.New(fault.UnexpectedResponse, "the hosted server's answer to %s is over the limit of 8 MiB; ask for less", name)
+		return Reply{}, fault.New(fault.UnexpectedResponse,
+			"the hosted server's answer to %s is over the limit of 8 MiB; ask for less", name)
 	case badRequest, slices.Contains(turnedAway, status):
-		return Reply{}, fault.New(fault.ProviderError, "the hosted server refused %s: %s", name, cause).With(fault.Refused)
+		return Reply{}, fault.New(fault.ProviderError, "the hosted server refused %s: %s",
+			name, cause).With(fault.Refused)
 	}
 	return Reply{}, fault.New(fault.ProviderError, "the hosted server did not answer %s (%s)", name, cause)
 }

@@ -43,8 +43,10 @@ type SignInOptions struct {
 func (g Grant) Again() SignInOptions {
 	options := SignInOptions{URL: g.URL, Scopes: g.Scopes}
 	if g.Preregistered {
-		options.ClientID, options.ClientSecret = g.ClientID, g.ClientSecret
-		options.Issuer, options.Port = g.Issuer, g.Port
+		options.ClientID = g.ClientID
+		options.ClientSecret = g.ClientSecret
+		options.Issuer = g.Issuer
+		options.Port = g.Port
 	}
 	return options
 }
@@ -81,7 +83,8 @@ func (l *Link) SignIn(ctx context.Context, options SignInOptions, visit func(pag
 	}
 	l.remember(grant)
 
-	state, verifier := rand.Text(), rand.Text()+rand.Text()
+	state := rand.Text()
+	verifier := rand.Text() + rand.Text()
 	page := issuer.page(grant, callback, state, verifier)
 	answer, err := awaitBrowser(ctx, listener, state, func() { visit(page) })
 	if err != nil {

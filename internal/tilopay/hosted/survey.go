@@ -25,8 +25,10 @@ type Business struct {
 
 // same goes by the id where there is one, since a business can be renamed.
 func (b Business) same(other Business) bool {
-	return cmp.Or(b.ID, b.Name) == cmp.Or(other.ID, other.Name)
+	return b.key() == other.key()
 }
+
+func (b Business) key() string { return cmp.Or(b.ID, b.Name) }
 
 func (s *Session) profile(ctx context.Context) (Business, *jsontree.Node, error) {
 	if _, offered := s.offered[profileTool]; !offered {
@@ -86,12 +88,14 @@ func (s *Survey) Pin(wants []Want, choices Choices) (*Pinned, error) {
 		remote, mapped := choices.Names[want.Name]
 		tool, offered := s.offered[cmp.Or(remote, want.Name)]
 		hints := tool.Annotations
-		changes := hints.DestructiveHint != nil && *hints.DestructiveHint && (hints.ReadOnlyHint == nil || !*hints.ReadOnlyHint)
+		changes := hints.DestructiveHint != nil && *hints.DestructiveHint &&
+			(hints.ReadOnlyHint == nil || !*hints.ReadOnlyHint)
 		switch {
 		case mapped && !offered:
 			return nil, fmt.Errorf("the server has no tool %s to stand for %s", lang.Quote(remote), want.Name)
 		case mapped && changes && !want.Write:
-			return nil, fmt.Errorf("%s only reads, and the server says that %s changes things", want.Name, lang.Quote(remote))
+			return nil, fmt.Errorf("%s only reads, and the server says that %s changes things",
+				want.Name, lang.Quote(remote))
 		case !offered:
 			continue
 		}
@@ -125,8 +129,10 @@ func (c Choices) Check(wants []Want) error {
 	}
 	for key := range c.Arguments {
 		tool, role, _ := strings.Cut(key, ".")
-		if at := find(tool); at < 0 || !slices.ContainsFunc(castings(wants[at]), func(c casting) bool { return c.role == Role(role) }) {
-			return fmt.Errorf("%s is not a tool and one of its roles, such as %s.%s", lang.Quote(key), SendTransfer, Amount)
+		at := find(tool)
+		if at < 0 || !slices.ContainsFunc(roleSpecs(wants[at]), func(c roleSpec) bool { return c.role == Role(role) }) {
+			return fmt.Errorf("%s is not a tool and one of its roles, such as %s.%s",
+				lang.Quote(key), SendTransfer, Amount)
 		}
 	}
 	return nil

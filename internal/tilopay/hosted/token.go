@@ -54,11 +54,16 @@ func (l *Link) renew(ctx context.Context, grant Grant) (Grant, error) {
 	status, body, err := l.askForTokens(ctx, grant, form)
 	switch {
 	case err == nil && hasTokens(status, body):
-	case status == http.StatusBadRequest, status == http.StatusUnauthorized, body.Get("error").Scalar() == "invalid_grant":
+	case status == http.StatusBadRequest, status == http.StatusUnauthorized,
+		body.Get("error").Scalar() == "invalid_grant":
 		return grant, l.signedOut()
 	default: // An outage is no reason to sign in again.
-		return grant, fault.New(fault.ProviderError, "the sign-in to Tilopay's hosted server could not be renewed (%s). Try again in a moment",
-			l.quote(cmp.Or(err, fmt.Errorf("HTTP %d", status)).Error()))
+		if err == nil {
+			err = fmt.Errorf("HTTP %d", status)
+		}
+		return grant, fault.New(fault.ProviderError,
+			"the sign-in to Tilopay's hosted server could not be renewed (%s). Try again in a moment",
+			l.quote(err.Error()))
 	}
 	return l.withTokens(grant, body), nil
 }
@@ -98,8 +103,10 @@ func (l *Link) Revoke(ctx context.Context, grant Grant) error {
 			continue
 		}
 		status, _, err := l.postForm(ctx, grant, grant.RevocationURL, url.Values{"token": {token}})
-		// A server must be able to revoke a refresh token, and may decline to revoke the access token that came with it.
-		if err == nil && status != http.StatusOK && token == cmp.Or(grant.Refresh, grant.Access) {
+		// A server must be able to revoke a refresh token, and may decline to revoke the access token that
+		// came with it.
+		mustRevoke := token == grant.Refresh || grant.Refresh == ""
+		if err == nil && status != http.StatusOK && mustRevoke {
 			err = fmt.Errorf("it answered HTTP %d", status)
 		}
 		if err != nil {
@@ -110,7 +117,9 @@ func (l *Link) Revoke(ctx context.Context, grant Grant) error {
 }
 
 // postForm calls the authorization server as the registered client. The body is nil unless it is JSON.
-func (l *Link) postForm(ctx context.Context, grant Grant, address string, form url.Values) (status int, body *jsontree.Node, err error) {
+func (l *Link) postForm(
+	ctx context.Context, grant Grant, address string, form url.Values,
+) (status int, body *jsontree.Node, err error) {
 	if !grant.BasicAuth {
 		form.Set("client_id", grant.ClientID)
 		if grant.ClientSecret != "" {

@@ -68,7 +68,8 @@ func (s *Session) Transactions(ctx context.Context, first, last time.Time) (_ []
 	}
 	rows, found := takeRows(reply.Body)
 	if !found {
-		return nil, false, fault.New(fault.UnexpectedResponse, "the hosted server's list of transactions cannot be read")
+		return nil, false, fault.New(fault.UnexpectedResponse,
+			"the hosted server's list of transactions cannot be read")
 	}
 	listed := make([]Transaction, len(rows))
 	for i, row := range rows {

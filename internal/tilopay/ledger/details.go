@@ -153,7 +153,8 @@ func (d detail) over(old detail) detail {
 		d.extra, d.hasExtra = old.extra, old.hasExtra
 	}
 	if d.asked == 0 {
-		d.asked, d.failures = old.asked, old.failures
+		d.asked = old.asked
+		d.failures = old.failures
 	}
 	saysLess := !d.hasFees || d.fees.Total() == 0 || d.fees == old.fees && !d.hasNet
 	if saysLess && old.hasFees && old.amount == d.amount {

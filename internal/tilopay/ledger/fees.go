@@ -61,7 +61,9 @@ const (
 // ScanWithFees is Scan that also finds the deductions of each sale and return. Where the list
 // lacks them it asks the hosted server, if that is connected, and then Tilopay, order by order.
 // A movement whose deductions stay unknown is visited all the same, without HasFees.
-func (b *Book) ScanWithFees(ctx context.Context, query Query, effort Effort, visit func(Movement)) (int, Coverage, error) {
+func (b *Book) ScanWithFees(
+	ctx context.Context, query Query, effort Effort, visit func(Movement),
+) (int, Coverage, error) {
 	if effort == Most && b.config.Filled {
 		effort = IfAll
 	}
@@ -243,7 +245,8 @@ func (f *feeFinder) fromHosted(ctx context.Context) error {
 	return nil
 }
 
-// queue groups the waiting movements by order. Those that were never asked for come first, then those asked longest ago.
+// queue groups the waiting movements by order. Those that were never asked for come first, then those asked
+// longest ago.
 func (f *feeFinder) queue() [][]*Movement {
 	byOrder := map[string][]*Movement{}
 	for _, m := range f.waiting {

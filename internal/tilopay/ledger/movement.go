@@ -94,7 +94,8 @@ func compareIDs(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cm
 func Classify(row tilopay.Row) Movement {
 	m := Movement{Row: row}
 	if rest, ok := strings.CutPrefix(row.OrderNumber, "SL|"); ok {
-		m.Kind, m.Filed = Split, strings.TrimSpace(rest)
+		m.Kind = Split
+		m.Filed = strings.TrimSpace(rest)
 		m.Order = withoutMerchant(m.Filed)
 		return m
 	}
@@ -148,7 +149,8 @@ func modification(row tilopay.Row) (kind tilopay.Modification, filed string) {
 	isRefund := strings.EqualFold(row.Type, "refund")
 	for _, candidate := range movementPrefixes {
 		rest, ok := strings.CutPrefix(row.OrderNumber, candidate.prefix)
-		if ok && (withoutMerchant(rest) != rest || row.Code == "1101" || row.Type != "" && !strings.EqualFold(row.Type, "payment")) {
+		if ok && (withoutMerchant(rest) != rest || row.Code == "1101" ||
+			row.Type != "" && !strings.EqualFold(row.Type, "payment")) {
 			return candidate.kind, rest
 		}
 	}

@@ -51,7 +51,8 @@ func Find(ctx context.Context, api *tilopay.Reader, number string) (Order, error
 func Get(ctx context.Context, api *tilopay.Reader, number string) (Order, error) {
 	order, err := Find(ctx, api, number)
 	if err == nil && len(order.Movements) == 0 {
-		err = fault.New(fault.NotFound, "Tilopay has no movement for the order %s. It may be unpaid; tilopay_find_payment searches by amount or customer", lang.Quote(number))
+		err = fault.New(fault.NotFound, "Tilopay has no movement for the order %s. It may be unpaid; "+
+			"tilopay_find_payment searches by amount or customer", lang.Quote(number))
 	}
 	return order, err
 }
@@ -60,7 +61,9 @@ func newOrder(number string, movements []Movement) Order {
 	slices.SortStableFunc(movements, func(a, b Movement) int {
 		return compareIDs(a.ID, b.ID) // Ids grow, and a row can lack its date.
 	})
-	order := Order{number, slices.CompactFunc(movements, func(a, b Movement) bool { return a.ID != "" && a.ID == b.ID })}
+	order := Order{number, slices.CompactFunc(movements, func(a, b Movement) bool {
+		return a.ID != "" && a.ID == b.ID
+	})}
 	captured, held := order.has(Capture), order.has(Hold)
 	for i, m := range order.Movements {
 		order.Movements[i].Kind = inContext(m.Kind, captured, held)
@@ -70,7 +73,8 @@ func newOrder(number string, movements []Movement) Order {
 		left := charged - order.sum(func(kind Kind) bool { return kind == Refund })
 		for i, m := range order.Movements {
 			if m.Kind == Reversal {
-				order.Movements[i].Amount, left = max(0, left), 0
+				order.Movements[i].Amount = max(0, left)
+				left = 0
 			}
 		}
 	}

@@ -281,7 +281,8 @@ func (s idSet) add(id string) bool {
 		s.others[id] = true
 		return !had
 	}
-	bits, bit := s.numbers[number/64], uint64(1)<<(number%64)
+	bits := s.numbers[number/64]
+	bit := uint64(1) << (number % 64)
 	s.numbers[number/64] = bits | bit
 	return bits&bit == 0
 }

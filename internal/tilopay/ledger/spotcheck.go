@@ -54,7 +54,8 @@ func (b *Book) sample(all []entry) []entry {
 	rest := settled[slices.Index(settled, oldest):]
 	known := b.known()
 	room := min(known.window(), known.Largest-1) // A reply as large as the largest would need proving.
-	taken, rows := 1, oldest.Count
+	taken := 1
+	rows := oldest.Count
 	for taken < min(len(rest), aMonth) && rest[taken].Day == oldest.Day+day(taken) {
 		rows += rest[taken].Count
 		if rows > room {

@@ -56,7 +56,8 @@ func write(path string, data []byte) error {
 
 func reference(section *tools.Section) []byte {
 	page := fmt.Appendf(nil, "<!-- Generated from catalog.yaml by `go generate`. -->\n\n# Tools: %s\n\n%s\n\n"+
-		"[The tool reference](../tools.md) explains access levels, shared arguments and results.\n\n", section.Name, section.Doc)
+		"[The tool reference](../tools.md) explains access levels, shared arguments and results.\n\n",
+		section.Name, section.Doc)
 	for _, tool := range section.Tools {
 		page = append(page, tool.Manual()...)
 	}

@@ -31,7 +31,9 @@ func argumentStructs(section *tools.Section) ([]byte, error) {
 	if strings.Contains(code.String(), "money.") {
 		imports += "import \"tilopay-mcp/internal/base/money\"\n"
 	}
-	return format.Source(fmt.Appendf(nil, "// Code generated from catalog.yaml by go generate. DO NOT EDIT.\n\npackage %s\n\n%s\n%s", section.Name, imports, &code))
+	return format.Source(fmt.Appendf(nil,
+		"// Code generated from catalog.yaml by go generate. DO NOT EDIT.\n\npackage %s\n\n%s\n%s",
+		section.Name, imports, &code))
 }
 
 // writeStruct also declares the structs of nested objects, named from stem.
@@ -56,7 +58,11 @@ func goType(code *strings.Builder, name string, param tools.Param) string {
 		return name
 	}
 	return cmp.Or(map[tools.Type]string{
-		tools.Int: "int", tools.Number: "json.Number", tools.Bool: "bool", tools.Money: "money.Amount", tools.JSON: "json.RawMessage",
+		tools.Int:    "int",
+		tools.Number: "json.Number",
+		tools.Bool:   "bool",
+		tools.Money:  "money.Amount",
+		tools.JSON:   "json.RawMessage",
 	}[param.Type], "string")
 }
 

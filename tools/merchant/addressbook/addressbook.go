@@ -31,26 +31,27 @@ func (c Contact) String() string {
 
 // Holds reports whether c has the phone and the email that other has, if any.
 func (c Contact) Holds(other Contact) bool {
-	return cmp.Or(other.Phone, c.Phone) == c.Phone && cmp.Or(other.Email, c.Email) == c.Email
+	return (other.Phone == "" || other.Phone == c.Phone) && (other.Email == "" || other.Email == c.Email)
 }
 
 // Agrees reports whether two contacts could be one person: no phone or email that both have differs.
 func (c Contact) Agrees(other Contact) bool { return c.completed(other).Holds(other) }
 
 func (c Contact) completed(from Contact) Contact {
-	c.Phone, c.Email = cmp.Or(c.Phone, from.Phone), cmp.Or(c.Email, from.Email)
+	c.Phone = cmp.Or(c.Phone, from.Phone)
+	c.Email = cmp.Or(c.Email, from.Email)
 	return c
 }
 
-const selectContacts = "SELECT id, name, phone, email FROM contacts WHERE commerce = ?1 AND "
+const selectContacts = "SELECT id, name, phone, email FROM contacts WHERE "
 
 // Search lists, by name, the contacts whose name, phone or email holds each word of text. Empty text lists all.
 func Search(env *tools.Env, text string) tools.List[Contact] {
 	if digits, ok := addr.PhoneDigits(text); ok {
 		text = strings.TrimPrefix(digits, "+")
 	}
-	return tools.Query[Contact](env.DB, selectContacts+`NOT EXISTS (SELECT 1 FROM json_each(?2)
-		WHERE NOT instr(folded || ' ' || phone || ' ' || email, value)) ORDER BY folded, id`, env.Commerce, database.Words(text))
+	return tools.Query[Contact](env.DB, selectContacts+`NOT EXISTS (SELECT 1 FROM json_each(?)
+		WHERE NOT instr(folded || ' ' || phone || ' ' || email, value)) ORDER BY folded, id`, database.Words(text))
 }
 
 // Named lists the contacts that a name can mean: those with exactly that name or, if there
@@ -58,30 +59,32 @@ func Search(env *tools.Env, text string) tools.List[Contact] {
 func Named(ctx context.Context, env *tools.Env, name string) ([]Contact, error) {
 	contacts, err := Namesakes(ctx, env, name)
 	if err == nil && len(contacts) == 0 && lang.Fold(name) != "" {
-		err = env.DB.Select(ctx, &contacts, selectContacts+`NOT EXISTS (SELECT 1 FROM json_each(?2)
-			WHERE NOT instr(' ' || folded || ' ', ' ' || value || ' ')) ORDER BY folded, id`, env.Commerce, database.Words(name))
+		err = env.DB.Select(ctx, &contacts, selectContacts+`NOT EXISTS (SELECT 1 FROM json_each(?)
+			WHERE NOT instr(' ' || folded || ' ', ' ' || value || ' ')) ORDER BY folded, id`, database.Words(name))
 	}
 	return contacts, err
 }
 
 // Namesakes lists the contacts with exactly this name, but for case and accents.
 func Namesakes(ctx context.Context, env *tools.Env, name string) (contacts []Contact, err error) {
-	err = env.DB.Select(ctx, &contacts, selectContacts+"folded = ?2 ORDER BY id", env.Commerce, lang.Fold(name))
+	err = env.DB.Select(ctx, &contacts, selectContacts+"folded = ? ORDER BY id", lang.Fold(name))
 	return contacts, err
 }
 
 // Get returns the contact with an id.
 func Get(ctx context.Context, env *tools.Env, id string) (contact Contact, err error) {
-	found, err := env.DB.Get(ctx, &contact, selectContacts+"id = ?2", env.Commerce, id)
+	found, err := env.DB.Get(ctx, &contact, selectContacts+"id = ?", id)
 	if err == nil && !found {
 		err = fault.New(fault.NotFound, "no contact has the id %s; tilopay_list_contacts searches them", lang.Quote(id))
 	}
 	return contact, err
 }
 
-// One returns the only contact that a name or an id can mean. It fails with not_found, or with ambiguous and the candidates.
+// One returns the only contact that a name or an id can mean. It fails with not_found, or with ambiguous and
+// the candidates.
 func One(ctx context.Context, env *tools.Env, nameOrID string) (contact Contact, err error) {
-	if contact, err = Get(ctx, env, nameOrID); !fault.Is(err, fault.NotFound) {
+	contact, err = Get(ctx, env, nameOrID)
+	if !fault.Is(err, fault.NotFound) {
 		return contact, err
 	}
 	contacts, err := Named(ctx, env, nameOrID)
@@ -89,7 +92,8 @@ func One(ctx context.Context, env *tools.Env, nameOrID string) (contact Contact,
 	case err != nil:
 		return contact, err
 	case len(contacts) == 0:
-		return contact, fault.New(fault.NotFound, "there is no contact %s; tilopay_list_contacts searches them", lang.Quote(nameOrID))
+		return contact, fault.New(fault.NotFound, "there is no contact %s; tilopay_list_contacts searches them",
+			lang.Quote(nameOrID))
 	case len(contacts) > 1:
 		return contact, Ambiguous(nameOrID, contacts)
 	}
@@ -103,7 +107,8 @@ func Ambiguous(name string, contacts []Contact) error {
 	for _, contact := range contacts[:min(shown, len(contacts))] {
 		candidates = append(candidates, contact.String())
 	}
-	return fault.Among(candidates, "%s fits %d contacts. Ask which one is meant, and give its id", lang.Quote(name), len(contacts))
+	return fault.Among(candidates, "%s fits %d contacts. Ask which one is meant, and give its id",
+		lang.Quote(name), len(contacts))
 }
 
 // ByEmail returns the contacts that have these addresses, keyed by address.
@@ -111,8 +116,8 @@ func Ambiguous(name string, contacts []Contact) error {
 func ByEmail(ctx context.Context, env *tools.Env, emails ...string) (map[string]Contact, error) {
 	var contacts []Contact
 	err := env.DB.Select(ctx, &contacts, `SELECT id, name, max(phone) AS phone, email FROM contacts
-		WHERE commerce = ? AND email <> '' AND email IN (SELECT lower(value) FROM json_each(?))
-		GROUP BY email HAVING count(DISTINCT folded) = 1`, env.Commerce, database.JSON[[]string]{V: emails})
+		WHERE email <> '' AND email IN (SELECT lower(value) FROM json_each(?))
+		GROUP BY email HAVING count(DISTINCT folded) = 1`, database.JSON[[]string]{V: emails})
 	byEmail := make(map[string]Contact, len(contacts))
 	for _, contact := range contacts {
 		byEmail[contact.Email] = contact

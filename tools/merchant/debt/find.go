@@ -1,7 +1,6 @@
 package debt
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -34,7 +33,10 @@ func Find(ctx context.Context, env *tools.Env, id string) (Debt, error) {
 		if at := slices.IndexFunc(debts, func(debt Debt) bool { return debt.ID == id }); at >= 0 {
 			return debts[at], nil
 		}
-		return Debt{}, cmp.Or(err, notOwed(id))
+		if err != nil {
+			return Debt{}, err
+		}
+		return Debt{}, notOwed(id)
 	}
 	return findCharge(ctx, env, id)
 }
@@ -55,7 +57,10 @@ func findRenewal(ctx context.Context, env *tools.Env, id string) (Debt, error) {
 	if at := slices.IndexFunc(coverage.Missed, subscription.Missed.MayExist); at >= 0 {
 		return Debt{}, coverage.Missed[at].Error
 	}
-	return Debt{}, cmp.Or(err, notOwed(id))
+	if err != nil {
+		return Debt{}, err
+	}
+	return Debt{}, notOwed(id)
 }
 
 func findCharge(ctx context.Context, env *tools.Env, id string) (Debt, error) {

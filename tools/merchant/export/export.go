@@ -46,7 +46,9 @@ func (File) Needs() tools.Needs { return tools.Needs{Scope: operators.Read} }
 func (f File) Send(_ context.Context, wire *tools.Wire) (tools.Receipt, error) {
 	path, err := f.write(wire.Exports)
 	if err != nil {
-		return tools.Receipt{}, fault.New(fault.Internal, "the file could not be written (%v); check that the exports folder is writable and the disk is not full", err).With(fault.Unsent)
+		return tools.Receipt{}, fault.New(fault.Internal,
+			"the file could not be written (%v); check that the exports folder is writable and the disk is not full",
+			err).With(fault.Unsent)
 	}
 	return tools.Receipt{Result: Written{path, len(f.Data)}}, nil
 }
@@ -111,7 +113,9 @@ func (f File) Observe(_ context.Context, env *tools.Env, probe tools.Probe) (too
 		seen, err := f.observe(f.candidate(env.Exports, n))
 		if errors.Is(err, fs.ErrNotExist) {
 			// An outcome is unknown only once its sender is gone, so the file will not appear later.
-			return tools.Observation{Failed: fault.New(fault.NotFound, "the file is not in the exports folder; export it again")}, nil
+			return tools.Observation{
+				Failed: fault.New(fault.NotFound, "the file is not in the exports folder; export it again"),
+			}, nil
 		}
 		if err != nil || seen.Done != nil {
 			return seen, err
@@ -131,7 +135,10 @@ func (f File) observe(path string) (tools.Observation, error) {
 		return tools.Observation{}, err
 	}
 	sum := fmt.Sprintf("%x", hash.Sum(nil))
-	seen := tools.Observation{State: onDisk{sum == f.SHA256, sum}, Summary: fmt.Sprintf("bytes=%d intact=%t", size, sum == f.SHA256)}
+	seen := tools.Observation{
+		State:   onDisk{sum == f.SHA256, sum},
+		Summary: fmt.Sprintf("bytes=%d intact=%t", size, sum == f.SHA256),
+	}
 	if sum == f.SHA256 {
 		seen.Done = &tools.Receipt{Result: Written{path, int(size)}}
 	}

@@ -67,7 +67,9 @@ const (
 type field struct{ name, value string }
 
 func (f Feed) fields(platform Platform, item Item) []field {
-	id, availability, brand := "id", "in stock", cmp.Or(item.Brand, f.Shop)
+	id := "id"
+	availability := "in stock"
+	brand := cmp.Or(item.Brand, f.Shop)
 	if item.SoldOut {
 		availability = "out of stock"
 	}
@@ -75,7 +77,8 @@ func (f Feed) fields(platform Platform, item Item) []field {
 	case TikTok:
 		id = "sku_id"
 	case Google:
-		availability, brand = strings.ReplaceAll(availability, " ", "_"), item.Brand
+		availability = strings.ReplaceAll(availability, " ", "_")
+		brand = item.Brand
 	}
 	text := func(text string, limit int) string { return lang.Clip(lang.OneLine(text), limit-1) }
 	fields := []field{
@@ -132,7 +135,8 @@ func inert(cell string) string {
 }
 
 func (f Feed) rss(rows [][]field) []byte {
-	out := bytes.NewBufferString(xml.Header + `<rss version="2.0" xmlns:g="http://base.google.com/ns/1.0">` + "\n<channel>\n")
+	out := bytes.NewBufferString(xml.Header + `<rss version="2.0" xmlns:g="http://base.google.com/ns/1.0">` +
+		"\n<channel>\n")
 	elements := func(prefix string, fields ...field) {
 		for _, field := range fields {
 			if field.value != "" {

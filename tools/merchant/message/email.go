@@ -30,7 +30,8 @@ type Email struct {
 func RequireMail(ctx context.Context, env *tools.Env) error {
 	channels, err := env.Gate.Channels(ctx)
 	if err == nil && !channels.Mail {
-		err = fault.New(fault.NotConfigured, "no mail server is set, so no email can be sent. The owner can add one with `tilopay-mcp setup`")
+		err = fault.New(fault.NotConfigured,
+			"no mail server is set, so no email can be sent. The owner can add one with `tilopay-mcp setup`")
 	}
 	return err
 }
@@ -40,13 +41,26 @@ func ToCustomer(ctx context.Context, env *tools.Env, to, about, ref string, lett
 	if to == "" {
 		return Email{}, fault.New(fault.InvalidArguments, "the customer's email address is not known; give it")
 	}
-	email := Email{To: to, About: about, Ref: ref, Letter: letter, Language: env.Settings.CustomerLanguage, Business: env.Settings.BusinessName}
+	email := Email{
+		To:       to,
+		About:    about,
+		Ref:      ref,
+		Letter:   letter,
+		Language: env.Settings.CustomerLanguage,
+		Business: env.Settings.BusinessName,
+	}
 	return email, RequireMail(ctx, env)
 }
 
 // ToOwner prepares a letter in the merchant's language. It fails as RequireMail does.
 func ToOwner(ctx context.Context, env *tools.Env, about, ref string, letter Letter) (Email, error) {
-	email := Email{About: about, Ref: ref, Letter: letter, Language: env.Settings.Language, Business: env.Settings.BusinessName}
+	email := Email{
+		About:    about,
+		Ref:      ref,
+		Letter:   letter,
+		Language: env.Settings.Language,
+		Business: env.Settings.BusinessName,
+	}
 	return email, RequireMail(ctx, env)
 }
 

@@ -69,7 +69,8 @@ func Greeting(name string) lang.Text {
 func (l Letter) Text(language lang.Language, business string) string {
 	var blocks []string
 	add := func(block string) {
-		if block = strings.TrimSpace(block); block != "" {
+		block = strings.TrimSpace(block)
+		if block != "" {
 			blocks = append(blocks, block)
 		}
 	}

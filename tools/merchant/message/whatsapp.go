@@ -26,7 +26,14 @@ type Chat Email
 
 // NewChat prepares a letter for WhatsApp, in the customers' language.
 func NewChat(env *tools.Env, phone, about, ref string, letter Letter) Chat {
-	return Chat{To: phone, About: about, Ref: ref, Letter: letter, Language: env.Settings.CustomerLanguage, Business: env.Settings.BusinessName}
+	return Chat{
+		To:       phone,
+		About:    about,
+		Ref:      ref,
+		Letter:   letter,
+		Language: env.Settings.CustomerLanguage,
+		Business: env.Settings.BusinessName,
+	}
 }
 
 // Text is the message.

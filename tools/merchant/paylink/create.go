@@ -45,7 +45,7 @@ func (c Create) Step() tools.Step {
 	if l.Reference != l.Number {
 		identity[3] = lang.Fold(l.Reference)
 	}
-	if cmp.Or(identity...) == "" {
+	if strings.Join(identity, "") == "" {
 		identity = append(identity, lang.Fold(l.Description))
 	}
 	return tools.Step{

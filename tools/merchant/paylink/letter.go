@@ -10,7 +10,8 @@ import (
 // Letter asks someone to pay the link. Its terms and its button follow the given paragraphs.
 func (l Link) Letter(subject lang.Text, name string, paragraphs ...lang.Text) message.Letter {
 	rows := []message.Row{message.Line("For", "Concepto", l.Description)}
-	if l.Reference != cmp.Or(l.Number, l.Description) {
+	defaultReference := cmp.Or(l.Number, l.Description)
+	if l.Reference != defaultReference {
 		rows = append(rows, message.Line("Reference", "Referencia", l.Reference))
 	}
 	if l.Amount > 0 {

@@ -31,7 +31,8 @@ func remembered(ctx context.Context, env *tools.Env, id string) (payments []Paym
 
 // remember keeps what reading these links has newly shown.
 func remember(ctx context.Context, env *tools.Env, states []State) error {
-	payments, paid := map[string]string{}, map[string]string{}
+	payments := map[string]string{}
+	paid := map[string]string{}
 	for _, state := range states {
 		for _, payment := range state.Payments {
 			if !payment.fresh {

@@ -54,7 +54,9 @@ func offerStep(env *tools.Env, p Product, was money.Money, patience time.Duratio
 func (Offer) Kind() string { return "product.offer" }
 
 func (o Offer) with(link paylink.Link) Product {
-	o.Product.LinkID, o.Product.URL, o.Product.LinkDeleted = link.ID, link.URL, false
+	o.Product.LinkID = link.ID
+	o.Product.URL = link.URL
+	o.Product.LinkDeleted = false
 	return o.Product
 }
 
@@ -82,7 +84,8 @@ func (o Offer) Observe(ctx context.Context, env *tools.Env, probe tools.Probe) (
 	if probe.Sent != nil {
 		return o.Create.Observe(ctx, env, probe)
 	}
-	const lost = "Tilopay's answer with the link did not arrive or could not be read, so the product was not saved with it. " +
+	const lost = "Tilopay's answer with the link did not arrive or could not be read, " +
+		"so the product was not saved with it. " +
 		"Tilopay may hold an unused link whose address no one was given. "
 	seen := tools.Observation{Summary: "product not saved"}
 	if clock.At(env.Now) >= o.Lapses {

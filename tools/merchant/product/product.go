@@ -46,40 +46,48 @@ func (p Product) Item() site.Item {
 }
 
 const (
-	selectProducts = `SELECT p.id, name, slug, p.description, category, brand, image_url, sold_out, link_id, amount, currency, url, l.deleted <> 0 AS link_deleted
+	selectProducts = `SELECT p.id, name, slug, p.description, category, brand, image_url, sold_out, link_id,
+		amount, currency, url, l.deleted <> 0 AS link_deleted
 		FROM products p CROSS JOIN links l ON l.id = link_id WHERE p.deleted = 0 AND `
 	byName = " ORDER BY folded, p.id"
 )
 
 // Lookup finds a product by its id, or by its whole name without regard to case or accents.
 func Lookup(ctx context.Context, env *tools.Env, idOrName string) (p Product, found bool, err error) {
-	found, err = env.DB.Get(ctx, &p, selectProducts+"p.id = ?1 UNION ALL "+selectProducts+"folded = ?2", idOrName, lang.Fold(idOrName))
+	found, err = env.DB.Get(ctx, &p, selectProducts+"p.id = ?1 UNION ALL "+selectProducts+"folded = ?2", idOrName,
+		lang.Fold(idOrName))
 	return p, found, err
 }
 
-// Get is Lookup for a product that has to exist. Part of a name is never enough, but the error lists what it could mean.
+// Get is Lookup for a product that has to exist. Part of a name is never enough, but the error lists what it
+// could mean.
 func Get(ctx context.Context, env *tools.Env, idOrName string) (Product, error) {
 	p, found, err := Lookup(ctx, env, idOrName)
 	if found || err != nil {
 		return p, err
 	}
 	var alike []Product
-	if err := env.DB.Select(ctx, &alike, selectProducts+matching+byName+" LIMIT 20", database.Words(idOrName)); err != nil {
+	err = env.DB.Select(ctx, &alike, selectProducts+matching+byName+" LIMIT 20", database.Words(idOrName))
+	if err != nil {
 		return p, err
 	}
 	if len(alike) == 0 {
-		return p, fault.New(fault.NotFound, "no product %s was made here; tilopay_catalog_list_items lists the products. An item of Tilopay's panel is changed in the panel", lang.Quote(idOrName))
+		return p, fault.New(fault.NotFound, "no product %s was made here; "+
+			"tilopay_catalog_list_items lists the products. An item of Tilopay's panel is changed in the panel",
+			lang.Quote(idOrName))
 	}
 	candidates := make([]string, len(alike))
 	for i, p := range alike {
 		candidates[i] = fmt.Sprintf("%s: %s, %s", p.ID, lang.Quote(p.Name), p.Money)
 	}
-	return p, fault.Among(candidates, "no product is called exactly %s; give the id of the one that is meant", lang.Quote(idOrName))
+	return p, fault.Among(candidates, "no product is called exactly %s; give the id of the one that is meant",
+		lang.Quote(idOrName))
 }
 
 const matching = "NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE NOT instr(words, value))"
 
-// Search returns, by name, the products whose name, category, brand or description has each word of text. Empty text returns all.
+// Search returns, by name, the products whose name, category, brand or description has each word of text.
+// Empty text returns all.
 func Search(ctx context.Context, env *tools.Env, text string) (products []Product, err error) {
 	err = env.DB.Select(ctx, &products, selectProducts+matching+byName, database.Words(text))
 	keys := make(map[string]string, len(products))
@@ -100,9 +108,12 @@ func Name(ctx context.Context, env *tools.Env, id string) (name string, err erro
 func Save(ctx context.Context, tx *tools.Tx, p Product) error {
 	slug := site.Slug(p.Name) + "-" + strings.ToLower(p.ID[max(0, len(p.ID)-6):])
 	words := lang.Fold(strings.Join([]string{p.Name, p.Category, p.Brand, p.Description}, " "))
-	return tx.Exec(ctx, `INSERT INTO products VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, 0) ON CONFLICT DO UPDATE
-		SET name = ?3, folded = ?4, words = ?5, description = ?7, category = ?8, brand = ?9, image_url = ?10, sold_out = ?11, link_id = ?12`,
-		tx.Commerce, p.ID, p.Name, lang.Fold(p.Name), words, slug, p.Description, p.Category, p.Brand, p.Image, p.SoldOut, p.LinkID)
+	return tx.Exec(ctx,
+		`INSERT INTO products VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, 0) ON CONFLICT DO UPDATE
+		SET name = ?3, folded = ?4, words = ?5, description = ?7, category = ?8,
+			brand = ?9, image_url = ?10, sold_out = ?11, link_id = ?12`,
+		tx.Commerce, p.ID, p.Name, lang.Fold(p.Name), words, slug, p.Description, p.Category, p.Brand, p.Image,
+		p.SoldOut, p.LinkID)
 }
 
 // Locks name a product and its name for Step.Locks, so that two writes cannot both take one name.
@@ -112,5 +123,6 @@ func (p Product) Locks() []string {
 
 // Delete frees a product's name and takes it off every list. Its links are the caller's to delete.
 func Delete(ctx context.Context, tx *tools.Tx, id string) error {
-	return tx.Exec(ctx, "UPDATE products SET deleted = ? WHERE commerce = ? AND id = ?", clock.At(tx.Now), tx.Commerce, id)
+	return tx.Exec(ctx, "UPDATE products SET deleted = ? WHERE commerce = ? AND id = ?",
+		clock.At(tx.Now), tx.Commerce, id)
 }

@@ -70,7 +70,8 @@ func (s Store) Folder(env *tools.Env) string {
 
 // All returns the commerce's stores, which are few.
 func All(ctx context.Context, env *tools.Env) (stores []Store, err error) {
-	err = env.DB.Select(ctx, &stores, "SELECT id, status, published, design, domain, target, pages FROM stores ORDER BY id")
+	err = env.DB.Select(ctx, &stores,
+		"SELECT id, status, published, design, domain, target, pages FROM stores ORDER BY id")
 	return stores, err
 }
 
@@ -87,7 +88,9 @@ func Get(ctx context.Context, env *tools.Env, idOrName string) (Store, error) {
 	}
 	at := slices.IndexFunc(stores, func(s Store) bool { return s.Is(idOrName) })
 	if at < 0 {
-		return Store{}, fault.New(fault.NotFound, "there is no store %s; tilopay_store_list lists them, and tilopay_store_save without store makes one", lang.Quote(idOrName))
+		return Store{}, fault.New(fault.NotFound,
+			"there is no store %s; tilopay_store_list lists them, and tilopay_store_save without store makes one",
+			lang.Quote(idOrName))
 	}
 	return stores[at], nil
 }
@@ -159,7 +162,8 @@ func (s Store) OutOfDate(env *tools.Env, products []product.Product) (bool, erro
 func Showing(ctx context.Context, env *tools.Env, productID string) (ids []string, err error) {
 	stores, err := All(ctx, env)
 	for _, s := range stores {
-		if chosen := s.Design.V.Chosen; s.Status == Published && (len(chosen) == 0 || slices.Contains(chosen, productID)) {
+		chosen := s.Design.V.Chosen
+		if s.Status == Published && (len(chosen) == 0 || slices.Contains(chosen, productID)) {
 			ids = append(ids, s.ID)
 		}
 	}

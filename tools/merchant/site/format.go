@@ -14,7 +14,9 @@ import (
 // Slug turns a name into lower-case letters, digits and single dashes, for a file name or an address.
 func Slug(name string) string {
 	const longest = 48
-	slug := strings.Join(strings.FieldsFunc(lang.Fold(name), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	slug := strings.Join(strings.FieldsFunc(lang.Fold(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	}), "-")
 	slug = strings.TrimRight(slug[:min(len(slug), longest)], "-")
 	switch strings.TrimRight(slug, numerals) {
 	case "", "con", "prn", "aux", "nul", "com", "lpt": // Windows keeps these names for devices.
@@ -60,9 +62,13 @@ func accent(color string) string {
 	if !ok {
 		rgb = teal
 	}
-	r, g, b := rgb>>16, rgb>>8&0xff, rgb&0xff
+	r := rgb >> 16
+	g := rgb >> 8 & 0xff
+	b := rgb & 0xff
 	for 1.05/(0.2126*linear(r)+0.7152*linear(g)+0.0722*linear(b)+0.05) < contrast {
-		r, g, b = r*24/25, g*24/25, b*24/25
+		r = r * 24 / 25
+		g = g * 24 / 25
+		b = b * 24 / 25
 	}
 	return fmt.Sprintf("#%02x%02x%02x", r, g, b)
 }

@@ -63,7 +63,8 @@ func (s *shelf) backTo(item int) backLink {
 
 // shelves returns the catalogue and then its categories, which are told apart without regard to case or accents.
 func (s Site) shelves() (all []*shelf, byCategory map[string]*shelf) {
-	all, byCategory = []*shelf{{stem: "index", Items: s.Items}}, map[string]*shelf{"": nil}
+	all = []*shelf{{stem: "index", Items: s.Items}}
+	byCategory = map[string]*shelf{"": nil}
 	taken := map[string]bool{}
 	for _, item := range s.Items {
 		key := lang.Fold(item.Category)
@@ -75,7 +76,8 @@ func (s Site) shelves() (all []*shelf, byCategory map[string]*shelf) {
 			if taken[stem] {
 				stem += "--" + strconv.Itoa(len(all))
 			}
-			taken[stem], byCategory[key] = true, &shelf{Name: item.Category, stem: stem}
+			taken[stem] = true
+			byCategory[key] = &shelf{Name: item.Category, stem: stem}
 			all = append(all, byCategory[key])
 		}
 		byCategory[key].Items = append(byCategory[key].Items, item)

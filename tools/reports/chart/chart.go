@@ -68,8 +68,12 @@ type canvas struct {
 func (p Picture) PNG() ([]byte, error) {
 	height := headerRoom + len(p.Panels)*panelHeight + footerRoom
 	c := canvas{
-		Painter: charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputPNG, Width: width, Height: height}),
-		axis:    p.Axis, small: font(charts.FontFamilyNotoSans, 12, muted),
+		Painter: charts.NewPainter(charts.PainterOptions{
+			OutputFormat: charts.ChartOutputPNG,
+			Width:        width,
+			Height:       height,
+		}),
+		axis: p.Axis, small: font(charts.FontFamilyNotoSans, 12, muted),
 	}
 	c.fill(0, 0, width, height, charts.ColorWhite)
 	c.Text(p.Title, margin, 58, 0, font(charts.FontFamilyNotoSansBold, 24, ink))
@@ -93,7 +97,8 @@ func (p Panel) highest() money.Amount {
 func scale(highest money.Amount) (step money.Amount, steps int) {
 	for power := money.Amount(100); ; power *= 10 {
 		for _, multiple := range []money.Amount{1, 2, 5} {
-			if step = multiple * power; 5*step >= highest {
+			step = multiple * power
+			if 5*step >= highest {
 				return step, max(1, int((highest+step-1)/step))
 			}
 		}
@@ -103,9 +108,11 @@ func scale(highest money.Amount) (step money.Amount, steps int) {
 func (c canvas) panel(p Panel, top int) {
 	heading := font(charts.FontFamilyNotoSansBold, 17, ink)
 	c.Text(p.Heading, margin, top+28, 0, heading)
-	c.Text(p.Detail, margin+c.MeasureText(p.Heading, 0, heading).Width()+2*gap, top+28, 0, font(charts.FontFamilyNotoSans, 13, muted))
+	c.Text(p.Detail, margin+c.MeasureText(p.Heading, 0, heading).Width()+2*gap, top+28, 0,
+		font(charts.FontFamilyNotoSans, 13, muted))
 
-	highest, base := p.highest(), top+panelHeight-labelRoom
+	highest := p.highest()
+	base := top + panelHeight - labelRoom
 	step, steps := scale(highest)
 	y := func(amount money.Amount) int {
 		return base - int(math.Ceil(float64(amount)/float64(step)/float64(steps)*(panelHeight-labelRoom-headingRoom)))
@@ -116,15 +123,21 @@ func (c canvas) panel(p Panel, top int) {
 		c.Text(label, c.left-gap-c.widthOf(label), y(n*step)+5, 0, c.small)
 	}
 
-	slot, widestLabel, widestValue := float64(width-margin-c.left)/float64(len(p.Bars)), 0, 0
+	slot := float64(width-margin-c.left) / float64(len(p.Bars))
+	widestLabel := 0
+	widestValue := 0
 	for _, bar := range p.Bars {
-		widestLabel, widestValue = max(widestLabel, c.widthOf(bar.Label)), max(widestValue, c.widthOf(c.axis(bar.Amount)))
+		widestLabel = max(widestLabel, c.widthOf(bar.Label))
+		widestValue = max(widestValue, c.widthOf(c.axis(bar.Amount)))
 	}
-	every, half := int(math.Ceil(float64(widestLabel+gap)/slot)), max(1, min(int(slot*0.38), 48))
-	allValues, peak := float64(widestValue+gap) < slot, slices.IndexFunc(p.Bars, func(bar Bar) bool { return bar.Amount == highest })
+	every := int(math.Ceil(float64(widestLabel+gap) / slot))
+	half := max(1, min(int(slot*0.38), 48))
+	allValues := float64(widestValue+gap) < slot
+	peak := slices.IndexFunc(p.Bars, func(bar Bar) bool { return bar.Amount == highest })
 	centre := func(i int) int { return c.left + int(slot*(float64(i)+0.5)) }
 	for i, bar := range p.Bars {
-		if color := barFill; bar.Amount > 0 {
+		color := barFill
+		if bar.Amount > 0 {
 			if bar.Amount == highest {
 				color = topFill
 			}
@@ -136,7 +149,8 @@ func (c canvas) panel(p Panel, top int) {
 	}
 	for i, bar := range p.Bars {
 		if bar.Amount > 0 && (allValues || i == peak) {
-			if reach := c.widthOf(c.axis(bar.Amount))/2 + 4; allValues { // So that no grid line strikes the figure through.
+			reach := c.widthOf(c.axis(bar.Amount))/2 + 4
+			if allValues { // So that no grid line strikes the figure through.
 				c.fill(centre(i)-reach, y(bar.Amount)-23, centre(i)+reach, y(bar.Amount)-4, charts.ColorWhite)
 			}
 			c.centred(c.axis(bar.Amount), centre(i), y(bar.Amount)-8, font(charts.FontFamilyNotoSans, 12, ink))

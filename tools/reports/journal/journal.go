@@ -111,7 +111,8 @@ func (j *Journal) Hledger() []byte {
 
 // declare lists the currencies and accounts in use, and returns the length of the longest name.
 func (j *Journal) declare(out *bytes.Buffer) (width int) {
-	currencies, accounts := map[string]bool{}, map[string]Type{}
+	currencies := map[string]bool{}
+	accounts := map[string]Type{}
 	note := func(account Account) {
 		if other, shared := accounts[account.Name]; shared && other != account.Type {
 			account.Type = ""
@@ -151,7 +152,8 @@ func (j *Journal) declare(out *bytes.Buffer) (width int) {
 func heading(out *bytes.Buffer, entry Entry) {
 	status, comment := "*", ""
 	if entry.Missing != "" {
-		status, comment = "!", "  ; "+plain(entry.Missing)
+		status = "!"
+		comment = "  ; " + plain(entry.Missing)
 	}
 	fmt.Fprintf(out, "\n%s %s", entry.Date.Format(time.DateOnly), status)
 	if entry.Reference != "" {

@@ -46,8 +46,10 @@ func CSV(table Table, semicolons bool) ([]byte, error) {
 	out := bytes.NewBufferString("\uFEFF")
 	w := csv.NewWriter(out)
 	point := "."
-	if w.UseCRLF = true; semicolons {
-		w.Comma, point = ';', ","
+	w.UseCRLF = true
+	if semicolons {
+		w.Comma = ';'
+		point = ","
 	}
 	record := make([]string, len(table.Columns))
 	for i, column := range table.Columns {

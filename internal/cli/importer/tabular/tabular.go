@@ -116,7 +116,8 @@ func Read(path string, columns []Column, options Options) (*Table, error) {
 // tidy takes off what spreadsheets put around a value to keep it as text: '0042 and ="0042".
 // What people write for "none" becomes empty.
 func tidy(text string) string {
-	switch text = strings.TrimSpace(text); strings.ToLower(text) {
+	text = strings.TrimSpace(text)
+	switch strings.ToLower(text) {
 	case "-", "--", "–", "—", "n/a", "n/d", "#n/a", "#n/d", "null", "no tiene":
 		return ""
 	}

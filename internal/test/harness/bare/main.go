@@ -16,23 +16,27 @@ import (
 )
 
 func main() {
-	api, token, key := os.Args[1], os.Args[2], os.Args[3]
+	api := os.Args[1]
+	token := os.Args[2]
+	key := os.Args[3]
 	bare := server.NewMCPServer("bare", "1")
-	bare.AddTool(mcp.NewTool("tilopay_get_transaction"), func(ctx context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		body, _ := json.Marshal(map[string]string{"key": key, "orderNumber": call.GetString("orderNumber", "")}) // Strings always encode.
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, api+"/consult", bytes.NewReader(body))
-		if err != nil {
-			return nil, err
-		}
-		request.Header.Set("Authorization", "bearer "+token)
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return nil, err
-		}
-		defer response.Body.Close()
-		answer, err := io.ReadAll(response.Body)
-		return mcp.NewToolResultStructured(json.RawMessage(answer), string(answer)), err
-	})
+	bare.AddTool(mcp.NewTool("tilopay_get_transaction"),
+		func(ctx context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			// Strings always encode.
+			body, _ := json.Marshal(map[string]string{"key": key, "orderNumber": call.GetString("orderNumber", "")})
+			request, err := http.NewRequestWithContext(ctx, http.MethodPost, api+"/consult", bytes.NewReader(body))
+			if err != nil {
+				return nil, err
+			}
+			request.Header.Set("Authorization", "bearer "+token)
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				return nil, err
+			}
+			defer response.Body.Close()
+			answer, err := io.ReadAll(response.Body)
+			return mcp.NewToolResultStructured(json.RawMessage(answer), string(answer)), err
+		})
 	if err := server.ServeStdio(bare); err != nil {
 		log.Fatal(err)
 	}
