@@ -20,7 +20,7 @@ import (
 
 // BenchmarkSummary sets a summary, over MCP and loopback HTTP, against only downloading
 // and decoding the period's rows with the same decoder and as many requests at once.
-// The days are kept already, but for those that every call reads. x-download-first is of the call that reads them all.
+// The days are kept already, but for those that every call reads. The first call reads them all.
 // The two take turns, so their ratio holds on a busy machine. CPU time includes the stand-in Tilopay's.
 //
 //	go test ./tools/reports -run '^$' -bench Summary -benchtime 10x
@@ -50,7 +50,7 @@ func BenchmarkSummary(b *testing.B) {
 				b.ReportMetric(float64(summary.wall)/float64(b.N), "ns/op")
 				b.ReportMetric(float64(summary.wall)/float64(baseline.wall), "x-download")
 				b.ReportMetric(float64(summary.ticks)/float64(baseline.ticks), "x-download-cpu")
-				b.ReportMetric(float64(first.wall)*float64(b.N)/float64(baseline.wall), "x-download-first")
+				b.ReportMetric(float64(first.ticks*b.N)/float64(baseline.ticks), "first-x-download-cpu")
 				b.ReportMetric(float64(listed), "rows")
 				b.ReportMetric(float64(reply), "reply-bytes")
 				b.ReportMetric(float64(procNumber(c, c.Process.Process.Pid, "status", "VmHWM:", 0))*1024/1e6, "peak-MB")

@@ -20,6 +20,8 @@ import (
 const (
 	// crowd is the most rows taken from one reply, which bounds memory.
 	crowd = 4000
+	// mostHeld does the same for a run of days, which is planned for far fewer.
+	mostHeld = 8 * crowd
 	// usualWindow is how many rows a window is meant to hold until replies have shown that it can hold more.
 	usualWindow = 375
 	// smallestCut is the size below which a burst of rows is taken as whole, unless a cut has been seen there.
@@ -54,7 +56,7 @@ func (a *account) observe(rows []tilopay.Row) {
 
 // tooDense means that several days hold far more rows than was guessed. They are better planned anew than halved.
 type tooDense struct {
-	// perDay is zero if not even one day fits in a reply, which leaves its size unknown.
+	// perDay is zero if the replies do not show it, as when not even one day fits in one.
 	perDay int
 }
 
@@ -94,7 +96,9 @@ func (l *listing) read(ctx context.Context, window clock.Span) error {
 	rows := reply.Rows
 	known := l.book.learn(func(a *account) { a.observe(rows) })
 	if len(rows) == 0 || len(rows) < known.Largest && !reply.Crowded {
-		l.add(rows)
+		if l.add(rows) > mostHeld && l.run.count() > 1 {
+			return tooDense{}
+		}
 		return nil
 	}
 	first, last := rows[0].Date, rows[len(rows)-1].Date
@@ -178,10 +182,15 @@ func (l *listing) aroundBurst(ctx context.Context, window clock.Span, reply tilo
 	return nil
 }
 
-func (l *listing) add(rows []tilopay.Row) {
+// add returns how many rows the listing then holds.
+func (l *listing) add(rows []tilopay.Row) (held int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.replies = append(l.replies, rows)
+	for _, reply := range l.replies {
+		held += len(reply)
+	}
+	return held
 }
 
 func (l *listing) doubt(span clock.Span) {
