@@ -34,7 +34,7 @@ type reading struct {
 	recent []int
 	// allowed is the most days that Tilopay answers for at once.
 	allowed int
-	// narrowed, if set, bounds the days of the next round's requests, after a reply that was cut.
+	// narrowed, if set, bounds the days of a stretch from when a reply was cut until the days' size is known.
 	narrowed int
 	// busiest is a kept day whose hours show where to divide another.
 	busiest entry
@@ -195,7 +195,9 @@ func (r *reading) round(ctx context.Context) error {
 		windows += plan[taken].windows
 		taken++
 	}
-	r.narrowed = 0
+	if !r.isBlind() {
+		r.narrowed = 0
+	}
 	var failure error
 	for i, outcome := range parallel.Try(ctx, plan[:taken], r.read) {
 		if outcome.Err != nil {

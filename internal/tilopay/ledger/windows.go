@@ -19,11 +19,13 @@ import (
 
 const (
 	// crowd is the most rows taken from one reply, which bounds memory.
-	crowd = 4000
+	crowd = 12_000
 	// mostHeld does the same for a run of days, which is planned for far fewer.
-	mostHeld = 8 * crowd
+	mostHeld = 3 * crowd
 	// usualWindow is how many rows a window is meant to hold until replies have shown that it can hold more.
 	usualWindow = 375
+	// largestWindow leaves room for a window that is far busier than was guessed.
+	largestWindow = crowd / 3
 	// smallestCut is the size below which a burst of rows is taken as whole, unless a cut has been seen there.
 	smallestCut = 10
 	// burst is the longest time that cannot be divided, since a window includes both of its ends.
@@ -33,9 +35,9 @@ const (
 // window is how many rows to aim at in one request. It leaves room for a busier day than expected.
 func (a *account) window() int {
 	if a.Cut {
-		return max(1, a.Largest*85/100)
+		return min(largestWindow, max(1, a.Largest*85/100))
 	}
-	return max(usualWindow, a.Largest*3/4)
+	return min(largestWindow, max(usualWindow, a.Largest*3/4))
 }
 
 // observe learns from the size of a reply, whose rows are oldest first. Cut only sizes windows: no proof rests on it.
@@ -102,9 +104,8 @@ func (l *listing) read(ctx context.Context, window clock.Span) error {
 		return nil
 	}
 	first, last := rows[0].Date, rows[len(rows)-1].Date
-	switch {
-	case known.Cut && l.run.count() > 1 && 2*last.Sub(first) < window.End.Sub(window.Start):
-		covered := last.Sub(first)
+	switch covered := coverage(rows); {
+	case known.Cut && l.run.count() > 1 && 2*covered < window.End.Sub(window.Start):
 		if covered < dayLength {
 			return tooDense{}
 		}
@@ -119,6 +120,12 @@ func (l *listing) read(ctx context.Context, window clock.Span) error {
 		return nil
 	}
 	return l.inParts(ctx, window, cuts)
+}
+
+// coverage is how much time the rows cover. A list need not be in date order, so the outermost do not count.
+func coverage(rows []tilopay.Row) time.Duration {
+	tenth := len(rows) / 10
+	return rows[len(rows)-1-tenth].Date.Sub(rows[tenth].Date) * 5 / 4
 }
 
 // divide chooses where to cut a window whose reply may be short: at its middle row or,

@@ -44,11 +44,11 @@ func TestAnyCutGivesTheWholeMonth(t *testing.T) {
 func TestADayOfMoreRowsThanAReplyMayHold(t *testing.T) {
 	t.Parallel()
 	var rows []sandbox.Row
-	for i := range 4100 { // Spread over a day, and then all in one second.
-		rows = append(rows, row(fmt.Sprint("a", i), "", 1, 20*day+time.Duration(i)*9*time.Second))
+	for i := range 12_100 { // Spread over a day, and then all in one second.
+		rows = append(rows, row(fmt.Sprint("a", i), "", 1, 20*day+time.Duration(i)*7*time.Second))
 		rows = append(rows, row(fmt.Sprint("b", i), "", 1, 2*day+time.Minute))
 	}
-	harness.Equal(t, "sums", newShop(t, sandbox.Options{}, rows...).sums(), "[sale:82.00]")
+	harness.Equal(t, "sums", newShop(t, sandbox.Options{}, rows...).sums(), "[sale:242.00]")
 }
 
 func TestWhatCannotBeProvedIsReported(t *testing.T) {
