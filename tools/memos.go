@@ -2,6 +2,7 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 
 	"tilopay-mcp/internal/state/database"
 )
@@ -32,4 +33,27 @@ func (m Memos) Keep(ctx context.Context, topic string, values map[string]string)
 		}
 		return nil
 	})
+}
+
+// Remember keeps a value as an encrypted memo.
+func (e *Env) Remember(ctx context.Context, topic, key string, value any) error {
+	sealed, err := e.Sealer.Seal(value)
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(sealed)
+	if err != nil {
+		return err
+	}
+	return e.Memos.Keep(ctx, topic, map[string]string{key: string(encoded)})
+}
+
+// Recall reads into dest what Remember kept, if anything.
+func (e *Env) Recall(ctx context.Context, topic, key string, dest any) (found bool, _ error) {
+	var sealed database.JSON[[]byte]
+	found, err := e.DB.Get(ctx, &sealed, "SELECT value FROM memos WHERE topic = ? AND key = ?", topic, key)
+	if !found {
+		return false, err
+	}
+	return true, e.Sealer.Open(sealed.V, dest)
 }

@@ -70,6 +70,7 @@ const (
 	dateColumn     = 0
 	orderColumn    = 2
 	kindColumn     = 3
+	emailColumn    = 4
 	currencyColumn = 5
 	amountColumn   = 6
 	// firstFeeColumn is followed by the other five, their total and the net.

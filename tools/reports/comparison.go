@@ -58,9 +58,9 @@ func monthsOf(period tools.Period) int {
 
 // monthsBack keeps the days of the month. Where a month is too short for one, its last day stands in.
 func monthsBack(span clock.Span, months int) clock.Span {
-	start, _ := monthsEarlier(span.Start, months)
-	end, exists := monthsEarlier(span.End, months)
-	if !exists {
+	start, startExists := monthsEarlier(span.Start, months)
+	end, endExists := monthsEarlier(span.End, months)
+	if startExists && !endExists {
 		end = clock.StartOfMonth(end, 1)
 	}
 	return clock.Span{Start: start, End: end}

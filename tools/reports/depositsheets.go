@@ -59,7 +59,7 @@ func depositLineColumns(zone *time.Location, labels *sale.Labels) []column[depos
 	add(lang.T("Currency", "Moneda"), 11, func(l depositLine) any { return l.of.Currency })
 	add(lang.T("Type", "Tipo"), 23, func(l depositLine) any { return l.what })
 	leading := leadingColumns(zone)
-	for _, n := range []int{dateColumn, orderColumn, amountColumn} {
+	for _, n := range []int{dateColumn, orderColumn, emailColumn, amountColumn} {
 		ofMovement(leading[n])
 	}
 	ofMovement(feeColumns()[totalFeeColumn-firstFeeColumn])

@@ -18,7 +18,7 @@ import (
 )
 
 // mostEntries is how many sales and returns get an entry each. More are added up by day.
-const mostEntries = 50_000
+const mostEntries = 20_000
 
 // bookkeeper turns a reconciliation into double entries. Each one's other side is what Tilopay owes.
 type bookkeeper struct {

@@ -53,6 +53,10 @@ func summaryOf(c *harness.Client, exported harness.Result) map[string]string {
 			if row[x] == "" {
 				continue
 			}
+			if row[x] == "Unknown" || row[x] == "Sin dato" {
+				figures[currencies[x]+" "+row[0]] = row[x]
+				continue
+			}
 			cell, err := excelize.CoordinatesToCellName(x+1, y+1)
 			c.Check(err)
 			formula, err := book.GetCellFormula(book.GetSheetName(0), cell)

@@ -69,6 +69,21 @@ func again(wait time.Duration, tool string) func(testing.TB) spent {
 	}
 }
 
+func exportAgain(t testing.TB) spent {
+	w := farShop(t, 300)
+	w.Connect().Call("tilopay_export_transactions", nil).Done()
+	c := w.Connect()
+	return measure(w, func() { c.Call("tilopay_export_transactions", nil).Done() })
+}
+
+func reachedTheBank(t testing.TB) spent {
+	w := farShop(t, 1000)
+	w.ConnectHosted()
+	w.Advance(time.Minute)
+	c := w.Connect()
+	return measure(w, func() { c.Call(reconcile, lastMonth).Is("reconciled", "true") })
+}
+
 func nextPage(t testing.TB) spent {
 	w := farShop(t, 3000)
 	first := w.Connect().Call("tilopay_list_transactions", nil).OK()
@@ -116,7 +131,9 @@ var questions = []question{
 	{"a summary again", again(0, summary), 1, 4},
 	{"a summary two hours later", again(2*time.Hour, summary), 1, 4},
 	{"a chart the next day", again(day, "tilopay_sales_chart"), 1, 4},
-	{"an export", again(0, "tilopay_export_transactions"), 1, 4},
+	{"an export, which asks who paid two open links", again(0, "tilopay_export_transactions"), 1, 4 + 2},
+	{"an export again", exportAgain, 1, 4},
+	{"did it reach the bank", reachedTheBank, 1, 70},
 	{"the next page", nextPage, 1, 4},
 	{"did Ana pay, by email", didAnaPay(args{"email": sandbox.Customers()[0].Email}), 1, 4},
 	{"did Ana pay, by name", didAnaPay(args{"name": sandbox.Customers()[0].Name()}), 1, 4},

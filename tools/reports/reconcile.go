@@ -89,7 +89,9 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, needs purpose) (*recon
 	const patience = 30 * time.Second
 	settling, stopSettling := clock.WithTimeout(ctx, patience)
 	defer stopSettling()
+	collected := make(chan struct{})
 	collect := func(ctx context.Context) (err error) {
+		defer close(collected)
 		r.movements, r.seen, err = collectWithFees(ctx, env)
 		if err != nil {
 			stopSettling()
@@ -111,6 +113,10 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, needs purpose) (*recon
 			r.hasInvoices = noInvoices == nil
 		}
 		found, unread = reader.In(settling, env.Period.Span)
+		if unread == nil {
+			<-collected // The deductions draw on the same allowance, and every total needs them.
+			unread = reader.AddTransactions(settling, &found, env.Period.Span)
+		}
 		return nil
 	}
 	if err := parallel.Do(ctx, collect, readSettlements); err != nil {

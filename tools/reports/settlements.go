@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -62,6 +63,9 @@ func (r *reconciliation) checkSettlements(found settlement.Found, span clock.Spa
 	gap(unchecked > 0, lang.T("Settlements that lack a figure, so that their total was not checked: %d.", "Liquidaciones a las que les falta una cifra, cuyo total no se comprobó: %d.", unchecked))
 	gap(undetailed > 0, lang.T("Settlements whose transactions could not all be read, so that their sales may show as unsettled: %d.",
 		"Liquidaciones cuyas transacciones no se pudieron leer completas, por lo que sus ventas pueden aparecer sin liquidar: %d.", undetailed))
+	gap(found.Unfinished && undetailed > 0, lang.T(
+		"Time ran out on those. What was read is kept: ask again in a minute, without refresh.",
+		"No alcanzó el tiempo para esas. Lo leído se conserva: pídalo de nuevo en un minuto, sin refresh."))
 	r.countSettled(found.Complete && undetailed == 0)
 }
 
@@ -169,6 +173,7 @@ func (r *reconciliation) match(s *settlement.Settlement, t *ledger.Movement, ind
 			t.Fees.Total(), m.Fees.Total()), t.Fees.Total()-m.Fees.Total())
 	}
 	r.settledIn[m.ID] = s
+	t.Email = cmp.Or(t.Email, m.Email) // A settlement's rows may have none, and the workbook names the payer.
 }
 
 // countSettled also finds the sales that were passed over, if every settlement is known.

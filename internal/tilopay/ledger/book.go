@@ -69,6 +69,9 @@ func Open(config Config) *Book {
 // IsFilled reports whether this process goes on in the background with what a call leaves.
 func (b *Book) IsFilled() bool { return b.config.Filled }
 
+// Refreshes reports whether the call was told to read again what is kept.
+func (b *Book) Refreshes() bool { return b.config.Trust == Refresh }
+
 // AsOf is when Tilopay was asked for the rows that were scanned: the oldest reading of
 // a day that may still change or, if there was no such day, of any. It is zero before a scan.
 func (b *Book) AsOf() clock.Stamp {

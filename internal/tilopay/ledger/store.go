@@ -80,13 +80,16 @@ func (b *Book) loadAccount(ctx context.Context, identity string) (account, error
 	return kept, nil
 }
 
+// SettlementMemos is the topic under which reports keep each settlement's transactions.
+const SettlementMemos = "settlement.transactions"
+
 // Forget deletes a commerce's kept ledger.
 func Forget(ctx context.Context, tx *database.Tx, commerce string) error {
 	return errors.Join(
 		tx.Exec(ctx, "DELETE FROM ledger_accounts WHERE commerce = ?", commerce),
 		tx.Exec(ctx, "DELETE FROM ledger_blocks WHERE commerce = ?", commerce),
 		tx.Exec(ctx, "DELETE FROM ledger_backlog WHERE commerce = ?", commerce),
-		tx.Exec(ctx, "DELETE FROM memos WHERE commerce = ? AND topic = ?", commerce, feeMemos),
+		tx.Exec(ctx, "DELETE FROM memos WHERE commerce = ? AND topic IN (?, ?)", commerce, feeMemos, SettlementMemos),
 	)
 }
 

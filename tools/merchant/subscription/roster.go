@@ -2,13 +2,11 @@ package subscription
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/parallel"
-	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
 )
@@ -36,12 +34,7 @@ var rosterTerms = []tilopay.Term{
 
 // rosterOf returns the zero roster for a plan that was never read.
 func rosterOf(ctx context.Context, env *tools.Env, id string) (kept roster, _ error) {
-	var sealed database.JSON[[]byte]
-	found, err := env.DB.Get(ctx, &sealed, "SELECT value FROM memos WHERE topic = ? AND key = ?", rosterTopic, id)
-	if !found {
-		return kept, err
-	}
-	err = env.Sealer.Open(sealed.V, &kept)
+	_, err := env.Recall(ctx, rosterTopic, id, &kept)
 	return kept, err
 }
 
@@ -67,15 +60,7 @@ func keepRoster(
 			kept.PausedEarly[row.ID] = row.Expire
 		}
 	}
-	sealed, err := env.Sealer.Seal(kept)
-	if err != nil {
-		return roster{}, err
-	}
-	encoded, err := json.Marshal(sealed)
-	if err != nil {
-		return roster{}, err
-	}
-	return kept, env.Memos.Keep(ctx, rosterTopic, map[string]string{id: string(encoded)})
+	return kept, env.Remember(ctx, rosterTopic, id, kept)
 }
 
 func (r roster) pausedEarly(row tilopay.Subscriber) bool {

@@ -41,19 +41,13 @@ func (r *Reader) Invoices(ctx context.Context, span clock.Span) ([]Invoice, erro
 }
 
 func readInvoice(record *jsontree.Node, zone *time.Location) Invoice {
-	amount := func(names ...string) *money.Amount {
-		if value, ok := money.Read(record.Field(names...)); ok {
-			return &value
-		}
-		return nil
-	}
 	invoice := Invoice{
 		Number:     record.Field("number", "invoice_number", "consecutive", "id"),
 		Settlement: record.Field("settlement_id", "liquidation_id"),
 		Currency:   hosted.Currency(record),
-		Subtotal:   amount("subtotal"),
-		VAT:        amount("iva", "vat", "tax"),
-		Total:      amount("total"),
+		Subtotal:   amountIn(record, "subtotal"),
+		VAT:        amountIn(record, "iva", "vat", "tax"),
+		Total:      amountIn(record, "total"),
 	}
 	if days := daysIn(record.Find("date", "issue_date", "created_at"), zone); len(days) > 0 {
 		invoice.Date = days[0]

@@ -3,9 +3,11 @@ package settlement
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay/hosted"
@@ -21,6 +23,7 @@ const (
 
 // Reader is an open session with the hosted server.
 type Reader struct {
+	env     *tools.Env
 	session *hosted.Session
 	zone    *time.Location
 }
@@ -31,7 +34,7 @@ func Open(ctx context.Context, env *tools.Env) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{session, env.Settings.Zone}, nil
+	return &Reader{env, session, env.Settings.Zone}, nil
 }
 
 // Close ends the session.
@@ -43,12 +46,14 @@ type Found struct {
 	Settlements []Settlement
 	// Complete is false if Tilopay may have others that belong here.
 	Complete bool
+	// Unfinished means that time ran out on the transactions, and that another call would read more.
+	Unfinished bool
 	// Through is, by currency, the moment up to which the listed settlements of any date pay for sales.
 	// It is zero if none of them says.
 	Through map[string]time.Time
 }
 
-// In returns the settlements that were deposited in a span, or later for sales up to its end, with their transactions.
+// In returns the settlements that were deposited in a span, or later for sales up to its end.
 func (r *Reader) In(ctx context.Context, span clock.Span) (Found, error) {
 	dateOf := func(row *jsontree.Node) time.Time { return readSettlement(row, r.zone).Date }
 	rows, complete, err := r.listSince(ctx, hosted.ListSettlements, span.Start.Add(-LongestWait), dateOf)
@@ -68,10 +73,6 @@ func (r *Reader) In(ctx context.Context, span clock.Span) (Found, error) {
 		}
 	}
 	slices.SortStableFunc(found.Settlements, func(a, b Settlement) int { return a.Date.Compare(b.Date) })
-	addTransactions(ctx, r.session, found.Settlements, span)
-	for _, s := range found.Settlements {
-		found.extendThrough(s)
-	}
 	return found, nil
 }
 
@@ -111,39 +112,61 @@ func (s Settlement) touches(span clock.Span) bool {
 	return s.Period.Start.Before(span.End) && (s.Period.End.After(span.Start) || !s.Date.Before(span.Start))
 }
 
-// addTransactions leaves a settlement not Detailed if its transactions cannot be had, or not in time.
-func addTransactions(ctx context.Context, session *hosted.Session, settlements []Settlement, span clock.Span) {
-	pin, err := session.Pin(hosted.SettlementTransactions)
-	if err != nil {
-		return
-	}
-	if deadline, bounded := ctx.Deadline(); bounded {
-		var cancel context.CancelFunc
-		ctx, cancel = clock.WithTimeout(ctx, time.Until(deadline)-reserve)
-		defer cancel()
-	}
+// AddTransactions leaves a settlement not Detailed if its transactions cannot be had, or not in time.
+func (r *Reader) AddTransactions(ctx context.Context, found *Found, span clock.Span) error {
 	// Those that the span's start divides go first, since what was owed then depends on their transactions.
 	var divided, others []*Settlement
-	for i := range settlements {
-		switch s := &settlements[i]; {
+	for i := range found.Settlements {
+		switch s := &found.Settlements[i]; {
 		case s.ID == "":
+		case !r.env.Ledger.Refreshes() && r.recall(context.WithoutCancel(ctx), s):
 		case s.Period.Contains(span.Start):
 			divided = append(divided, s)
 		default:
 			others = append(others, s)
 		}
 	}
-	// The only error is that time ran out, which leaves the rest not Detailed.
-	_ = parallel.Each(ctx, slices.Concat(divided, others), func(ctx context.Context, s *Settlement) error {
-		listing, err := session.List(ctx, hosted.SettlementTransactions, hosted.Object(pin.Name(hosted.ID), s.ID), nil)
+	var err error
+	found.Unfinished, err = r.download(ctx, slices.Concat(divided, others))
+	for _, s := range found.Settlements {
+		found.extendThrough(s)
+	}
+	return err
+}
+
+// download reports whether it ran out of time in a way that another call could make up for.
+func (r *Reader) download(ctx context.Context, settlements []*Settlement) (unfinished bool, _ error) {
+	pin, err := r.session.Pin(hosted.SettlementTransactions)
+	if err != nil {
+		return false, nil //nolint:nilerr // None of them is Detailed, which the caller reports.
+	}
+	if deadline, bounded := ctx.Deadline(); bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = clock.WithTimeout(ctx, time.Until(deadline)-reserve)
+		defer cancel()
+	}
+	var began, finished, refused atomic.Bool
+	err = parallel.Each(ctx, settlements, func(ctx context.Context, s *Settlement) error {
+		listing, err := r.session.List(ctx, hosted.SettlementTransactions, hosted.Object(pin.Name(hosted.ID), s.ID), nil)
+		var rows []keptRow
 		for _, row := range listing.Rows {
-			s.Transactions = append(s.Transactions, readTransaction(row))
+			rows = append(rows, readTransaction(row))
+			began.Store(true)
 		}
-		isEmpty := s.Subtotal == 0 && len(s.Missing) == 0
-		s.Detailed = err == nil && listing.Complete && (len(s.Transactions) > 0 || isEmpty)
-		if s.Currency == "" && len(s.Transactions) > 0 {
-			s.Currency = s.Transactions[0].Currency
+		if fault.Is(err, fault.RateLimited) {
+			refused.Store(true)
 		}
-		return nil
+		whole := err == nil && listing.Complete
+		s.setTransactions(rows, whole)
+		if !whole {
+			return nil
+		}
+		finished.Store(true)
+		return r.keep(ctx, s, rows)
 	})
+	if ctx.Err() == nil && !refused.Load() {
+		return false, err
+	}
+	// One that is too long for a call would be begun again by the next, to no end.
+	return finished.Load() || !began.Load(), nil
 }

@@ -122,21 +122,38 @@ func daysIn(value *jsontree.Node, zone *time.Location) (days []time.Time) {
 }
 
 // readTransaction reads one of the hosted server's rows, whose dates are in UTC.
-func readTransaction(record *jsontree.Node) ledger.Movement {
-	f := figures{record: record}
-	row := tilopay.Row{
-		ID: record.Field("transaction_id", "id"), OrderNumber: record.Field("orderNumber"), Currency: hosted.Currency(record),
-		Code: record.Field("code", "responseCode"), Email: record.Field("email"), Fees: f.fees(),
-		Held: record.Field("capture") == "0", Test: record.Field("test") == "1",
-		Date: tilopay.ParseTime(record.Field("date", "created_at"), time.UTC),
+func readTransaction(record *jsontree.Node) keptRow {
+	row := keptRow{
+		ID:       record.Field("transaction_id", "id"),
+		Number:   record.Field("orderNumber"),
+		Currency: hosted.Currency(record),
+		Code:     record.Field("code", "responseCode"),
+		Email:    record.Field("email"),
+		Date:     tilopay.ParseTime(record.Field("date", "created_at"), time.UTC),
+		Amount:   amountIn(record, "amount"),
+		Held:     record.Field("capture") == "0",
+		Test:     record.Field("test") == "1",
 	}
-	row.HasFees = len(f.missing) == 0
-	row.Amount, row.HasAmount = money.Read(record.Field("amount"))
+	f := figures{record: record}
+	fees := f.fees()
+	if len(f.missing) == 0 {
+		row.Fees = &fees
+	}
 	if row.Code == "" { // Only what was approved is settled.
 		row.Code = "1"
-		if prefix, _, _ := strings.Cut(row.OrderNumber, "-"); prefix == "R" || prefix == "Re" || prefix == "C" {
+		prefix, _, _ := strings.Cut(row.Number, "-")
+		if prefix == "R" || prefix == "Re" || prefix == "C" {
 			row.Code = "1101"
 		}
 	}
-	return ledger.Classify(row)
+	return row
+}
+
+// amountIn is nil if the record has no amount under any of the names.
+func amountIn(record *jsontree.Node, names ...string) *money.Amount {
+	amount, ok := money.Read(record.Field(names...))
+	if !ok {
+		return nil
+	}
+	return &amount
 }

@@ -56,11 +56,11 @@ func TestWhichSettlementsTouchMarch(t *testing.T) {
 
 func TestTransactionsWithFewFields(t *testing.T) {
 	t.Parallel()
-	sale := readTransaction(parsed(t, `{"id":7,"order_number":"PFC000123-INV-1","amount":19.99,"date":"2027-03-02 04:30:00"}`))
+	sale := readTransaction(parsed(t, `{"id":7,"order_number":"PFC000123-INV-1","amount":19.99,"date":"2027-03-02 04:30:00"}`)).movement()
 	if sale.Kind != ledger.Sale || sale.Order != "INV-1" || sale.Amount != 1999 || sale.HasFees || sale.Date.UTC().Hour() != 4 {
 		t.Errorf("the sale is %+v", sale)
 	}
-	if refund := readTransaction(parsed(t, `{"orderNumber":"R-PFC000123-INV-1","amount":"-5.00"}`)); refund.Kind != ledger.Refund || refund.Amount != 500 {
+	if refund := readTransaction(parsed(t, `{"orderNumber":"R-PFC000123-INV-1","amount":"-5.00"}`)).movement(); refund.Kind != ledger.Refund || refund.Amount != 500 {
 		t.Errorf("the refund is %+v", refund)
 	}
 }

@@ -108,11 +108,11 @@ func Workbook(ctx context.Context, tables ...Table) ([]byte, error) {
 	return data.Bytes(), b.err
 }
 
-// open makes a table's sheet, set to print one page wide.
+// open makes a table's sheet, set to print one page wide. A Plain one fits on a page.
 func (b *book) open(table Table) (*excelize.StreamWriter, error) {
-	orientation := "landscape"
+	orientation, pagesHigh := "landscape", 0
 	if table.Plain {
-		orientation = "portrait"
+		orientation, pagesHigh = "portrait", 1
 	}
 	_, err := b.NewSheet(table.Name)
 	if !table.Plain {
@@ -123,7 +123,9 @@ func (b *book) open(table Table) (*excelize.StreamWriter, error) {
 	// After the filter, which resets the sheet's properties.
 	err = errors.Join(err,
 		b.SetSheetProps(table.Name, &excelize.SheetPropsOptions{FitToPage: new(true)}),
-		b.SetPageLayout(table.Name, &excelize.PageLayoutOptions{Orientation: &orientation, FitToWidth: new(1), FitToHeight: new(0)}))
+		b.SetPageLayout(table.Name, &excelize.PageLayoutOptions{
+			Orientation: &orientation, FitToWidth: new(1), FitToHeight: &pagesHigh,
+		}))
 	if err != nil {
 		return nil, err
 	}
