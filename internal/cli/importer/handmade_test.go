@@ -1,7 +1,6 @@
 package importer_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -92,32 +91,4 @@ func TestAnImportThatStopsHalfwaySaysWhatItStored(t *testing.T) {
 	harness.Equal(t, "contacts", w.SQL("SELECT count(*) FROM contacts"), "2001")
 	w.SQL("DROP TRIGGER full")
 	load(w, "contacts", namesakes(2010)).Done().Is("added", "9", "unchanged", "2001")
-}
-
-func BenchmarkContacts(b *testing.B) {
-	for _, c := range []struct {
-		label string
-		rows  int
-	}{
-		{"different", 10_000}, {"different", 100_000}, {"namesakes", 100_000},
-	} {
-		b.Run(fmt.Sprint(c.label, "/", c.rows), func(b *testing.B) {
-			var list strings.Builder
-			list.WriteString("name,phone,email\n")
-			for i := range c.rows {
-				name := "Ana Mora"
-				if c.label == "different" {
-					name = fmt.Sprint("Ana Mora ", i)
-				}
-				fmt.Fprintf(&list, "%s,%d,ana%d@example.com\n", name, 87_000_000+i, i)
-			}
-			for b.Loop() {
-				b.StopTimer()
-				w := empty(b)
-				b.StartTimer()
-				load(w, "contacts", list.String()).Done().Is("added", fmt.Sprint(c.rows))
-			}
-			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*c.rows), "µs/row")
-		})
-	}
 }
