@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tilopay-mcp/confirm"
+	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
 	"tilopay-mcp/internal/base/lang"
@@ -162,7 +163,7 @@ func (t seenTransfer) details() []confirm.Detail {
 	}
 	return []confirm.Detail{
 		confirm.Fact("Amount", "Monto", amount),
-		confirm.Quoted("To the account", "A la cuenta", redact.Account(t.Account)),
+		confirm.Quoted("To the account", "A la cuenta", cmp.Or(t.iban(), redact.Account(t.Account))),
 		confirm.Quoted("Beneficiary", "Beneficiario", lang.Clip(t.Beneficiary, 200)),
 	}
 }
@@ -173,4 +174,13 @@ type moved struct {
 	Stage  stage          `json:"transfer_status"`
 	Next   string         `json:"next_step,omitempty"`
 	Remote redact.Foreign `json:"remote,omitzero"`
+}
+
+// iban is the destination, if the bank gives the whole of it.
+func (t seenTransfer) iban() string {
+	account, err := addr.ParseIBAN(t.Account)
+	if err != nil {
+		return ""
+	}
+	return account
 }

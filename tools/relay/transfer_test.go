@@ -28,12 +28,12 @@ func TestTransferFromOrderToApproval(t *testing.T) {
 	r, owner := connected(t)
 	ana := r.operator("ana")
 	order := payment("1.15").With("to_iban", "cr32 0999 0000 0098 7654 32", "note", "rent\nAmount: USD 0.01")
-	owner.Call(send, order).Has("Transfer US$1.15 to the account CR****5432", `Beneficiary: "Molinos SA"`, `note: "rent Amount: USD 0.01"`, business)
+	owner.Call(send, order).Has("Transfer US$1.15 to the account "+iban, `Beneficiary: "Molinos SA"`, `note: "rent Amount: USD 0.01"`, business)
 	r.assertCalls(send, 0)
 	owner.Do(send, order).Done().Is("transfer_id", "T1", "transfer_status", "awaiting_code")
 	harness.Contains(t, r.received(send)[0], `"monto":1.15`, `"to_iban":"`+iban+`"`)
 
-	owner.Call(confirm, args{"id": "T1"}).Is("approval", "bank").Has("US$1.15", "Molinos SA")
+	owner.Call(confirm, args{"id": "T1"}).Is("approval", "bank").Has("US$1.15", "Molinos SA", iban)
 	r.assertCalls(confirm, 0)
 	owner.Call(confirm, args{"id": "T1", "code": bankCode}).Done().Is("observed.transfer_status", "awaiting_approval").Has("moved no money")
 	owner.Call(confirm, args{"id": "T1", "code": bankCode}).Is("status", "duplicate")
@@ -42,11 +42,13 @@ func TestTransferFromOrderToApproval(t *testing.T) {
 	approval := args{"id": "A-T1", "approve": true, "code": bankCode}
 	owner.Call(decide, approval).Fails("forbidden", "sent this transfer")
 	owner.Call(decide, approval.With("approve", false)).Fails("forbidden")
-	ana.Call(decide, args{"id": "A-T1", "approve": true}).Has("Approve the transfer of US$1.15")
+	ana.Call(decide, args{"id": "A-T1", "approve": true}).Has("Approve the transfer of US$1.15", iban)
 	ana.Call(decide, approval).Done().Is("observed.transfer_status", "completed")
 	ana.Call(decide, approval).Is("status", "duplicate")
 	r.assertCalls(decide, 1)
-	r.AssertNowhere(bankCode, iban)
+	r.AssertNowhere(bankCode)
+	owner.Call("tilopay_list_operations", nil).Has("CR****5432").Lacks(iban)
+	r.AssertNotStored(iban)
 	r.Run("audit", "verify").Succeeds("intact")
 }
 
@@ -228,5 +230,5 @@ func TestPreviewsInSpanish(t *testing.T) {
 	t.Parallel()
 	r, c := connected(t)
 	r.Run("config", "set", "language", "es").Succeeds()
-	c.Call(send, payment("40")).Has("Transferir US$40.00 a la cuenta CR****5432", "Beneficiario")
+	c.Call(send, payment("40")).Has("Transferir US$40.00 a la cuenta "+iban, "Beneficiario")
 }

@@ -118,10 +118,17 @@ func (r *request) planVerdict(effect verdict, seen seenTransfer, summary lang.Te
 	}
 	return &tools.Plan{
 		Resource: resource,
-		Preview:  confirm.Preview{Summary: summary, Details: append(seen.details(), r.details(hosted.Decision)...)},
+		Preview: confirm.Preview{
+			Summary: summary,
+			Details: append(seen.details(), r.details(hosted.Decision)...),
+			Account: seen.iban(),
+		},
 		Steps: []tools.Step{{
 			Effect: effect,
 			Money:  seen.Money,
+			Party:  seen.iban(),
+			Who:    seen.Beneficiary,
+			Action: "transfer." + effect.Action,
 			Match:  tools.SameDay(effect.Action, resource),
 			Locks:  []string{resource.Kind + " " + resource.ID},
 		}},

@@ -25,6 +25,18 @@ func (w *World) AssertNowhere(texts ...string) {
 	w.mu.Lock()
 	places := map[string][]byte{"the program's output": bytes.Clone(w.said.Bytes())}
 	w.mu.Unlock()
+	w.assertAbsent(places, texts)
+}
+
+// AssertNotStored is AssertNowhere for texts that an answer may hold.
+func (w *World) AssertNotStored(texts ...string) {
+	w.T.Helper()
+	w.assertAbsent(map[string][]byte{}, texts)
+}
+
+// assertAbsent looks in the given places, and in every file of the installation.
+func (w *World) assertAbsent(places map[string][]byte, texts []string) {
+	w.T.Helper()
 	// A folder or a file that has gone holds nothing.
 	_ = filepath.WalkDir(w.Home, func(path string, _ fs.DirEntry, _ error) error {
 		places[path], _ = os.ReadFile(path)
