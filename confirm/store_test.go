@@ -33,7 +33,7 @@ func newDesk(t *testing.T) *desk {
 	d.must(err)
 	d.db = db
 	d.keys = vault.Keys
-	d.must(db.Note(t.Context(), func(ctx context.Context, tx *database.Tx) error {
+	d.must(db.WriteUnsynced(t.Context(), func(ctx context.Context, tx *database.Tx) error {
 		return operators.Link(ctx, tx, "gym")
 	}))
 	return d
@@ -50,14 +50,14 @@ func (d *desk) issue(kind Kind, channel Channel) (Approval, Offer) {
 	d.Helper()
 	approval, err := New(d.keys, kind, channel, refund, "facts", Preview{}, d.now)
 	d.must(err)
-	d.must(d.db.Note(d.Context(), func(ctx context.Context, tx *database.Tx) error { return Issue(ctx, tx, approval) }))
+	d.must(d.db.WriteUnsynced(d.Context(), func(ctx context.Context, tx *database.Tx) error { return Issue(ctx, tx, approval) }))
 	return approval, Offer{Kind: kind, Proof: approval.Proof(d.keys), Elicited: channel == Elicitation}
 }
 
 func (d *desk) redeem(binding Binding, offer Offer) (Approval, error) {
 	d.Helper()
 	var redeemed Redemption
-	d.must(d.db.Note(d.Context(), func(ctx context.Context, tx *database.Tx) (err error) {
+	d.must(d.db.WriteUnsynced(d.Context(), func(ctx context.Context, tx *database.Tx) (err error) {
 		redeemed, err = Redeem(ctx, tx, d.keys, binding, offer, d.now)
 		return err
 	}))
@@ -65,7 +65,7 @@ func (d *desk) redeem(binding Binding, offer Offer) (Approval, error) {
 }
 
 func (d *desk) spend(approval Approval, operation string) error {
-	return d.db.Note(d.Context(), func(ctx context.Context, tx *database.Tx) error {
+	return d.db.WriteUnsynced(d.Context(), func(ctx context.Context, tx *database.Tx) error {
 		return Spend(ctx, tx, approval.ID, operation, d.now)
 	})
 }

@@ -23,7 +23,7 @@ func (m Memos) Keep(ctx context.Context, topic string, values map[string]string)
 	if len(values) == 0 {
 		return nil
 	}
-	return m.db.Note(ctx, func(ctx context.Context, tx *database.Tx) error {
+	return m.db.WriteUnsynced(ctx, func(ctx context.Context, tx *database.Tx) error {
 		own := tx.Of(m.commerce)
 		for key, value := range values {
 			err := own.Exec(ctx, "INSERT OR REPLACE INTO memos VALUES (?, ?, ?, ?)", m.commerce, topic, key, value)

@@ -80,7 +80,7 @@ func (s settler) round(ctx context.Context, steps []operations.Step, gap time.Du
 	slices.SortStableFunc(steps, func(a, b operations.Step) int { return cmp.Compare(a.Looked, b.Looked) })
 	began := s.now()
 	var ours bool
-	err = s.session.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
+	err = s.session.DB.WriteUnsynced(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 		ours, err = operations.BeginRound(ctx, tx, steps[0], began, gap)
 		return err
 	})
@@ -110,7 +110,7 @@ func (s settler) round(ctx context.Context, steps []operations.Step, gap time.Du
 			break
 		}
 	}
-	noteErr := s.session.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) error {
+	noteErr := s.session.DB.WriteUnsynced(ctx, func(ctx context.Context, tx *database.Tx) error {
 		return operations.NoteLooks(ctx, tx, notFound, began)
 	})
 	return settled, errors.Join(err, noteErr)

@@ -21,7 +21,7 @@ func (g *Gate) limitRate(ctx context.Context, t *trail) error {
 		return err
 	}
 	var wait time.Duration
-	t.unwritable = t.session.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
+	t.unwritable = t.session.DB.WriteUnsynced(ctx, func(ctx context.Context, tx *database.Tx) (err error) {
 		wait, err = operator.CountCall(ctx, tx, t.now())
 		return err
 	})

@@ -35,7 +35,7 @@ func createPlan(ctx context.Context, env *tools.Env, args recurringCreatePlanArg
 	if err != nil {
 		return nil, err
 	}
-	known, err := subscription.Known(ctx, env.DB, env.Commerce)
+	known, err := subscription.Known(ctx, env.DB)
 	if err != nil {
 		return nil, err
 	}

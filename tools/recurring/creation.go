@@ -69,7 +69,7 @@ func (c planCreation) Observe(ctx context.Context, env *tools.Env, probe tools.P
 		}
 		return observePlan(plan), nil
 	}
-	known, err := subscription.Known(ctx, env.DB, env.Commerce)
+	known, err := subscription.Known(ctx, env.DB)
 	for _, id := range known {
 		if slices.Contains(c.Before, id) || probe.Claimed(planEvidence+id) {
 			continue
@@ -103,7 +103,7 @@ func (c planCreation) Record(ctx context.Context, tx *tools.Tx, receipt tools.Re
 }
 
 func (c planCreation) Stands(ctx context.Context, env *tools.Env, receipt tools.Receipt) (bool, error) {
-	known, err := subscription.Known(ctx, env.DB, env.Commerce)
+	known, err := subscription.Known(ctx, env.DB)
 	id := createdID(receipt)
 	if err != nil || !slices.Contains(known, id) {
 		return id == "", err

@@ -45,7 +45,7 @@ func deletePlan(ctx context.Context, env *tools.Env, args recurringDeletePlanArg
 
 // forgetPlan is the deletion of a plan that Tilopay does not have.
 func forgetPlan(ctx context.Context, env *tools.Env, id string, notFound error) (*tools.Plan, error) {
-	known, err := subscription.Known(ctx, env.DB, env.Commerce)
+	known, err := subscription.Known(ctx, env.DB)
 	if err != nil {
 		return nil, err
 	}

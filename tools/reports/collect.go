@@ -15,19 +15,19 @@ const mostRows = 1_500_000
 
 // collector gathers movements for such a report.
 type collector struct {
-	pile     ledger.Pile
-	overflow bool
+	movements ledger.MovementList
+	overflow  bool
 }
 
 func (c *collector) add(m ledger.Movement) {
-	c.overflow = c.pile.Len() == mostRows
+	c.overflow = c.movements.Len() == mostRows
 	if !c.overflow {
-		c.pile.Add(m)
+		c.movements.Add(m)
 	}
 }
 
 // sorted returns the movements oldest first, unless the scan failed.
-func (c *collector) sorted(scanErr error) (*ledger.Pile, error) {
+func (c *collector) sorted(scanErr error) (*ledger.MovementList, error) {
 	if scanErr != nil {
 		return nil, scanErr
 	}
@@ -35,12 +35,12 @@ func (c *collector) sorted(scanErr error) (*ledger.Pile, error) {
 		return nil, fault.New(fault.InvalidArguments,
 			"the period has over %d transactions, the most that this report takes; ask for it in parts", mostRows)
 	}
-	c.pile.Sort()
-	return &c.pile, nil
+	c.movements.Sort()
+	return &c.movements, nil
 }
 
 // collectWithFees lists the period's movements with their deductions, oldest first.
-func collectWithFees(ctx context.Context, env *tools.Env) (*ledger.Pile, scanned, error) {
+func collectWithFees(ctx context.Context, env *tools.Env) (*ledger.MovementList, scanned, error) {
 	var rows collector
 	seen, err := scanWithFees(ctx, env, env.Period.Span, ledger.Most, rows.add)
 	movements, err := rows.sorted(err)
@@ -49,7 +49,7 @@ func collectWithFees(ctx context.Context, env *tools.Env) (*ledger.Pile, scanned
 
 // sharingAnOrder returns, oldest first, the sales and returns whose order has another.
 // Checks within an order need only these, which are few. It may return a few more.
-func sharingAnOrder(movements *ledger.Pile) (shared []*ledger.Movement) {
+func sharingAnOrder(movements *ledger.MovementList) (shared []*ledger.Movement) {
 	moved := movements.Only(ledger.Sale, ledger.Capture, ledger.Refund, ledger.Reversal)
 	seed := maphash.MakeSeed()
 	orders := make([]uint64, 0, moved.Len())

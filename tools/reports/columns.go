@@ -20,7 +20,7 @@ type column[T any] struct {
 	cell  func(T) any
 }
 
-// records are a table's rows. A *ledger.Pile is one.
+// records are a table's rows. A *ledger.MovementList is one.
 type records[T any] interface {
 	Len() int
 	At(n int) T
@@ -38,7 +38,8 @@ func table[T any](name lang.Text, in lang.Language, columns []column[T], rows re
 	current := -1
 	t := sheet.Table{Name: name.In(in), Len: rows.Len(), Cell: func(row, col int) any {
 		if row != current {
-			record, current = rows.At(row), row
+			record = rows.At(row)
+			current = row
 		}
 		cell := columns[col].cell(record)
 		switch value := cell.(type) {
@@ -113,15 +114,28 @@ type deduction struct {
 func deductions() []deduction {
 	return []deduction{
 		{lang.T("Commission", "Comisión"), "commission", func(f tilopay.Fees) money.Amount { return f.Commission }},
-		{lang.T("VAT on commission", "IVA de la comisión"), "iva_commission", func(f tilopay.Fees) money.Amount { return f.CommissionVAT }},
+		{lang.T("VAT on commission", "IVA de la comisión"), "iva_commission", func(f tilopay.Fees) money.Amount {
+			return f.CommissionVAT
+		}},
 		{lang.T("Fixed cost", "Costo fijo"), "cost", func(f tilopay.Fees) money.Amount { return f.Cost }},
-		{lang.T("VAT on fixed cost", "IVA del costo fijo"), "iva_tilopay", func(f tilopay.Fees) money.Amount { return f.CostVAT }},
-		{lang.T("VAT withheld", "Retención de IVA"), "retention_iva", func(f tilopay.Fees) money.Amount { return f.WithheldVAT }},
-		{lang.T("Income tax withheld", "Retención de renta"), "retention", func(f tilopay.Fees) money.Amount { return f.WithheldRent }},
+		{
+			lang.T("VAT on fixed cost", "IVA del costo fijo"),
+			"iva_tilopay",
+			func(f tilopay.Fees) money.Amount { return f.CostVAT },
+		},
+		{
+			lang.T("VAT withheld", "Retención de IVA"),
+			"retention_iva",
+			func(f tilopay.Fees) money.Amount { return f.WithheldVAT },
+		},
+		{lang.T("Income tax withheld", "Retención de renta"), "retention", func(f tilopay.Fees) money.Amount {
+			return f.WithheldRent
+		}},
 	}
 }
 
-// feeColumns are empty where the deductions are unknown. The net of a return is negative, so that the column can be added up.
+// feeColumns are empty where the deductions are unknown. The net of a return is negative, so that the column
+// can be added up.
 func feeColumns() (columns []movementColumn) {
 	add := func(title lang.Text, value func(*ledger.Movement) money.Amount) {
 		columns = append(columns, movementColumn{title, 15, func(m *ledger.Movement) any {
@@ -131,7 +145,8 @@ func feeColumns() (columns []movementColumn) {
 			return value(m)
 		}})
 	}
-	for _, d := range append(deductions(), deduction{title: lang.T("Total deducted", "Total deducido"), of: tilopay.Fees.Total}) {
+	for _, d := range append(deductions(),
+		deduction{title: lang.T("Total deducted", "Total deducido"), of: tilopay.Fees.Total}) {
 		add(d.title, func(m *ledger.Movement) money.Amount { return d.of(m.Fees) })
 	}
 	add(lang.T("Net", "Neto"), func(m *ledger.Movement) money.Amount {

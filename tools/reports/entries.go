@@ -91,7 +91,7 @@ func (b *bookkeeper) batchOf(m *ledger.Movement) batch {
 	return batch{day, cmp.Or(m.Currency, noCurrency), m.Kind, m.HasFees}
 }
 
-func (b *bookkeeper) addEach(movements *ledger.Pile, labels *sale.Labels) {
+func (b *bookkeeper) addEach(movements *ledger.MovementList, labels *sale.Labels) {
 	for m := range movements.All() {
 		label := labels.Of(m)
 		parts := []string{
@@ -102,7 +102,7 @@ func (b *bookkeeper) addEach(movements *ledger.Pile, labels *sale.Labels) {
 	}
 }
 
-func (b *bookkeeper) addDays(movements *ledger.Pile) {
+func (b *bookkeeper) addDays(movements *ledger.MovementList) {
 	var order []batch
 	totals := map[batch]*charged{}
 	for m := range movements.All() {

@@ -53,11 +53,11 @@ func customerHistory(ctx context.Context, env *tools.Env, args customerHistoryAr
 			rows.add(m)
 		}
 	})
-	pile, err := rows.sorted(err)
+	sorted, err := rows.sorted(err)
 	if err != nil {
 		return history{}, err
 	}
-	movements := slices.DeleteFunc(slices.Collect(pile.All()), func(m *ledger.Movement) bool {
+	movements := slices.DeleteFunc(slices.Collect(sorted.All()), func(m *ledger.Movement) bool {
 		return m.Email != who.Email
 	})
 	slices.Reverse(movements)

@@ -14,7 +14,7 @@ type heldOrder struct {
 	test  bool
 }
 
-func capturedOrders(movements *ledger.Pile) captures {
+func capturedOrders(movements *ledger.MovementList) captures {
 	captured := captures{}
 	for m := range movements.Only(ledger.Capture).All() {
 		captured[heldOrder{m.Filed, m.Test}] = true
@@ -41,7 +41,7 @@ func (c captures) column() movementColumn {
 }
 
 // leftOf adds up the holds that were not captured.
-func (c captures) leftOf(movements *ledger.Pile) perCurrency[sum] {
+func (c captures) leftOf(movements *ledger.MovementList) perCurrency[sum] {
 	left := perCurrency[sum]{}
 	for m := range movements.Only(ledger.Hold).All() {
 		if !c.has(m) {

@@ -18,7 +18,7 @@ import (
 
 // reconciliation is a period's movements and settlements, checked against each other.
 type reconciliation struct {
-	movements *ledger.Pile
+	movements *ledger.MovementList
 	tallies   perCurrency[tally]
 	seen      scanned
 	findings  []finding

@@ -98,7 +98,7 @@ type movementIndex struct {
 	byID    map[string]*ledger.Movement
 }
 
-func indexMovements(movements *ledger.Pile, settlements []settlement.Settlement) movementIndex {
+func indexMovements(movements *ledger.MovementList, settlements []settlement.Settlement) movementIndex {
 	index := movementIndex{map[string][]*ledger.Movement{}, map[string]*ledger.Movement{}}
 	orders, ids := map[string]bool{}, map[string]bool{}
 	for _, s := range settlements {

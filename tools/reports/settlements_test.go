@@ -49,7 +49,7 @@ func TestSettlementsThatDisagree(t *testing.T) {
 			ID: "s", Currency: "USD", Date: february(16), Subtotal: 2700, Total: 2700, Detailed: true, Transactions: []ledger.Movement{first, second, returned},
 		}}}
 		c.change(&found.Settlements[0])
-		var listed ledger.Pile
+		var listed ledger.MovementList
 		for _, m := range []ledger.Movement{first, second, returned} {
 			listed.Add(m)
 		}

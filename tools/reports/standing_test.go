@@ -48,7 +48,7 @@ func TestABridgeAssumesNothing(t *testing.T) {
 			Detailed: true, Transactions: []ledger.Movement{sale("january", 1000, -1), sale("settled", 2000, 2)},
 		}
 		c.change(&s)
-		var listed ledger.Pile
+		var listed ledger.MovementList
 		listed.Add(sale("settled", 2000, 2))
 		listed.Add(sale("waiting", 4000, 27))
 		listed.Sort()

@@ -93,7 +93,7 @@ func Probe(
 }
 
 func (s Samples) orKnown(ctx context.Context, session *installation.Session, commerce string) (Samples, error) {
-	plans, err := subscription.Known(ctx, session.DB, commerce)
+	plans, err := subscription.Known(ctx, session.DB.Of(commerce))
 	s.Plan = cmp.Or(s.Plan, cmp.Or(plans...))
 	if err == nil && s.Link == "" { // The oldest is the likeliest to have payments.
 		_, err = session.DB.Get(ctx, &s.Link,

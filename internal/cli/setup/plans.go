@@ -25,7 +25,7 @@ func (w *Wizard) plans(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	known, err := subscription.Known(ctx, session.DB, w.Commerce)
+	known, err := subscription.Known(ctx, session.DB.Of(w.Commerce))
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func twoCommerces(t *testing.T) *database.DB {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { db.Close() })
-	err = db.Note(t.Context(), func(ctx context.Context, tx *database.Tx) error {
+	err = db.WriteUnsynced(t.Context(), func(ctx context.Context, tx *database.Tx) error {
 		return errors.Join(
 			tx.Exec(ctx, "INSERT INTO order_events VALUES (1, 'gym', '7', 'new', '', '', '', 0)"),
 			tx.Exec(ctx, "INSERT INTO order_events VALUES (2, 'shop', '7', 'sent', '', '', '', 0)"),
@@ -50,7 +50,7 @@ func TestAQueryThatForgetsTheCommerceReadsOnlyItsRows(t *testing.T) {
 			}
 		}
 		check(t.Context(), db.Of("gym"))
-		err := db.Note(t.Context(), func(ctx context.Context, tx *database.Tx) error {
+		err := db.WriteUnsynced(t.Context(), func(ctx context.Context, tx *database.Tx) error {
 			check(ctx, tx.Of("gym"))
 			check(ctx, tx.Of("gym").Of("shop"))
 			return nil
@@ -84,7 +84,7 @@ func TestAStatementThatForgetsTheCommerceChangesOnlyItsRows(t *testing.T) {
 		{"DELETE FROM settings", untouched, "closed to handlers"},
 		{"INSERT INTO locks VALUES ('a', 1)", untouched, "closed to handlers"},
 	} {
-		err := db.Note(t.Context(), func(ctx context.Context, tx *database.Tx) error {
+		err := db.WriteUnsynced(t.Context(), func(ctx context.Context, tx *database.Tx) error {
 			changed, err := tx.Of("gym").Change(ctx, c.statement)
 			if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {
 				t.Errorf("%s: %v, want the refusal %q", c.statement, err, c.refusal)

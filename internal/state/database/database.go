@@ -118,8 +118,8 @@ func (db *DB) Write(ctx context.Context, change func(context.Context, *Tx) error
 	return db.transact(ctx, true, change)
 }
 
-// Note is Write for what may be lost in a power cut, such as a cache. It does not wait for the disk.
-func (db *DB) Note(ctx context.Context, change func(context.Context, *Tx) error) error {
+// WriteUnsynced is Write for what may be lost in a power cut, such as a cache. It does not wait for the disk.
+func (db *DB) WriteUnsynced(ctx context.Context, change func(context.Context, *Tx) error) error {
 	return db.transact(ctx, false, change)
 }
 

@@ -145,7 +145,7 @@ func (b *Book) do(ctx context.Context, c chore) (finished bool, err error) {
 // reschedule drops a chore that is done with, and has any other wait its turn.
 func (b *Book) reschedule(ctx context.Context, c chore, drop bool) error {
 	now := b.config.Now()
-	return b.config.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) error {
+	return b.config.DB.WriteUnsynced(ctx, func(ctx context.Context, tx *database.Tx) error {
 		err := tx.Exec(ctx, `INSERT INTO ledger_backlog VALUES (?, ?, ?, ?, ?, ?)
 			ON CONFLICT DO UPDATE SET fees = max(fees, excluded.fees), due_at = excluded.due_at`,
 			b.config.Commerce, c.First, c.Last, c.Fees, clock.At(now), clock.At(now.Add(routinePause)))

@@ -48,8 +48,8 @@ func (k Kind) IsRevenue() bool { return k == Sale || k == Capture }
 // IsReturn reports whether the kind gives money back.
 func (k Kind) IsReturn() bool { return k == Refund || k == Reversal }
 
-// isSequel reports whether the kind follows a payment and moves its money.
-func (k Kind) isSequel() bool { return k == Capture || k.IsReturn() }
+// isFollowUp reports whether the kind follows a payment and moves its money.
+func (k Kind) isFollowUp() bool { return k == Capture || k.IsReturn() }
 
 // IsFailure reports whether the kind is an attempt to pay that came to nothing.
 func (k Kind) IsFailure() bool { return k == Decline || k == Abandoned }

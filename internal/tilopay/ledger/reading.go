@@ -3,9 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
-	"time"
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
@@ -109,88 +107,11 @@ func (r *reading) isWholeDay(kept entry) bool {
 	return kept.Read != 0 && r.book.dayOf(kept.Read.Time()) > kept.Day
 }
 
-// measure learns from a day that has been read how busy the account is.
-func (r *reading) measure(kept entry) {
-	if !r.isWholeDay(kept) {
-		return
-	}
-	r.recent = append(r.recent, kept.Count)
-	if kept.Count > r.busiest.Count {
-		r.busiest = kept
-	}
-}
-
-// expected guesses how many rows a day has.
-func (r *reading) expected(d entry) float64 {
-	if r.isWholeDay(d) || len(r.recent) == 0 || d.Day > r.book.dayOf(r.book.config.Now()) {
-		return float64(d.Count)
-	}
-	last := r.recent[max(0, len(r.recent)-2*aWeek):]
-	sum := 0
-	for _, count := range last {
-		sum += count
-	}
-	return max(float64(d.Count), float64(sum)/float64(len(last)))
-}
-
-// stretch is a run of days that is stored as a whole.
-type stretch struct {
-	days
-	// kept is how many rows its days had when they were last read.
-	kept int
-	// expected is how many they should have, and perDay the same for each, oldest first.
-	expected float64
-	perDay   []float64
-	// windows is how many requests it is divided into.
-	windows int
-}
-
-// plan divides all the days that are due into stretches, newest first.
-// Windows that end at midnight are often half empty, so a stretch may have several, which need not.
-func (r *reading) plan(mostWindows float64) []stretch {
-	widest := r.allowed
-	if r.isBlind() {
-		widest = min(widest, aMonth)
-	}
-	if r.narrowed > 0 {
-		widest = min(widest, r.narrowed)
-	}
-	known := r.book.known()
-	room := float64(known.window())
-	var plan []stretch
-	for _, d := range slices.Backward(r.due) {
-		rows := r.expected(d)
-		last := len(plan) - 1
-		joins := last >= 0 && plan[last].first == d.Day+1 && plan[last].count() < widest &&
-			plan[last].expected+rows <= mostWindows*room
-		if !joins {
-			plan = append(plan, stretch{days: days{d.Day, d.Day}})
-		}
-		s := &plan[len(plan)-1]
-		s.first = d.Day
-		s.kept += d.Count
-		s.expected += rows
-		s.perDay = slices.Insert(s.perDay, 0, rows)
-		s.windows = max(1, int(math.Ceil(s.expected/room)))
-	}
-	return plan
-}
-
-// isBlind reports whether nothing is known yet of how busy the account is.
-func (r *reading) isBlind() bool { return r.part == liveRows && len(r.recent) == 0 }
-
-// cost is how many requests the days that are due should take.
-func (r *reading) cost() (requests int) {
-	for _, s := range r.plan(parallel.Limit) {
-		requests += s.windows
-	}
-	return requests
-}
-
 // round reads as many stretches as go side by side, and learns from them how to plan the rest.
 func (r *reading) round(ctx context.Context) error {
 	plan := r.plan(parallel.Limit)
-	taken, windows := 1, plan[0].windows
+	taken := 1
+	windows := plan[0].windows
 	for taken < len(plan) && !r.isBlind() && windows+plan[taken].windows <= parallel.Limit {
 		windows += plan[taken].windows
 		taken++
@@ -223,7 +144,8 @@ func (r *reading) adapt(ctx context.Context, failed stretch, err error) bool {
 		r.recent = []int{dense.perDay}
 		r.narrowed = failed.count() / 2
 		if dense.perDay == 0 {
-			r.recent, r.narrowed = nil, 1
+			r.recent = nil
+			r.narrowed = 1
 		}
 		return true
 	}
@@ -261,7 +183,10 @@ func (r *reading) read(ctx context.Context, s stretch) ([]entry, error) {
 	list, err := r.list(ctx, s)
 	if err == nil && len(list.rows) < s.kept {
 		// Rows do not vanish, so Tilopay may have begun to cut lists shorter. The proof starts over.
-		b.learn(func(a *account) { a.Largest, a.Cut = 0, false })
+		b.learn(func(a *account) {
+			a.Largest = 0
+			a.Cut = false
+		})
 		list, err = r.list(ctx, s)
 	}
 	switch {
@@ -312,40 +237,4 @@ func (r *reading) list(ctx context.Context, s stretch) (*listing, error) {
 	err = list.inParts(ctx, r.book.spanOf(s.days), cuts)
 	list.tidy()
 	return list, err
-}
-
-// cuts divides a stretch into windows of about equal rows. Within a day it goes by the hours of the busiest one nearby.
-func (r *reading) cuts(ctx context.Context, s stretch) ([]time.Time, error) {
-	if s.windows == 1 {
-		return nil, nil
-	}
-	b := r.book
-	model, _, err := loadIfKept(ctx, b, b.config.DB, r.busiest.block, (*coder).row)
-	if err != nil {
-		return nil, err
-	}
-	var cuts []time.Time
-	for n := 1; n < s.windows; n++ {
-		d, share := s.place(s.expected * float64(n) / float64(s.windows))
-		offset := time.Duration(share * float64(dayLength)).Truncate(time.Second)
-		if len(model) > 0 {
-			offset = model[int(share*float64(len(model)-1))].Date.Sub(b.startOf(r.busiest.Day))
-		}
-		if cut := b.startOf(d).Add(offset); cut.Before(b.config.Now()) {
-			cuts = append(cuts, cut)
-		}
-	}
-	slices.SortFunc(cuts, time.Time.Compare)
-	return inside(b.spanOf(s.days), cuts...), nil
-}
-
-// place says on which day, and after what share of that day's rows, a number of rows should have passed.
-func (s stretch) place(rows float64) (_ day, share float64) {
-	for i, onDay := range s.perDay {
-		if rows < onDay {
-			return s.first + day(i), rows / onDay
-		}
-		rows -= onDay
-	}
-	return s.last, 1
 }

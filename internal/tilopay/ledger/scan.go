@@ -219,9 +219,9 @@ func (s *scanner) matters(row *tilopay.Row, d day) bool {
 	return s.open[filed] != nil
 }
 
-// noteSequel remembers a movement that only its order's payment can explain.
-func (s *scanner) noteSequel(m *Movement) {
-	if !m.Kind.isSequel() {
+// noteFollowUp remembers a movement that only its order's payment can explain.
+func (s *scanner) noteFollowUp(m *Movement) {
+	if !m.Kind.isFollowUp() {
 		return
 	}
 	if first, seen := s.captured[m.Filed]; m.Kind == Capture && (!seen || m.Date.Before(first)) {
@@ -232,10 +232,10 @@ func (s *scanner) noteSequel(m *Movement) {
 	}
 }
 
-// visitDay passes on the day's movements, and the sequels whose payment is among them.
+// visitDay passes on the day's movements, and the follow-ups whose payment is among them.
 func (s *scanner) visitDay(movements []Movement) {
 	for i := range movements {
-		s.noteSequel(&movements[i])
+		s.noteFollowUp(&movements[i])
 	}
 	var traced []string
 	for i := range movements {
@@ -247,7 +247,7 @@ func (s *scanner) visitDay(movements []Movement) {
 		case !s.Span.Contains(m.Date):
 		case !s.wants(m):
 			s.testRows++
-		case !m.Kind.isSequel():
+		case !m.Kind.isFollowUp():
 			capture, captured := s.captured[m.Filed]
 			m.Kind = inContext(m.Kind, captured && !s.isLate(capture, m.Date), false)
 			s.visit(*m)

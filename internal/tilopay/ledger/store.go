@@ -61,7 +61,7 @@ func (b *Book) loadAccount(ctx context.Context, identity string) (account, error
 	if err != nil || kept.Identity == identity {
 		return kept, err
 	}
-	err = b.config.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) error {
+	err = b.config.DB.WriteUnsynced(ctx, func(ctx context.Context, tx *database.Tx) error {
 		found, err := tx.Get(ctx, &kept, query, b.config.Commerce) // Another process may have got here first.
 		if err != nil || kept.Identity == identity {
 			return err
@@ -72,7 +72,8 @@ func (b *Book) loadAccount(ctx context.Context, identity string) (account, error
 			}
 		}
 		kept = account{Identity: identity}
-		return tx.Exec(ctx, "INSERT INTO ledger_accounts (commerce, identity) VALUES (?, ?)", b.config.Commerce, identity)
+		return tx.Exec(ctx, "INSERT INTO ledger_accounts (commerce, identity) VALUES (?, ?)",
+			b.config.Commerce, identity)
 	})
 	if err != nil {
 		return account{}, err
@@ -97,8 +98,9 @@ func Forget(ctx context.Context, tx *database.Tx, commerce string) error {
 // It does nothing if the ledger has meanwhile been forgotten, or started for another account.
 func (b *Book) change(ctx context.Context, change func(context.Context, *database.Tx) error) error {
 	a := b.known()
-	return b.config.DB.Note(ctx, func(ctx context.Context, tx *database.Tx) error {
-		ours, err := tx.Change(ctx, `UPDATE ledger_accounts SET largest = ?, cut = ?, empty = ?, checked_at = max(checked_at, ?)
+	return b.config.DB.WriteUnsynced(ctx, func(ctx context.Context, tx *database.Tx) error {
+		ours, err := tx.Change(ctx,
+			`UPDATE ledger_accounts SET largest = ?, cut = ?, empty = ?, checked_at = max(checked_at, ?)
 			WHERE commerce = ? AND identity = ?`, a.Largest, a.Cut, a.Empty, a.Checked, b.config.Commerce, a.Identity)
 		if !ours {
 			return err
@@ -189,7 +191,8 @@ func (b *Book) expire(ctx context.Context, run days) error {
 		const within = " WHERE commerce = ? AND day BETWEEN ? AND ?"
 		return errors.Join(
 			tx.Exec(ctx, "UPDATE ledger_blocks SET read_at = 0"+within, b.config.Commerce, run.first, run.last),
-			tx.Exec(ctx, "DELETE FROM ledger_blocks"+within+" AND part = ?", b.config.Commerce, run.first, run.last, orderRows),
+			tx.Exec(ctx, "DELETE FROM ledger_blocks"+within+" AND part = ?",
+				b.config.Commerce, run.first, run.last, orderRows),
 		)
 	})
 }

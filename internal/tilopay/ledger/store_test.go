@@ -13,7 +13,7 @@ import (
 )
 
 func (s *shop) sql(statement string) error {
-	return s.config.DB.Note(s.t.Context(), func(ctx context.Context, tx *database.Tx) error {
+	return s.config.DB.WriteUnsynced(s.t.Context(), func(ctx context.Context, tx *database.Tx) error {
 		return tx.Exec(ctx, statement)
 	})
 }

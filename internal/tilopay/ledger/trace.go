@@ -15,9 +15,9 @@ import (
 // return released a hold, how much a reversal gave back, and whether a capture was counted already.
 type story struct {
 	movements []Movement
-	// wanted are the sequels that the scan has to visit.
+	// wanted are the follow-ups that the scan has to visit.
 	wanted []Movement
-	// payer is the email on the payment, which a sequel may lack.
+	// payer is the email on the payment, which a follow-up may lack.
 	payer string
 	// asked means that Tilopay has been asked for the order, so asking again would add nothing.
 	asked bool
@@ -25,14 +25,14 @@ type story struct {
 
 // add reports whether m is the payment, which completes the story.
 func (s *story) add(m *Movement, wanted bool) bool {
-	if !m.Kind.IsPayment() && !m.Kind.isSequel() {
+	if !m.Kind.IsPayment() && !m.Kind.isFollowUp() {
 		return false
 	}
 	s.movements = append(s.movements, *m)
 	if s.payer == "" && !m.Kind.IsReturn() {
 		s.payer = m.Email
 	}
-	if wanted && m.Kind.isSequel() {
+	if wanted && m.Kind.isFollowUp() {
 		s.wanted = append(s.wanted, *m)
 	}
 	return m.Kind.IsPayment()
@@ -52,7 +52,7 @@ func (s *story) firstCapture() (first time.Time) {
 	return first
 }
 
-// close visits an order's sequels, as far as its story explains them.
+// close visits an order's follow-ups, as far as its story explains them.
 func (s *scanner) close(filed string) {
 	story := s.open[filed]
 	if story == nil {
@@ -76,7 +76,7 @@ func (s *scanner) close(filed string) {
 	}
 }
 
-// traceBack finishes the sequels whose payment came before the span. It looks
+// traceBack finishes the follow-ups whose payment came before the span. It looks
 // at what is kept first, and then asks for earlier days or for the orders, whichever is cheaper.
 func (s *scanner) traceBack(ctx context.Context) error {
 	before := days{s.own.first - marginDays, s.own.first - 1}
@@ -137,7 +137,7 @@ func (s *scanner) stepBack(ctx context.Context, before days) (days, error) {
 		if err != nil {
 			return days{}, err
 		}
-		step = r.plan(1)[0].days // Most sequels follow their payment closely.
+		step = r.plan(1)[0].days // Most follow-ups follow their payment closely.
 		if orders := s.openOrders(func(*story) bool { return true }); len(orders) < r.cost() {
 			if err := s.consult(ctx, orders); err != nil || !s.needsEarlierDays() {
 				return days{first: before.last + 1, last: before.last}, err
@@ -185,9 +185,9 @@ func (s *scanner) consult(ctx context.Context, orders []string) error {
 		rows := slices.DeleteFunc(answers[i].rows, func(row tilopay.Row) bool {
 			return Classify(row).Filed != filed || !row.HasAmount || row.ID == ""
 		})
-		// A sequel's own row marks it as asked for, even if Tilopay knew nothing of the order.
-		for _, sequel := range s.open[filed].wanted {
-			learned[sequel.day] = append(append(learned[sequel.day], rows...), sequel.Row)
+		// A follow-up's own row marks it as asked for, even if Tilopay knew nothing of the order.
+		for _, followUp := range s.open[filed].wanted {
+			learned[followUp.day] = append(append(learned[followUp.day], rows...), followUp.Row)
 		}
 		s.explain(filed, rows)
 	}

@@ -270,8 +270,11 @@ func (l *listing) byDay() [][]tilopay.Row {
 	all := make([][]tilopay.Row, l.run.count())
 	for i := range len(all) - 1 {
 		end := l.book.startOf(l.run.first + day(i) + 1)
-		n, _ := slices.BinarySearchFunc(rows, end, func(row tilopay.Row, t time.Time) int { return row.Date.Compare(t) })
-		all[i], rows = rows[:n], rows[n:]
+		n, _ := slices.BinarySearchFunc(rows, end, func(row tilopay.Row, t time.Time) int {
+			return row.Date.Compare(t)
+		})
+		all[i] = rows[:n]
+		rows = rows[n:]
 	}
 	all[len(all)-1] = rows
 	return all

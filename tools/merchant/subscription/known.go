@@ -65,16 +65,15 @@ func Forget(ctx context.Context, tx *database.Tx, commerce, id string) error {
 		commerce, memoTopic, rosterTopic, id)
 }
 
-// Known lists the ids of a commerce's known plans, oldest first.
-func Known(ctx context.Context, db database.Reader, commerce string) (ids []string, err error) {
-	err = db.Select(ctx, &ids, `SELECT id FROM (SELECT id FROM plans WHERE commerce = ?
-		UNION SELECT key FROM memos WHERE commerce = ? AND topic = ?)
-		ORDER BY length(id), id`, commerce, commerce, memoTopic)
+// Known lists the ids of the known plans, oldest first. db must be bound to a commerce.
+func Known(ctx context.Context, db database.Reader) (ids []string, err error) {
+	err = db.Select(ctx, &ids, `SELECT id FROM (SELECT id FROM plans UNION SELECT key FROM memos WHERE topic = ?)
+		ORDER BY length(id), id`, memoTopic)
 	return ids, err
 }
 
 func labelOf(ctx context.Context, env *tools.Env, id string) (tilopay.Terms, error) {
 	var label database.JSON[tilopay.Terms]
-	_, err := env.DB.Get(ctx, &label, "SELECT label FROM plans WHERE commerce = ? AND id = ?", env.Commerce, id)
+	_, err := env.DB.Get(ctx, &label, "SELECT label FROM plans WHERE id = ?", id)
 	return label.V, err
 }

@@ -165,7 +165,7 @@ func Plans(ctx context.Context, env *tools.Env, id string) ([]*Plan, Coverage, e
 		}
 		return []*Plan{plan}, Coverage{Plans: []string{id}}, nil
 	}
-	ids, err := Known(ctx, env.DB, env.Commerce)
+	ids, err := Known(ctx, env.DB)
 	if err != nil {
 		return nil, Coverage{}, err
 	}

@@ -75,7 +75,7 @@ func (r roster) plan(ctx context.Context, env *tools.Env, id string) (*Plan, err
 
 // Kept returns the known plans as they were last read, however long ago. It asks Tilopay nothing.
 func Kept(ctx context.Context, env *tools.Env) ([]*Plan, error) {
-	ids, err := Known(ctx, env.DB, env.Commerce)
+	ids, err := Known(ctx, env.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func Kept(ctx context.Context, env *tools.Env) ([]*Plan, error) {
 // Recent is Plans for a question about a few people. It reads the subscribers of each plan that has
 // one whom the question concerns, and takes the other plans as they were if that was within the hour.
 func Recent(ctx context.Context, env *tools.Env, concerns func(Subscriber) bool) ([]*Plan, Coverage, error) {
-	ids, err := Known(ctx, env.DB, env.Commerce)
+	ids, err := Known(ctx, env.DB)
 	if err != nil {
 		return nil, Coverage{}, err
 	}
