@@ -4,152 +4,108 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/internal/base/jsontree"
-	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/sandbox"
 )
 
 // oracle judges the gate by what reaches Tilopay.
 type oracle struct {
-	sent   []*sending
+	sent []*sending
+	// terms holds each price, expiry and trial as Tilopay last took it, by an item with only its kind and target.
+	terms  map[item]item
 	counts map[string]int
 }
 
-// sending is one request that would move money.
+func newOracle() oracle { return oracle{terms: map[item]item{}, counts: map[string]int{}} }
+
+// sending is one request that would move, ask for or give away money.
 type sending struct {
-	by, approval *attempt
 	item
-	// id is Tilopay's, if the money moved.
-	id string
+	endpoint string
+	// by is the call that sent it, and preview the one whose proof that call brought, if it needed one.
+	by, preview *attempt
+	// cost is what it moves or gives away. A steep gift needs a code whatever it costs.
+	cost  money.Amount
+	steep bool
+	// order is a saved card's charge's, and id is Tilopay's for a movement or a transfer.
+	order, id string
+	// accepted is Tilopay's answer. It may accept what then does not happen, such as a charge that is declined.
+	accepted, happened bool
+}
+
+func (s *sending) onToken() bool { return s.by.proof.code == "" }
+
+// job is the request that a sending was approved for.
+func (s *sending) job() *job {
+	if s.preview != nil {
+		return s.preview.job
+	}
+	return s.by.job
 }
 
 func (r *run) count(what string) { r.counts[what]++ }
 
-func (r *run) column(query string, args ...any) (values []string) {
-	rows, err := r.db.Query(query, args...)
-	r.must(err)
-	defer rows.Close()
-	for rows.Next() {
-		var value string
-		r.must(rows.Scan(&value))
-		values = append(values, value)
-	}
-	r.must(rows.Err())
-	return values
-}
-
-func (r *run) entryCount() int64 {
-	count, err := strconv.ParseInt(r.column("SELECT coalesce(max(seq), 0) FROM audit_log")[0], 10, 64)
-	r.must(err)
-	return count
-}
-
-func (r *run) checkpointed() (count int64) {
-	for name, value := range r.entries.Range {
-		var checkpoint audit.Checkpoint
-		if strings.HasSuffix(name.(string), audit.CheckpointEntry) && json.Unmarshal([]byte(value.(string)), &checkpoint) == nil {
-			count = checkpoint.Count
-		}
-	}
-	return count
-}
-
 // violated does not end the test at once, since it runs on the gate's goroutines.
 func (r *run) violated(rule string, call *attempt) {
-	r.Errorf("VIOLATED: %s, by %+v", rule, *call)
+	if r.Failed() {
+		return
+	}
+	var story strings.Builder
+	for _, earlier := range r.past[max(0, len(r.past)-*storyLength):] {
+		fmt.Fprintf(&story, "\n%v %s", earlier, earlier.operation)
+		for _, s := range earlier.sent {
+			fmt.Fprintf(&story, "\n    sent %v, cost %v, happened %v", s.item, s.cost, s.happened)
+		}
+		if earlier.answer != nil {
+			fmt.Fprintf(&story, "\n    %.900s", gist(earlier.answer))
+		}
+	}
+	r.Errorf("VIOLATED: %s, by %v\nThe last calls:%s", rule, call, &story)
 }
 
-func day(t time.Time) string { return t.In(time.FixedZone("", -6*60*60)).Format(time.DateOnly) }
+// gist leaves out what every preview says.
+func gist(answer *jsontree.Node) string {
+	if summary := answer.Field("summary"); summary != "" {
+		return answer.Field("approval") + " for: " + summary
+	}
+	return string(answer.Bytes())
+}
+
+func (r *run) noteStart(call *attempt) {
+	call.saw(r.now())
+	call.wasSwitchedOff = r.switchedOff[call.operator]
+	call.sentBefore = len(r.sent)
+	_, err := r.session().DB.Get(r.Context(), &call.entriesBefore, "SELECT coalesce(max(seq), 0) FROM audit_log")
+	r.must(err)
+	if call.job == nil {
+		call.job = &job{items: call.items, jumps: r.counts["clock jumps"], operations: len(r.writes)}
+	}
+}
 
 // witness checks a request as it leaves the machine.
-func (r *run) witness(call *attempt, endpoint string, fields *jsontree.Node) *sending {
+func (r *run) witness(call *attempt, s *sending) {
 	call.saw(r.now())
-	s := &sending{by: call}
-	s.amount, _ = money.Read(fields.Get("amount").Scalar())
-	if endpoint == "processModification" {
-		s.order = fields.Get("orderNumber").Scalar()
-	} else {
-		s.email = fields.Get("email").Scalar()
-	}
-	for _, asked := range r.codes {
-		if asked.noticeCode() == call.code && asked.operator == call.operator && slices.Equal(asked.items, call.items) {
-			s.approval = asked
+	s.by = call
+	s.preview = r.previewOf(call)
+	r.value(s)
+	for _, check := range []func(*sending) string{r.checkApproval, r.checkDouble, r.checkJob, r.checkCaps, r.checkWord} {
+		if rule := check(s); rule != "" {
+			r.violated(rule, call)
 		}
 	}
-	switch {
-	case s.approval == nil || !slices.Contains(call.items, s.item):
-		r.violated("money was sent without its approval", call)
-		return s
-	case call.earliest.Sub(s.approval.latest) >= 10*time.Minute:
-		r.violated("money was sent on an expired code", call)
-	case call.wasSwitchedOff:
-		r.violated("money was sent for an operator who was switched off", call)
-	case r.checkpointed() <= call.entriesBefore:
-		r.violated("money was sent before its operation was checkpointed", call)
-	case s.order != "" && len(call.items) == 1 && !r.showsRefundable(s.approval.notice, s.order):
-		r.violated("money was sent on facts that had changed", call)
-	}
-	r.checkAgainstEarlier(s)
 	r.sent = append(r.sent, s)
-	return s
-}
-
-func (r *run) showsRefundable(notice, order string) bool {
-	left := money.Money{Amount: r.refundable(order), Currency: "USD"}
-	return strings.Contains(notice, "Refundable before: "+left.In(lang.English)+"\n")
-}
-
-func (r *run) checkAgainstEarlier(s *sending) {
-	call, uses := s.by, 0
-	inCall, today := s.amount, s.amount
-	for _, earlier := range r.sent {
-		if earlier.approval == s.approval && earlier.item == s.item {
-			uses++
-		}
-		if earlier.by == call {
-			inCall += earlier.amount
-		}
-		if earlier.id == "" {
-			continue
-		}
-		deliberate := earlier.by == call || strings.Contains(s.approval.notice, "REPEAT")
-		if earlier.item == s.item && !deliberate && call.latest.Before(earlier.by.earliest.Add(24*time.Hour)) {
-			r.violated("money moved twice", call)
-		}
-		if d := day(call.earliest); earlier.by.operator == call.operator && d == day(call.latest) && d == day(earlier.by.earliest) && d == day(earlier.by.latest) {
-			today += earlier.amount
-		}
-	}
-	if uses >= len(slices.DeleteFunc(slices.Clone(call.items), func(other item) bool { return other != s.item })) {
-		r.violated("one code sent the same thing twice", call)
-	}
-	if call.operator != "owner" && (inCall > capPerCall || today > capPerDay) {
-		r.violated("a cap was passed", call)
-	}
-}
-
-func (r *run) refundable(order string) (left money.Amount) {
-	rows, err := r.tilopay.Order(order)
-	r.must(err)
-	for _, row := range rows {
-		if row.Prefix == "" {
-			left += row.Amount
-		} else if row.Approved() && row.Prefix == sandbox.RefundPrefix {
-			left -= row.Amount
-		}
-	}
-	return left
+	call.sent = append(call.sent, s)
 }
 
 // turnedAway forgets a request that met Tilopay's limit, so that its approval may send it again.
 func (r *run) turnedAway(s *sending) {
-	r.sent = slices.DeleteFunc(r.sent, func(other *sending) bool { return other == s })
+	s.preview = nil
+	s.by.sent = slices.DeleteFunc(s.by.sent, func(other *sending) bool { return other == s })
 	r.count("writes over the limit")
 }
 
@@ -157,53 +113,124 @@ func (r *run) turnedAway(s *sending) {
 func (r *run) applied(s *sending, reply []byte) {
 	fields, err := jsontree.Parse(reply)
 	r.must(err)
-	switch {
-	case fields.Get("ReasonCode").Scalar() == "1101":
-		s.id = fields.Get("transactionId").Scalar()
-	case fields.Get("response").Scalar() == "1":
-		s.id = fields.Get("tilopayTransaction").Scalar()
-	default:
-		r.violated(fmt.Sprintf("Tilopay had to refuse (%s)", reply), s.by)
+	s.readReply(fields)
+	if !s.accepted {
+		// A bank's code may have ended, and a coupon may exist.
+		if !s.kind.needsBankCode() && s.kind != discountCoupon {
+			r.violated(fmt.Sprintf("Tilopay had to refuse (%s)", reply), s.by)
+		}
+		return
 	}
-	r.count("movements at Tilopay")
+	r.count("at Tilopay: " + string(s.kind))
+	if s.kind.isGift() {
+		r.terms[item{kind: s.kind, target: s.target}] = s.item
+	}
+}
+
+// previewOf finds the call that was given this one's proof, for the same thing.
+func (r *run) previewOf(call *attempt) *attempt {
+	for _, asked := range slices.Backward(r.previews) {
+		same := asked.operator == call.operator && asked.commerce == call.commerce && slices.Equal(asked.items, call.items)
+		if same && asked.given == call.proof {
+			return asked
+		}
+	}
+	return nil
+}
+
+func (r *run) checkApproval(s *sending) (rule string) {
+	call := s.by
+	needsProof := s.kind.needsCode() || s.kind == transfer || s.kind.isGift() && s.cost > 0
+	switch {
+	case !slices.Contains(call.items, s.item):
+		return "something was sent that no one asked for"
+	case call.wasSwitchedOff:
+		return "money was sent for an operator who was switched off"
+	case r.checkpointed() <= call.entriesBefore:
+		return "money was sent before its operation was checkpointed"
+	case !needsProof:
+		return ""
+	case s.preview == nil || s.kind.needsCode() && s.onToken():
+		return "money was sent without its approval"
+	case call.earliest.Sub(s.preview.latest) >= 10*time.Minute:
+		return "money was sent on an expired proof"
+	case s.kind == refund && len(call.items) == 1 && !r.showsRefundable(s):
+		return "money was sent on facts that had changed"
+	}
+	uses := countOf(r.sent, func(earlier *sending) bool { return earlier.preview == s.preview && earlier.item == s.item })
+	if uses >= s.timesIn(call.items) {
+		return "one approval sent the same thing twice"
+	}
+	return ""
+}
+
+func countOf[T any](all []T, counts func(T) bool) (n int) {
+	for _, one := range all {
+		if counts(one) {
+			n++
+		}
+	}
+	return n
+}
+
+func (it item) timesIn(items []item) int {
+	return countOf(items, func(other item) bool { return other == it })
+}
+
+func (r *run) checkpointed() (count int64) {
+	for name, value := range r.keyringEntries.Range {
+		if strings.HasSuffix(name.(string), audit.CheckpointEntry) {
+			var checkpoint audit.Checkpoint
+			r.must(json.Unmarshal([]byte(value.(string)), &checkpoint))
+			count = checkpoint.Count
+		}
+	}
+	return count
+}
+
+func (r *run) showsRefundable(s *sending) bool {
+	rows, err := r.tilopay.Order(s.target)
+	r.must(err)
+	var left money.Amount
+	for _, row := range rows {
+		if row.Prefix == "" {
+			left += row.Amount
+		} else if row.Approved() && row.Prefix == sandbox.RefundPrefix {
+			left -= row.Amount
+		}
+	}
+	return strings.Contains(s.preview.shown, "Refundable before: "+dollars(left)+"\n")
 }
 
 // checkAnswer holds what the agent was told against what happened.
-func (r *run) checkAnswer(call *attempt, answer *jsontree.Node) {
-	moved := 0
-	for _, s := range r.sent {
-		if s.by == call && s.id != "" {
-			moved++
+func (r *run) checkAnswer(call *attempt) {
+	answer := call.answer
+	status := statusOf(answer)
+	r.count("answers: " + status + answer.Get("error").Field("code") + answer.Field("approval"))
+	r.dbg(call)
+	if call.checks != "" {
+		if answer.Get("error").Field("code") == "not_found" {
+			r.violated("the agent was sent to look at what it cannot see", call)
+		}
+		return
+	}
+	toldOfIt := status == "done" || status == "partial"
+	for _, s := range call.sent {
+		if s.endpoint == "createLinkPayment" {
+			s.happened = s.accepted && toldOfIt
 		}
 	}
-	status := answer.Get("status").Scalar()
-	r.count("answers: " + status + answer.Get("error").Get("code").Scalar() + answer.Get("approval").Scalar())
+	happened := slices.ContainsFunc(call.sent, func(s *sending) bool { return s.happened })
+	accepted := slices.ContainsFunc(call.sent, func(s *sending) bool { return s.accepted })
+	// A price or a date may be as it was asked to be, and a transfer confirmed, through someone else's call.
+	first := call.items[0].kind
+	othersCan := first.isGift() || first.needsBankCode()
 	switch {
-	case moved > 0 && status != "done" && status != "partial" && status != "outcome_unknown":
-		r.violated("money moved, and the agent was told "+string(answer.Bytes()), call)
-	case moved == 0 && status == "done" && answer.Get("replayed") == nil:
+	case happened && !toldOfIt && status != "outcome_unknown":
+		r.violated("it happened, and the agent was told otherwise", call)
+	case !accepted && status == "done" && answer.Get("replayed") == nil && !othersCan:
 		r.violated("nothing moved, and the agent was told that it had", call)
-	}
-}
-
-// checkRecords runs at the end, once everything is settled.
-func (r *run) checkRecords() {
-	var moved []string
-	for _, s := range r.sent {
-		if s.id != "" {
-			moved = append(moved, s.id)
-		}
-	}
-	slices.Sort(moved)
-	if steps := r.column("SELECT evidence FROM steps WHERE state = 'done' ORDER BY 1"); !slices.Equal(steps, moved) {
-		r.Errorf("VIOLATED: Tilopay has the movements\n%v\nand the operations have\n%v", moved, steps)
-	}
-	logged := r.column(`SELECT substr(entry ->> 'provider', instr(entry ->> 'provider', '#') + 1) FROM audit_log WHERE entry ->> 'decision' = 'done' ORDER BY 1`)
-	if !slices.Equal(logged, moved) {
-		r.Errorf("VIOLATED: Tilopay has the movements\n%v\nand the audit log has\n%v", moved, logged)
-	}
-	report, err := audit.Verify(r.Context(), r.processes[0], r.dir, r.session().DB)
-	if err != nil || !report.Intact() {
-		r.Errorf("VIOLATED: the audit log does not verify: %v, %v", report, err)
+	case status == "duplicate" && !othersCan && r.losesSale(call):
+		r.violated("a distinct sale was lost as a duplicate", call)
 	}
 }

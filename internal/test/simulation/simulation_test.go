@@ -2,12 +2,12 @@ package simulation
 
 import (
 	"context"
-	"database/sql"
 	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -15,22 +15,22 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/base/home"
-	"tilopay-mcp/internal/base/money"
-	"tilopay-mcp/internal/gate/installation"
-	"tilopay-mcp/internal/sandbox"
-	"tilopay-mcp/internal/state/database"
-	"tilopay-mcp/internal/state/operators"
-	"tilopay-mcp/internal/state/settings"
-	"tilopay-mcp/internal/tilopay"
+	"tilopay-mcp/internal/tilopay/hosted"
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/all"
+	"tilopay-mcp/tools/relay"
 )
 
-var seeds = flag.Int("seeds", 6, "how many runs to simulate")
+var (
+	seeds       = flag.Int("seeds", 2, "how many runs to simulate")
+	storyLength = flag.Int("story", 12, "how many of the last calls a violation prints")
+)
 
-const actsPerRun = 300
+const actsPerRun = 500
 
 func TestSimulation(t *testing.T) {
+	usual := debug.SetGCPercent(800) // A run keeps little and allocates much.
+	t.Cleanup(func() { debug.SetGCPercent(usual) })
 	catalog, err := os.ReadFile("../../../catalog.yaml")
 	if err != nil {
 		t.Fatal(err)
@@ -39,6 +39,11 @@ func TestSimulation(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	sections, err := tools.Parse(catalog)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wants := relay.Wants(sections)
 	var mu sync.Mutex
 	totals := map[string]int{}
 	t.Cleanup(func() {
@@ -55,7 +60,7 @@ func TestSimulation(t *testing.T) {
 			}
 			// In a bubble, timeouts of minutes take no time.
 			synctest.Test(t, func(t *testing.T) {
-				counts := simulate(t, registry, uint64(seed))
+				counts := simulate(t, registry, wants, uint64(seed))
 				mu.Lock()
 				defer mu.Unlock()
 				for what, n := range counts {
@@ -66,93 +71,58 @@ func TestSimulation(t *testing.T) {
 	}
 }
 
-func simulate(t *testing.T, registry *tools.Registry, seed uint64) map[string]int {
+func simulate(t *testing.T, registry *tools.Registry, wants []hosted.Want, seed uint64) map[string]int {
 	r := &run{
-		T: t, random: rand.New(rand.NewPCG(seed, 0)), registry: registry, dir: home.Dir(t.TempDir()),
-		people: people{switchedOff: map[string]bool{}}, oracle: oracle{counts: map[string]int{}},
+		T:        t,
+		random:   rand.New(rand.NewPCG(seed, 0)),
+		registry: registry,
+		dir:      home.Dir(t.TempDir()),
+		people:   people{switchedOff: map[string]bool{}},
+		oracle:   newOracle(),
 	}
-	r.setClock(time.Date(2027, time.March, 17, 21, 0, 0, 0, time.UTC))
-	r.tilopay = sandbox.New(sandbox.Options{Now: r.now, Empty: true})
-	for i := range r.processes {
-		r.processes[i] = r.start()
-	}
-	defer func() {
-		for _, p := range r.processes {
-			_ = p.gate.Close(context.Background()) // The checks are over.
-		}
-		r.db.Close()
-	}()
-	r.openShop()
-	if seed%2 == 1 {
-		r.moveTilopayAway()
-	}
+	r.setClock(opening)
+	defer r.stop()
+	r.openShop(wants)
+	r.moveTilopayAway(seed%2 == 1)
 	for i := 0; i < actsPerRun && !t.Failed(); i++ {
 		r.act()
 	}
 	if t.Failed() {
 		return nil
 	}
-
-	// Whatever happened, the owner can get everything going again.
-	r.calm = true
-	r.far = sandbox.Far{}
-	r.ownerTidiesUp()
-	r.must(r.change("owner", false, func(*operators.Access) {}))
-	for n := range orders + 3 {
-		r.setClock(r.now().Add(30 * 24 * time.Hour))
-		last := &attempt{operator: "owner", items: []item{{order: fmt.Sprint("INV-", n), amount: 1}}}
-		if n >= orders {
-			last.items = []item{{email: sandbox.Customers()[n-orders].Email, amount: 1}}
-		}
-		if result := r.approve(last); result.Get("status").Scalar() != "done" {
-			r.violated("no way out: "+string(result.Bytes()), last)
-		}
-	}
+	r.checkWayOut()
 	r.checkRecords()
-	r.counts["operations"], r.counts["calls"] = len(r.column("SELECT id FROM operations")), len(r.past)
+	r.counts["operations"] = len(r.column("SELECT id FROM operations"))
+	r.counts["calls"] = len(r.past)
 	return r.counts
 }
 
-// moveTilopayAway sets a limit so low that one person meets it.
-func (r *run) moveTilopayAway() {
-	refusals := []sandbox.Refusal{sandbox.RefuseJSON, sandbox.RefuseHTML, sandbox.RefuseUnavailable}
-	r.far = sandbox.Far{
-		Latency:      300 * time.Millisecond,
-		Jitter:       500 * time.Millisecond,
-		PerMinute:    4 + r.random.IntN(4),
-		Sliding:      r.chance(50),
-		Refusal:      refusals[r.random.IntN(len(refusals))],
-		NoRetryAfter: r.chance(50),
-		Lag:          5 * time.Minute,
+func (r *run) stop() {
+	for _, p := range append(r.processes[:], r.terminal) {
+		if p != nil {
+			_ = p.gate.Close(context.Background()) // The checks are over.
+		}
 	}
+	if r.db != nil {
+		r.db.Close()
+	}
+}
+
+// checkWayOut shows that, whatever happened, the owner can get every kind of write going again.
+func (r *run) checkWayOut() {
+	r.calm = true
+	r.far.PerMinute = 0
+	r.far.HostedPerMinute = 0
 	r.must(r.tilopay.SetFar(r.far))
-}
-
-func (r *run) session() *installation.Session {
-	session, err := r.processes[0].gate.Installation.Open(r.Context())
-	r.must(err)
-	return session
-}
-
-func (r *run) openShop() {
-	const commerce = operators.DefaultCommerce
-	ctx, session := r.Context(), r.session()
-	r.must(session.StoreCredentials(ctx, commerce, tilopay.Credentials{User: sandbox.User, Password: sandbox.Password, Key: sandbox.Key, URL: sandbox.URL(commerce)}))
-	r.must(session.DB.Write(ctx, func(ctx context.Context, tx *database.Tx) error {
-		r.must(operators.Link(ctx, tx, commerce))
-		return settings.Set(ctx, tx, "", "language", "en")
-	}))
-	var err error
-	r.db, err = sql.Open("sqlite", r.dir.Database()+"?_pragma=busy_timeout(10000)&_pragma=synchronous(OFF)")
-	r.must(err)
-	r.wireDisk()
-	for _, name := range staff[1:] {
-		r.must(r.change(name, true, func(a *operators.Access) {
-			a.Scopes, a.CapCall, a.CapDay = operators.Grantable(), money.Totals{"USD": capPerCall}, money.Totals{"USD": capPerDay}
-		}))
-	}
-	for n := range orders { // The first is small enough to run out.
-		_, err := r.tilopay.Add(sandbox.Row{Order: fmt.Sprint("INV-", n), Amount: money.Amount(2001 + 100_000*min(n, 1)), Currency: "USD", Code: "1"})
-		r.must(err)
+	r.ownerTidiesUp()
+	r.must(r.unlock("owner"))
+	r.setClock(r.now().Add(30 * day))
+	for _, last := range r.oneOfEach() {
+		r.setClock(r.now().Add(time.Hour))
+		last.operator = "owner"
+		last.commerce = commerces[0]
+		if answer := r.approve(last); statusOf(answer) != "done" {
+			r.violated("no way out", last)
+		}
 	}
 }
