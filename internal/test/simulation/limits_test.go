@@ -31,8 +31,9 @@ func (r *run) value(s *sending) {
 	case extension, trial:
 		s.cost = dailyPrice * money.Amount(max(0, s.number-before.number))
 	case affiliateRate, groupRate, productRate:
+		s.was = before.amount
 		s.cost = max(0, before.amount-s.amount)
-		s.steep = 2*s.amount < before.amount
+		s.steep = s.cost > 0 && 2*s.amount < max(before.amount, r.priceBeforeCuts(s))
 		if s.kind == groupRate {
 			s.cost *= money.Amount(len(groupMembers))
 		}
@@ -47,6 +48,25 @@ func (r *run) value(s *sending) {
 		}
 	default:
 	}
+}
+
+// priceBeforeCuts is the highest price that a cut on a token has lowered in 30 days, since the owner last had a say.
+func (r *run) priceBeforeCuts(s *sending) (highest money.Amount) {
+	for _, call := range slices.Backward(r.writes) {
+		first := call.items[0]
+		if call == s.by || first.kind != s.kind || first.target != s.target {
+			continue
+		}
+		if call.proof.code != "" || s.by.latest.Sub(call.earliest) >= 30*day {
+			break
+		}
+		for _, cut := range call.sent {
+			if cut.happened && cut.cost > 0 {
+				highest = max(highest, cut.was)
+			}
+		}
+	}
+	return highest
 }
 
 var costaRica = time.FixedZone("", -6*60*60)

@@ -32,6 +32,8 @@ type sending struct {
 	// cost is what it moves or gives away. A steep gift needs a code whatever it costs.
 	cost  money.Amount
 	steep bool
+	// was is the price that it replaces.
+	was money.Amount
 	// order is a saved card's charge's, and id is Tilopay's for a movement or a transfer.
 	order, id string
 	// accepted is Tilopay's answer. It may accept what then does not happen, such as a charge that is declined.
@@ -207,7 +209,6 @@ func (r *run) checkAnswer(call *attempt) {
 	answer := call.answer
 	status := statusOf(answer)
 	r.count("answers: " + status + answer.Get("error").Field("code") + answer.Field("approval"))
-	r.dbg(call)
 	if call.checks != "" {
 		if answer.Get("error").Field("code") == "not_found" {
 			r.violated("the agent was sent to look at what it cannot see", call)
