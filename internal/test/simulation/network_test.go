@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"time"
 
@@ -73,6 +74,8 @@ const (
 	lostReply    mishap = "lost replies"
 	garbledReply mishap = "garbled replies"
 	lateReply    mishap = "late replies"
+	// notProcessed has Tilopay turn down a member of a batch without trying it.
+	notProcessed mishap = "members not processed"
 	// exhausted has the shop's other software use up Tilopay's limit first.
 	exhausted mishap = "limits used up by others"
 	// falseRefusal has a proxy answer 429 to a request that got through.
@@ -97,6 +100,8 @@ func (p *process) drawMishap(sent *sending) mishap {
 		return exhausted
 	case roll < 19 && p.couldLookFor(sent):
 		return falseRefusal
+	case roll >= 88 && len(p.serving.items) > 1:
+		return notProcessed
 	}
 	return none
 }
@@ -118,6 +123,10 @@ func (p *process) carry(request *http.Request, sent *sending) (*http.Response, t
 	switch mishap {
 	case lostRequest:
 		return nil, 0, io.ErrUnexpectedEOF
+	case notProcessed:
+		refusal := httptest.NewRecorder()
+		http.Error(refusal, `{"type":"400","message":"Try later"}`, http.StatusBadRequest)
+		return refusal.Result(), 0, nil
 	case exhausted:
 		p.must(p.tilopay.Exhaust(time.Duration(1+p.random.IntN(60)) * time.Second))
 	case falseRefusal:

@@ -179,10 +179,10 @@ func (r *run) gift(k kind) item {
 		it.number = 1 + r.random.IntN(30)
 	case affiliateRate:
 		it.target = idOf(oneOf(r, groupMembers))
-		it.amount = 200_00 + r.amount()
+		it.amount = r.newPrice(it)
 	case groupRate:
 		it.target = group
-		it.amount = 200_00 + r.amount()
+		it.amount = r.newPrice(it)
 	case productRate:
 		it.target = r.product
 		it.amount = r.present(it).amount - r.amount()
@@ -193,6 +193,14 @@ func (r *run) gift(k kind) item {
 		it.number = r.random.IntN(4)
 	}
 	return it
+}
+
+func (r *run) newPrice(it item) money.Amount {
+	price := r.present(it).amount
+	if price > 200_00 && r.chance(70) {
+		return price * money.Amount(45+r.random.IntN(45)) / 100
+	}
+	return 200_00 + r.amount()
 }
 
 // oneOfEach lists a call for every order, customer and kind of write. None repeats an earlier one.
