@@ -104,6 +104,9 @@ func (w *write) describeEarlier(ctx context.Context, id, decision string) (repor
 		w.trail.entry.Decision = replayed
 	}
 	status := operation.Status()
+	if status == operations.OutcomeUnknown {
+		described.Message += w.whereToCheck(operation.Commerce)
+	}
 	if status != operations.AllDone && status != operations.Partial {
 		return described, nil
 	}
@@ -135,11 +138,11 @@ func (w *write) awaitOutcome(ctx context.Context, id string) (operations.Operati
 		return operation, err
 	}
 	deadline := time.Now().Add(patience)
-	for {
+	for pause := 20 * time.Millisecond; ; pause = min(2*pause, patience/10) {
 		operation, err = settler{w.caller}.settle(ctx, operation)
 		if err != nil || operation.UnderWay() == 0 || time.Now().After(deadline) || ctx.Err() != nil {
 			return operation, err
 		}
-		time.Sleep(20 * time.Millisecond)
+		time.Sleep(pause)
 	}
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -194,13 +195,25 @@ func (d *draft) does(earlier operations.Step) bool {
 	return slices.ContainsFunc(d.rows, func(row operations.Step) bool { return row.Identity == earlier.Identity })
 }
 
-func (o origin) blocked(by operations.Step) error {
-	follower := o.gate.Registry.WriteFollower()
+func (c *caller) blocked(by operations.Step) error {
+	follower := c.gate.Registry.WriteFollower()
+	where := c.whereToCheck(by.Commerce)
 	if by.State != operations.Unknown {
 		return fault.New(fault.Blocked, "the operation %s is changing the same thing right now. "+
-			"Check it with %s, then try again", by.Operation, follower)
+			"Check it with %s, then try again.%s", by.Operation, follower, where)
 	}
 	return fault.New(fault.Blocked, "the outcome of the operation %s, on the same thing, is still unknown. "+
-		"Check it with %s; "+
-		"if it stays unknown, the owner settles it with `tilopay-mcp operations resolve %[1]s`", by.Operation, follower)
+		"Check it with %s; if it stays unknown, the owner settles it with `tilopay-mcp operations resolve %[1]s`.%[3]s",
+		by.Operation, follower, where)
+}
+
+// whereToCheck is the advice on an operation that was made through another name of the same Tilopay account.
+func (c *caller) whereToCheck(commerce string) string {
+	switch {
+	case commerce == c.commerce.Name:
+		return ""
+	case !c.operator.MayUse(commerce):
+		return " It was made through a commerce that this operator cannot use, so only the owner can check it."
+	}
+	return fmt.Sprintf(" It was made through another commerce, so check it with commerce: %q.", commerce)
 }

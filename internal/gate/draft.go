@@ -116,6 +116,11 @@ func (w *write) lastDraft(ctx context.Context, planErr error) (*draft, error) {
 	if err != nil || !found {
 		return nil, planErr
 	}
+	// This call may be for the rest, which must not be reported as a duplicate while Tilopay cannot be read.
+	mayPass := !fault.Is(planErr, fault.NotFound) && !fault.Is(planErr, fault.InvalidArguments)
+	if mayPass && last.Status() == operations.Partial && slices.ContainsFunc(last.Steps, w.wasNotProcessed) {
+		return nil, planErr
+	}
 	d := &draft{Plan: &tools.Plan{Refusal: planErr, Batch: true}, rows: last.Steps}
 	for _, row := range d.rows {
 		effect, _, err := settler{w.caller}.unseal(row)

@@ -66,7 +66,7 @@ func (w *write) beyondWord(ctx context.Context, db database.Reader, d *draft) (l
 		return lang.T("what it gives away has no known limit", "lo que se regala no tiene un límite conocido"), nil
 	}
 	for _, gift := range d.gifts() {
-		why, err := w.steepCut(ctx, db, gift)
+		why, err := w.steepCut(ctx, db, d, gift)
 		if err != nil || why != (lang.Text{}) {
 			return why, err
 		}
@@ -75,7 +75,7 @@ func (w *write) beyondWord(ctx context.Context, db database.Reader, d *draft) (l
 }
 
 // steepCut describes a cut of more than half, counting the recent cuts of the same price.
-func (w *write) steepCut(ctx context.Context, db database.Reader, gift tools.Gift) (lang.Text, error) {
+func (w *write) steepCut(ctx context.Context, db database.Reader, d *draft, gift tools.Gift) (lang.Text, error) {
 	cut := gift.Cut
 	if cut.To*2 < cut.From {
 		return lang.T("it cuts a price by more than half", "rebaja un precio en más de la mitad"), nil
@@ -83,7 +83,7 @@ func (w *write) steepCut(ctx context.Context, db database.Reader, gift tools.Gif
 	if cut.Of == "" {
 		return lang.Text{}, nil
 	}
-	highest, err := operations.PriceBeforeCuts(ctx, db, w.priced(gift), w.now().Add(-tools.CutSpan))
+	highest, err := operations.PriceBeforeCuts(ctx, db, w.priced(d, gift), w.now().Add(-tools.CutSpan))
 	if err != nil || cut.To*2 >= highest {
 		return lang.Text{}, err
 	}
@@ -93,11 +93,12 @@ func (w *write) steepCut(ctx context.Context, db database.Reader, gift tools.Gif
 }
 
 // priced is the stored name of the thing whose price a gift cuts, or empty.
-func (w *write) priced(gift tools.Gift) string {
+// It goes by the Tilopay account, so that a second commerce name does not start the count again.
+func (w *write) priced(d *draft, gift tools.Gift) string {
 	if gift.Cut.Of == "" {
 		return ""
 	}
-	return w.keys().Digest("priced", w.commerce.Name, gift.Cut.Of, gift.Value.Currency)
+	return w.keys().Digest("priced", d.account, gift.Cut.Of, gift.Value.Currency)
 }
 
 // pastAllowance describes the allowance that a draft would pass.
@@ -165,7 +166,8 @@ func (s *sender) recordOutlays(ctx context.Context, tx *database.Tx) error {
 			outlays = append(outlays, operations.Outlay{Emails: 1})
 		}
 		for _, gift := range step.Gifts() {
-			outlays = append(outlays, operations.Outlay{Money: gift.Value, Priced: s.priced(gift), Was: gift.Cut.From})
+			priced := s.priced(s.draft, gift)
+			outlays = append(outlays, operations.Outlay{Money: gift.Value, Priced: priced, Was: gift.Cut.From})
 		}
 		for _, outlay := range outlays {
 			outlay.Operation = s.operation.ID

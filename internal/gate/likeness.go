@@ -44,8 +44,9 @@ func (l likeness) is(other likeness) bool {
 	return l.identities[0] == other.identities[0] && l.terms == other.terms && l.due == other.due
 }
 
-// isAboutMoney holds also for a step that finds nothing left to move, which may be because it has been done.
-func isAboutMoney(step tools.Step) bool { return step.Money.Currency != "" }
+// isAboutMoney holds for a step that moves or gives away money,
+// and for one that finds nothing left to move, which may be because it has been done.
+func isAboutMoney(step tools.Step) bool { return step.Money.Currency != "" || len(step.Gifts()) > 0 }
 
 // findAccount returns the commerce's Tilopay account, and the commerces that share it, this one first.
 func (w *write) findAccount(ctx context.Context) (account string, commerces []string, _ error) {

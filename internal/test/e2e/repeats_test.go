@@ -26,7 +26,9 @@ func TestMoneyMatchesForTheWholeAccount(t *testing.T) {
 
 	w.Tilopay.Inject(sandbox.Fault{Endpoint: "processModification", Skip: true, Drop: true})
 	c.Do(modify, through("twin", "7.00")).Is("status", "outcome_unknown")
-	c.Call(modify, through("default", "3.00")).Fails("blocked")
+	const whereToCheck = "made through another commerce, so check it with commerce:"
+	c.Call(modify, through("default", "3.00")).Fails("blocked", whereToCheck, "twin")
+	c.Call(modify, through("default", "7.00")).Is("status", "outcome_unknown").Has(whereToCheck)
 
 	w.Run("logout", "--commerce", "default").Succeeds()
 	c.Call(modify, through("twin", "10.00")).Is("status", "duplicate")
@@ -68,4 +70,31 @@ func TestAWriteOfTheFirstReleaseStillStopsARepeat(t *testing.T) {
 	link := args{"amount": 25000, "client": "Ana Mora", "description": "Mensualidad"}
 	c.Call("tilopay_create_charge", link).Is("status", "duplicate", "id", "5001")
 	c.Call("tilopay_create_charge", link.With("description", "Uniforme")).Done().Has("a similar one")
+}
+
+func TestCutsAddUpForTheWholeAccount(t *testing.T) {
+	c := harness.Gym(t)
+	c.Login(c.Credentials(), "--commerce", "twin").Succeeds()
+	const edit = "tilopay_saved_cards_edit_affiliate"
+	c.Do(edit, args{"commerce": "default", "affiliate_id": "1", "base_amount": 15000}).Done()
+	c.Call(edit, args{"commerce": "twin", "affiliate_id": "1", "base_amount": 10000}).
+		Is("approval", "code").Has("with earlier cuts")
+}
+
+func TestTheRestOfABatchIsNoDuplicateWhileTilopayIsDown(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	w.Sale("INV-1", "50.00", "USD")
+	c := w.Connect()
+	call := args{"items": []args{
+		{"orderNumber": "INV-1", "action": "refund", "amount": 10},
+		{"orderNumber": "INV-1", "action": "refund", "amount": 20},
+	}}
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: "processModification", Skip: true, Status: 400, Body: `{"type":400}`})
+	c.Do(modify, call).Is("status", "partial").Has("offers only those")
+
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: "consult", Times: -1, Drop: true})
+	c.Call(modify, call).Fails("provider_error")
+	w.Tilopay.Heal()
+	c.Do(modify, call).Done().Is("observed.done", "1")
 }
