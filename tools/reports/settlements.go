@@ -28,16 +28,20 @@ type deposits struct {
 const cutOffSlack = 48 * time.Hour
 
 func (r *reconciliation) checkSettlements(found settlement.Found, span clock.Span) {
-	r.settlements, r.deposits, r.settledIn = found.Settlements, perCurrency[deposits]{}, map[string]*settlement.Settlement{}
-	index, undetailed, unchecked := indexMovements(r.movements, r.settlements), 0, 0
+	r.settlements = found.Settlements
+	r.deposits = perCurrency[deposits]{}
+	r.settledIn = map[string]*settlement.Settlement{}
+	index := indexMovements(r.movements, r.settlements)
+	var undetailed, unchecked int
 	for i := range r.settlements {
 		s := &r.settlements[i]
 		switch verdict, difference := s.Check(); verdict {
 		case settlement.Unchecked:
 			unchecked++
 		case settlement.Differs:
-			r.find(finding{Kind: "settlement_total_differs", Settlement: s.ID, Currency: s.Currency, text: lang.T("Its total is %s, but its subtotal less its deductions is %s.",
-				"Su total es %s, pero su subtotal menos sus deducciones da %s.", s.Total, s.Expected())}, difference)
+			text := lang.T("Its total is %s, but its subtotal less its deductions is %s.",
+				"Su total es %s, pero su subtotal menos sus deducciones da %s.", s.Total, s.Expected())
+			r.find(aboutSettlement(s, "settlement_total_differs", text), difference)
 		}
 		if s.Detailed {
 			r.checkSubtotal(s)
@@ -59,14 +63,22 @@ func (r *reconciliation) checkSettlements(found settlement.Found, span clock.Spa
 			r.gaps = append(r.gaps, text)
 		}
 	}
-	gap(!found.Complete, lang.T("Tilopay may have more settlements for this period than could be listed.", "Tilopay puede tener más liquidaciones de este período que las que se pudieron listar."))
-	gap(unchecked > 0, lang.T("Settlements that lack a figure, so that their total was not checked: %d.", "Liquidaciones a las que les falta una cifra, cuyo total no se comprobó: %d.", unchecked))
-	gap(undetailed > 0, lang.T("Settlements whose transactions could not all be read, so that their sales may show as unsettled: %d.",
-		"Liquidaciones cuyas transacciones no se pudieron leer completas, por lo que sus ventas pueden aparecer sin liquidar: %d.", undetailed))
+	gap(!found.Complete, lang.T("Tilopay may have more settlements for this period than could be listed.",
+		"Tilopay puede tener más liquidaciones de este período que las que se pudieron listar."))
+	gap(unchecked > 0, lang.T("Settlements that lack a figure, so that their total was not checked: %d.",
+		"Liquidaciones a las que les falta una cifra, cuyo total no se comprobó: %d.", unchecked))
+	gap(undetailed > 0, lang.T(
+		"Settlements whose transactions could not all be read, so that their sales may show as unsettled: %d.",
+		"Liquidaciones cuyas transacciones no se pudieron leer completas, "+
+			"por lo que sus ventas pueden aparecer sin liquidar: %d.", undetailed))
 	gap(found.Unfinished && undetailed > 0, lang.T(
 		"Time ran out on those. What was read is kept: ask again in a minute, without refresh.",
 		"No alcanzó el tiempo para esas. Lo leído se conserva: pídalo de nuevo en un minuto, sin refresh."))
 	r.countSettled(found.Complete && undetailed == 0)
+}
+
+func aboutSettlement(s *settlement.Settlement, kind string, text lang.Text) finding {
+	return finding{Kind: kind, text: text, Settlement: s.ID, Currency: s.Currency}
 }
 
 func depositedIn(s *settlement.Settlement, span clock.Span) bool {
@@ -87,8 +99,9 @@ func (r *reconciliation) checkSubtotal(s *settlement.Settlement) {
 		}
 	}
 	if s.Has("subtotal") && differs(s.Subtotal, sold) && differs(s.Subtotal, sold-returned) {
-		r.find(finding{Kind: "settlement_subtotal_differs", Settlement: s.ID, Currency: s.Currency, text: lang.T("Its subtotal is %s, but it lists sales of %s and refunds of %s.",
-			"Su subtotal es %s, pero detalla ventas por %s y reembolsos por %s.", s.Subtotal, sold, returned)}, s.Subtotal-sold+returned)
+		text := lang.T("Its subtotal is %s, but it lists sales of %s and refunds of %s.",
+			"Su subtotal es %s, pero detalla ventas por %s y reembolsos por %s.", s.Subtotal, sold, returned)
+		r.find(aboutSettlement(s, "settlement_subtotal_differs", text), s.Subtotal-sold+returned)
 	}
 }
 
@@ -153,24 +166,33 @@ func (r *reconciliation) match(s *settlement.Settlement, t *ledger.Movement, ind
 	m := r.counterpart(t, index, span)
 	switch {
 	case t.Kind == ledger.Hold: // It stands for its capture, which may be listed too, and for less.
-		if m != nil && r.settledIn[m.ID] == nil && !slices.ContainsFunc(s.Transactions, func(other ledger.Movement) bool { return other.Kind == ledger.Capture && other.Order == t.Order }) {
+		isItsCapture := func(other ledger.Movement) bool {
+			return other.Kind == ledger.Capture && other.Order == t.Order
+		}
+		if m != nil && r.settledIn[m.ID] == nil && !slices.ContainsFunc(s.Transactions, isItsCapture) {
 			r.settledIn[m.ID] = s
 		}
 		return
 	case m == nil:
 		if span.Contains(t.Date) {
-			report("settled_but_not_listed", lang.T("The settlement has a movement of %s that is not among the period's transactions.",
-				"La liquidación tiene un movimiento de %s que no está entre las transacciones del período.", t.Amount), t.Amount)
+			text := lang.T("The settlement has a movement of %s that is not among the period's transactions.",
+				"La liquidación tiene un movimiento de %s que no está entre las transacciones del período.", t.Amount)
+			report("settled_but_not_listed", text, t.Amount)
 		}
 		return
 	case r.settledIn[m.ID] != nil:
-		report("settled_twice", lang.T("It was already in the settlement %s.", "Ya estaba en la liquidación %s.", lang.Quote(r.settledIn[m.ID].ID)), m.Amount)
+		text := lang.T("It was already in the settlement %s.", "Ya estaba en la liquidación %s.",
+			lang.Quote(r.settledIn[m.ID].ID))
+		report("settled_twice", text, m.Amount)
 		return
 	case t.HasAmount && t.Amount != m.Amount && m.Kind != ledger.Reversal && m.Kind != ledger.Release:
-		report("settled_amount_differs", lang.T("It was settled for %s, but the transaction is for %s.", "Se liquidó por %s, pero la transacción es por %s.", t.Amount, m.Amount), t.Amount-m.Amount)
+		text := lang.T("It was settled for %s, but the transaction is for %s.",
+			"Se liquidó por %s, pero la transacción es por %s.", t.Amount, m.Amount)
+		report("settled_amount_differs", text, t.Amount-m.Amount)
 	case t.HasFees && m.HasFees && differs(t.Fees.Total(), m.Fees.Total()):
-		report("settled_deductions_differ", lang.T("The settlement deducts %s, and the transaction %s.", "La liquidación deduce %s y la transacción, %s.",
-			t.Fees.Total(), m.Fees.Total()), t.Fees.Total()-m.Fees.Total())
+		text := lang.T("The settlement deducts %s, and the transaction %s.",
+			"La liquidación deduce %s y la transacción, %s.", t.Fees.Total(), m.Fees.Total())
+		report("settled_deductions_differ", text, t.Fees.Total()-m.Fees.Total())
 	}
 	r.settledIn[m.ID] = s
 	t.Email = cmp.Or(t.Email, m.Email) // A settlement's rows may have none, and the workbook names the payer.
@@ -194,8 +216,11 @@ func (r *reconciliation) countSettled(allKnown bool) {
 			}
 			continue
 		}
-		if d.Unmatched.add(m.Amount); allKnown && d.newest.After(m.Date.Add(cutOffSlack)) {
-			r.find(about(m, "sale_not_settled", lang.T("This sale is in no settlement, though later ones are.", "Esta venta no está en ninguna liquidación, aunque otras posteriores sí.")), m.Amount)
+		d.Unmatched.add(m.Amount)
+		if allKnown && d.newest.After(m.Date.Add(cutOffSlack)) {
+			text := lang.T("This sale is in no settlement, though later ones are.",
+				"Esta venta no está en ninguna liquidación, aunque otras posteriores sí.")
+			r.find(about(m, "sale_not_settled", text), m.Amount)
 		}
 	}
 }

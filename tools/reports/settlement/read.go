@@ -147,7 +147,8 @@ func (r *Reader) download(ctx context.Context, settlements []*Settlement) (unfin
 	}
 	var began, finished, refused atomic.Bool
 	err = parallel.Each(ctx, settlements, func(ctx context.Context, s *Settlement) error {
-		listing, err := r.session.List(ctx, hosted.SettlementTransactions, hosted.Object(pin.Name(hosted.ID), s.ID), nil)
+		args := hosted.Object(pin.Name(hosted.ID), s.ID)
+		listing, err := r.session.List(ctx, hosted.SettlementTransactions, args, nil)
 		var rows []keptRow
 		for _, row := range listing.Rows {
 			rows = append(rows, readTransaction(row))
