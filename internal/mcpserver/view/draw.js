@@ -33,7 +33,7 @@ function drawBody(result, image) {
   if (result.needs_attention) return briefing(result.needs_attention);
   if (image) return qrCode(result, image);
   if (result.owed) return debtors(result.owed, rows ?? []);
-  if (rows) return billingRun(rows);
+  if (rows) return billingRun(rows, result.path);
   if (result.url || result.whatsapp_url) return billingRun([result]);
   return null;
 }
@@ -133,14 +133,16 @@ function debtors(owed, rows) {
   return { title: t("Who owes you", "Quién le debe"), parts };
 }
 
-function billingRun(rows) {
+function billingRun(rows, page) {
   const sendable = rows.some((row) => row.whatsapp_url);
   const hint = t("A button opens WhatsApp, where you tap send.", "El botón abre WhatsApp, y usted toca enviar.");
+  const onPage = t("This page has a WhatsApp button for each: ", "Esta página tiene un botón de WhatsApp para cada uno: ");
   return {
     title: t("Payment links", "Enlaces de pago"),
     parts: [
       rows.length ? list(rows.map(billed)) : el("p", t("None.", "Ninguno.")),
       sendable && el("p.faint", hint),
+      page && el("p.faint", onPage, el("span.address", page)),
     ],
   };
 }
@@ -171,7 +173,8 @@ function sums(row) {
 
 function debtor(row) {
   const waited = row.days_overdue ?? row.days_open;
-  return el("li", identity(row), el("div.sums", sums(row), waited > 0 && el("small", days(waited))));
+  const wait = row.days_overdue ? t(`${days(waited)} overdue`, `${days(waited)} de atraso`) : days(waited);
+  return el("li", identity(row), el("div.sums", sums(row), waited > 0 && el("small", wait)));
 }
 
 function billed(row) {

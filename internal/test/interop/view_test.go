@@ -4,11 +4,14 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/internal/test/harness"
 )
 
@@ -104,12 +107,52 @@ func TestTheViewDrawsRealResults(t *testing.T) {
 	c.show("tapped", whatsApp, "tap", "WhatsApp").Is("opened.#", "1", "opened.0", address).Has("Abierto")
 	harness.Contains(t, c.show("refused", whatsApp, "tap", "WhatsApp", "refuseLinks", true).Get("text"), address)
 	for range 7 {
-		c.result("create_charge", args{"amount": "5000", "allow_duplicate": true})
+		c.Call("tilopay_create_charge", args{"amount": "5000", "allow_duplicate": true}).Done()
 	}
-	c.show("many", c.result("list_unpaid_charges", nil), "tap", "Ver los 10").Is("rows", "10")
+	many := c.result("list_unpaid_charges", nil)
+	total := textOf(c, many).Get("total")
+	c.show("many", many, "tap", "Ver los "+total).Is("rows", total)
 	c.show("some", c.result("list_unpaid_charges", args{"limit": 2})).Is("rows", "2").Has("No están todos")
 	c.show("charge", charge).Has(link)
 	c.show("error", c.result("sales_summary", args{"period": "never"})).Has("No se pudo")
 	c.show("hours", c.result("sales_chart", args{"by": "hour"})).Has("0:00", "23:00")
 	c.show("no-sales", c.result("sales_chart", args{"startDate": "2020-01-01", "endDate": "2020-01-02"})).Has("0 ventas")
+	c.showOwnersDay()
+}
+
+// showOwnersDay draws a billing run, the debtors that it adds to, and a briefing with something of each kind.
+func (c *chat) showOwnersDay() {
+	sale := sandbox.Row{Order: "TWICE-1", Amount: 4000, Currency: "USD", Code: "1", Email: "rita@example.com"}
+	sale.Date = c.Now().Add(-time.Hour)
+	again := sale
+	again.Order = "TWICE-2"
+	hold := sale
+	hold.Order = "KAYAK"
+	hold.Hold = true
+	hold.Date = c.Now().Add(-6*24*time.Hour - 20*time.Hour)
+	c.Add(sale, again, hold)
+	c.Advance(time.Hour)
+
+	rita := args{"client": "Rita Vega", "client_email": "rita@example.com", "client_phone": "8888 1111"}
+	run := c.result("create_charge", args{"amount": "25000", "description": "Marzo", "items": []args{
+		rita, rita.With("amount", "30", "currency", "USD", "description", "Kayak"), {"client": "Sin Teléfono"},
+	}})
+	var class []args
+	for n := range 26 {
+		class = append(class, args{"client": "Alumno " + strconv.Itoa(n)})
+	}
+	longRun := c.result("create_charge", args{"amount": "100", "items": class})
+
+	for _, in := range []struct{ language, price, page, hold, overdue string }{
+		{"en", "₡25,000", "page", "hold", "overdue"},
+		{"es", "₡25 000", "página", "retención", "atraso"},
+	} {
+		c.speak(in.language)
+		c.show("run", run).Is("rows", "3", "buttons", "3").Has("Rita Vega", "Kayak", in.price)
+		c.show("run-long", longRun).Is("rows", "8").Has(in.page, textOf(c, longRun).Get("path"))
+		debtors := c.result("list_unpaid_charges", args{"by": "customer", "limit": 8})
+		c.show("debtors-by-customer", debtors).Is("rows", "8").
+			Has(textOf(c, debtors).Get("customers.0.name"), "rita@example.com", in.price, in.overdue)
+		c.show("briefing-full", c.result("account_status", nil)).Has(in.hold, "KAYAK", "US$40.00").Lacks("tilopay_", "→")
+	}
 }
