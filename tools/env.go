@@ -6,6 +6,7 @@ import (
 
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/mail"
+	"tilopay-mcp/internal/base/shell"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/state/settings"
@@ -22,6 +23,8 @@ type Caller struct {
 	Commerce string
 	Settings settings.Settings
 	Sealer   Sealer
+	// Program completes the commands that a result's own advice names. The gate does so for errors and previews.
+	Program shell.Program
 }
 
 // LocalTime writes an instant in the merchant's zone.

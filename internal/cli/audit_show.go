@@ -92,7 +92,7 @@ func (a *app) showAudit(ctx context.Context, query auditQuery) error {
 	}
 	for _, sentence := range sentences {
 		// Not Say, which would take others' text in backticks for a command.
-		if _, err := fmt.Fprintln(a.Stdout, a.Safe(sentence)); err != nil {
+		if _, err := fmt.Fprintln(a.Stdout, a.Inert(sentence)); err != nil {
 			return err
 		}
 	}

@@ -24,8 +24,8 @@ func (a *app) print(value any) error {
 		_, err := fmt.Fprintf(a.Stdout, "%s\n", node.Bytes())
 		return err
 	}
-	a.Say("%s", strings.TrimRight(layout(node, "", a.Width()), "\n"))
-	return nil
+	_, err = fmt.Fprintln(a.Stdout, a.Inert(strings.TrimRight(layout(node, "", a.Width()), "\n")))
+	return err
 }
 
 // layout writes an object as indented lines, and a list of objects as a table.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -16,6 +17,8 @@ func TestEveryNamedCommandIsWhole(t *testing.T) {
 	named := regexp.MustCompile("`tilopay-mcp ([^`\n]+)`")
 	filledIn := regexp.MustCompile(`%(\[\d\])?[sdv]|" \+ .* \+ "`)
 	placeholder := regexp.MustCompile(`\b[A-Z]{4,}\b`)
+	// The program cannot know these: a name that the accountant chooses, and the id of a write not yet made.
+	unknowable := []string{"config set %[2]s NAME", "operations show OPERATION_ID"}
 	checked := 0
 	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Name() == "node_modules" {
@@ -28,7 +31,8 @@ func TestEveryNamedCommandIsWhole(t *testing.T) {
 		for _, match := range named.FindAllStringSubmatch(string(source), -1) {
 			checked++
 			pointsAtHelp := strings.HasSuffix(match[1], "--help") && !strings.Contains(filepath.ToSlash(path), "/cli/")
-			if placeholder.MatchString(match[1]) || pointsAtHelp {
+			leftOpen := placeholder.MatchString(match[1]) && !slices.Contains(unknowable, match[1])
+			if leftOpen || pointsAtHelp {
 				t.Errorf("%s names %s, which mends nothing when it is pasted", path, match[0])
 			}
 			if err := parseOnly(strings.Fields(filledIn.ReplaceAllString(match[1], "1"))); err != nil {

@@ -80,8 +80,10 @@ func (w *write) ask(ctx context.Context, d *draft, kind confirm.Kind) (reply, er
 	if err != nil {
 		return reply{}, err
 	}
-	a.result.Message = "Nothing has happened yet. Show the person this preview, " + a.nextStep() +
+	program := a.gate.Program
+	a.result.Message = "Nothing has happened yet. Show the person this preview, " + program.Pasteable(a.nextStep()) +
 		". Confirm one thing at a time."
+	a.result.Consequence = program.Pasteable(a.result.Consequence)
 	body, err := jsontree.From(a.result)
 	if err != nil {
 		return reply{}, err

@@ -59,6 +59,7 @@ func (c *caller) forHandler() tools.Caller {
 		Commerce: c.commerce.Name,
 		Settings: c.settings,
 		Sealer:   c.keys().For(c.commerce.Name),
+		Program:  c.gate.Program,
 	}
 }
 

@@ -32,7 +32,8 @@ const (
 func (o origin) unknownAdvice() string {
 	return "It is not known yet whether this happened. Do not repeat it and do not report it as done or failed. " +
 		"Check with " + o.gate.Registry.WriteFollower() + "; " +
-		"if it stays unknown, the owner looks in Tilopay's panel and runs `tilopay-mcp operations resolve`."
+		"if it stays unknown, the owner looks in Tilopay's panel and runs " +
+		o.gate.Program.Pasteable("`tilopay-mcp operations resolve`.")
 }
 
 // report is an operation as a result.

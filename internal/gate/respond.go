@@ -102,8 +102,23 @@ func (g *Gate) respond(ended ending) Response {
 	if g.Installation.Sandbox != nil {
 		out.Body.Set("sandbox", jsontree.NewBool(true))
 	}
+	g.completeRemedies(out.Body)
 	g.redact(out)
 	return Response{JSON: out.Fit(), IsError: ended.err != nil, PNG: out.png, File: out.file, Question: out.question}
+}
+
+// completeRemedies makes the commands in a result's errors pasteable. Its other
+// strings may be a customer's, which must never be turned into a working command.
+func (g *Gate) completeRemedies(body *jsontree.Node) {
+	failed := []*jsontree.Node{body}
+	if items := body.Get("items"); items != nil && body.Get("operation_id") != nil {
+		failed = append(failed, items.Children...)
+	}
+	for _, node := range failed {
+		if message := node.Get("error").Get("message"); message != nil {
+			message.Text = g.Program.Pasteable(message.Text)
+		}
+	}
 }
 
 func (g *Gate) redact(out reply) {
@@ -114,7 +129,6 @@ func (g *Gate) redact(out reply) {
 		if !out.revealsAccount {
 			text = redact.AccountsBut(text, out.wholeAccount)
 		}
-		text = g.Program.Pasteable(text)
 		if text != node.Text {
 			node.Kind = jsontree.String
 			node.Text = text

@@ -43,7 +43,8 @@ type briefing struct {
 // add writes one thing, and what to do about it, in the owner's language.
 func (b *briefing) add(what, next lang.Text) {
 	language := b.env.Settings.Language
-	b.lines = append(b.lines, what.In(language)+" → "+next.In(language))
+	line := what.In(language) + " → " + next.In(language)
+	b.lines = append(b.lines, b.env.Program.Pasteable(line))
 }
 
 // addEach describes the first few things of a kind, and counts the rest.
@@ -231,8 +232,8 @@ func (b *briefing) addBackup(ctx context.Context) error {
 	if err != nil || !mayMake {
 		return err
 	}
-	next := lang.T("The owner runs `tilopay-mcp backup FILE`, and keeps the file off this computer.",
-		"El dueño ejecuta `tilopay-mcp backup ARCHIVO` y guarda el archivo fuera de esta computadora.")
+	next := lang.T("The owner makes one from `tilopay-mcp menu`, and keeps the file off this computer.",
+		"El dueño hace uno desde `tilopay-mcp menu` y guarda el archivo fuera de esta computadora.")
 	if last.IsZero() {
 		b.add(lang.T("There is no backup of this program's keys and records.",
 			"No hay un respaldo de las llaves y los registros de este programa."), next)

@@ -61,7 +61,7 @@ func requestSavedCard(_ context.Context, env *tools.Env, args requestSavedCardAr
 		Language: string(env.Settings.CustomerLanguage), FirstName: args.FirstName, LastName: args.LastName,
 	}
 	next := "Tilopay sends the card's token to return_url. " +
-		"Load it from there with `tilopay-mcp import cards`, or give it as card."
+		env.Program.Pasteable("Load it from there with `tilopay-mcp import cards`, or give it as card.")
 	if tools.CheckLinkURL(request.Redirect) == nil {
 		next = "The page returns to Tilopay's own site, " +
 			"so the card's token will NOT reach the merchant and the card cannot be charged from here. " +

@@ -20,7 +20,7 @@ type cardList struct {
 func listSavedCards(_ context.Context, env *tools.Env, args listSavedCardsArgs) (cardList, error) {
 	return cardList{
 		Cards: wallet.List(env, args.Email),
-		Covers: "Only tokens that were imported (`tilopay-mcp import cards`) or charged here, " +
+		Covers: env.Program.Pasteable("Only tokens that were imported (`tilopay-mcp import cards`) or charged here, ") +
 			"since Tilopay lists none. " +
 			"Cards enrolled in Collect are in tilopay_saved_cards_list_affiliates.",
 	}, nil

@@ -81,8 +81,8 @@ func createReminder(ctx context.Context, env *tools.Env, args createReminderArgs
 		Resource: r.resource(), Steps: []tools.Step{{Effect: scheduling{r, email}, Match: match, Party: r.Email}},
 		Result: newReminder{
 			r.shown(env, nil),
-			"It goes out only while this server is in use or a scheduler runs `tilopay-mcp run-due`. " +
-				"Tell the person so.",
+			"It goes out only while this server is in use or a scheduler runs " +
+				env.Program.Pasteable("`tilopay-mcp run-due`. Tell the person so."),
 		},
 		Preview: confirm.Preview{
 			Summary: lang.T("Remind a customer of %s on %s (%s)", "Recordarle a un cliente el pago de %s el %s (%s)",

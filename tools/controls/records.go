@@ -102,7 +102,7 @@ func auditVerify(ctx context.Context, env *tools.Env, _ auditVerifyArgs) (verifi
 	if found, open := report.Open(); open {
 		result.WritesStopped = true
 		result.Message = "Tell the owner: the log is broken at " + found.String() +
-			". They should run `tilopay-mcp audit verify` in a terminal."
+			env.Program.Pasteable(". They should run `tilopay-mcp audit verify` in a terminal.")
 	}
 	return result, err
 }

@@ -51,7 +51,8 @@ func planPause(ctx context.Context, env *tools.Env, args recurringManageSubscrib
 		Note     string `json:"note"`
 	}{
 		args.ResumeOn,
-		"It resumes only while this server is in use or a scheduler runs `tilopay-mcp run-due`. Tell the person so.",
+		"It resumes only while this server is in use or a scheduler runs " +
+			env.Program.Pasteable("`tilopay-mcp run-due`. Tell the person so."),
 	}
 	return plan, nil
 }

@@ -26,7 +26,8 @@ func scanWithFees(
 	ctx context.Context, env *tools.Env, span clock.Span, effort ledger.Effort, visit func(ledger.Movement),
 ) (scanned, error) {
 	testRows, coverage, err := env.Ledger.ScanWithFees(ctx, env.LedgerQuery(span), effort, visit)
-	return scanned{testRows, &feeCoverage{coverage, feeNote(ctx, env, coverage, effort)}}, err
+	note := env.Program.Pasteable(feeNote(ctx, env, coverage, effort))
+	return scanned{testRows, &feeCoverage{coverage, note}}, err
 }
 
 // feeNote says why deductions are missing, and what to do about it.

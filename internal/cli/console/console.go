@@ -35,15 +35,17 @@ func IsTerminal(stream any) bool {
 // Attended reports whether a person is at the keyboard and the screen.
 func (c Console) Attended() bool { return IsTerminal(c.In) && IsTerminal(c.Out) }
 
-// Safe makes text fit for a terminal: no secrets, no escape sequences, and commands that can be pasted.
-func (c Console) Safe(text string) string {
-	text = c.Program.Pasteable(c.Scrub(text))
+// Safe is Inert for a message of this program's own, whose commands it makes pasteable.
+func (c Console) Safe(text string) string { return c.Inert(c.Program.Pasteable(text)) }
+
+// Inert makes anyone's text fit for a terminal: no secrets and no escape sequences.
+func (c Console) Inert(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && !unicode.IsGraphic(r) {
 			return ' '
 		}
 		return r
-	}, text)
+	}, c.Scrub(text))
 }
 
 // Say prints a line.

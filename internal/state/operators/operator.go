@@ -157,8 +157,8 @@ func (o Operator) CheckCaps(sums, usedToday money.Totals) error {
 			continue
 		}
 		return fault.New(fault.CapExceeded, "%s. Only the owner may decide to raise the caps. "+
-			"`tilopay-mcp operators set %s %s` raises them for good, by just enough for this call",
-			problem, o.Name, o.flagsToAllow(sums, usedToday))
+			"`tilopay-mcp operators set %s` raises them for good, by just enough for this call",
+			problem, o.Name+" "+o.flagsToAllow(sums, usedToday))
 	}
 	return nil
 }
