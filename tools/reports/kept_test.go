@@ -86,7 +86,8 @@ func TestDeductionsFillInWhileAServerRuns(t *testing.T) {
 	w.SetFar(sandbox.Far{Latency: 2 * time.Second, PerMinute: 120})
 	w.Hook("fill", "on")
 	c := w.Connect()
-	first := c.Call(summary, lastMonth).Is(usd+"netToLiquidate", "null", "fee_coverage.known", "0").Has("in the background")
+	first := c.Call(summary, lastMonth).
+		Is(usd+"netToLiquidate", "null", "fee_coverage.known", "0").Has("in the background")
 	waitForBacklog(w)
 	c.Call(summary, lastMonth.With("deductions", false)).
 		Is("fee_coverage.complete", "true", usd+"grossAmount", first.Get(usd+"grossAmount"))
@@ -145,9 +146,11 @@ func TestAChargebackIsApartAndNamed(t *testing.T) {
 	c.Add(sale("A", "ana", 4000, "02-10 10:00"), chargeback)
 	c.Call(summary, lastMonth).
 		Is(usd+"grossAmount", "40.00", usd+"not_in_totals.other_types.Chargeback", `{"count":1,"amount":"40.00"}`)
-	c.Call(transactions, lastMonth).Is("captured.USD", "40.00", "transactions.0.kind", "other", "transactions.0.type", "Chargeback")
+	c.Call(transactions, lastMonth).
+		Is("captured.USD", "40.00", "transactions.0.kind", "other", "transactions.0.type", "Chargeback")
 	c.Call("tilopay_reconcile", lastMonth).Is("findings_by_kind", `{"unknown_type":1}`)
-	c.Call("tilopay_get_transaction", args{"orderNumber": "A"}).Is("refundable", "40.00", "captured", "40.00").Has("other_rows")
+	c.Call("tilopay_get_transaction", args{"orderNumber": "A"}).
+		Is("refundable", "40.00", "captured", "40.00").Has("other_rows")
 	c.Call("tilopay_modify_transaction", args{"orderNumber": "A", "action": "refund", "amount": "40"}).
 		Has("Chargeback", "may have gone back already")
 }

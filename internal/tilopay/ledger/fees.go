@@ -175,7 +175,7 @@ func (f *feeFinder) timeToSpare(ctx context.Context) time.Duration {
 // feeMemos is the topic of the memos in which databases of format 1 hold fetched deductions.
 const feeMemos = "fees"
 
-// fromMemos moves such deductions into the ledger, which spares asking for their orders again.
+// fromMemos copies such deductions into the ledger, which spares asking for their orders again.
 func (f *feeFinder) fromMemos(ctx context.Context) error {
 	var memos []struct{ Key, Value string }
 	newest := slices.MaxFunc(f.waiting, OldestFirst)

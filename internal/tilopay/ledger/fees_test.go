@@ -113,7 +113,8 @@ func TestFeesKeptByFormatOneAreNotAskedForAgain(t *testing.T) {
 	sale := row("a", "", 4000, day)
 	sale.ID = 7
 	s := newShop(t, sandbox.Options{}, sale)
-	s.check(s.sql(`INSERT INTO memos VALUES ('shop', 'fees', '20270202/7', '{"fees":{"commission":"1.23"},"net":"38.77"}')`))
+	s.check(s.sql(`INSERT INTO memos VALUES ('shop', 'fees', '20270202/7',
+		'{"fees":{"commission":"1.23"},"net":"38.77"}')`))
 	_, fees := s.fees(t.Context(), february, ledger.Most)
 	harness.Equal(t, "fees", fees, 123)
 	harness.Equal(t, "orders asked for", s.Calls("consult"), 0)

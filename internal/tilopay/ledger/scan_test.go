@@ -21,7 +21,8 @@ func TestScanReadsRowsInTheLightOfTheirOrder(t *testing.T) {
 		rows rows
 	}{
 		"both midnights": {"[sale:3.20]", rows{
-			row("a", "", 1, -time.Second), row("b", "", 20, 0), row("c", "", 300, 28*day-time.Second), row("d", "", 4000, 28*day),
+			row("a", "", 1, -time.Second), row("b", "", 20, 0),
+			row("c", "", 300, 28*day-time.Second), row("d", "", 4000, 28*day),
 		}},
 		"a day's edge":             {"[sale:1.00]", rows{row("a", "", 100, 5*day)}},
 		"captured in March":        {"[hold:9.00]", rows{held(row("a", "", 900, 27*day)), row("a", capture, 900, 30*day)}},
@@ -59,7 +60,8 @@ func TestAHoldThatLooksLikeASaleIsOneSale(t *testing.T) {
 		15: "[sale:9.00] [late_capture:9.00]",
 		27: "[sale:9.00] [late_capture:9.00]",
 	} {
-		s := newShop(t, sandbox.Options{}, row("a", "", 900, -time.Hour), row("a", capture, 900, time.Duration(days)*day-time.Hour))
+		captured := row("a", capture, 900, time.Duration(days)*day-time.Hour)
+		s := newShop(t, sandbox.Options{}, row("a", "", 900, -time.Hour), captured)
 		inFebruary := s.sums()
 		harness.Equal(t, fmt.Sprint("captured on day ", days), s.sumsIn(s.book(), january)+" "+inFebruary, want)
 	}

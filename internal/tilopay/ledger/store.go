@@ -100,8 +100,9 @@ func (b *Book) change(ctx context.Context, change func(context.Context, *databas
 	a := b.known()
 	return b.config.DB.WriteUnsynced(ctx, func(ctx context.Context, tx *database.Tx) error {
 		ours, err := tx.Change(ctx,
-			`UPDATE ledger_accounts SET largest = ?, cut = ?, empty = ?, checked_at = max(checked_at, ?)
-			WHERE commerce = ? AND identity = ?`, a.Largest, a.Cut, a.Empty, a.Checked, b.config.Commerce, a.Identity)
+			`UPDATE ledger_accounts SET largest = ?, cut = ?, empty = ?,
+			checked_at = max(checked_at, ?) WHERE commerce = ? AND identity = ?`,
+			a.Largest, a.Cut, a.Empty, a.Checked, b.config.Commerce, a.Identity)
 		if !ours {
 			return err
 		}

@@ -28,7 +28,8 @@ func TestAnyCutGivesTheWholeMonth(t *testing.T) {
 				s.check(err)
 				s.check(s.SetFar(sandbox.Far{Cut: c.cut, CutOldest: oldest}))
 				book, visited := s.book(), 0
-				_, err = book.Scan(t.Context(), ledger.Query{Span: february, IncludeTest: true}, func(ledger.Movement) { visited++ })
+				query := ledger.Query{Span: february, IncludeTest: true}
+				_, err = book.Scan(t.Context(), query, func(ledger.Movement) { visited++ })
 				s.check(err)
 				harness.Equal(t, "rows", visited, len(rows))
 				harness.Equal(t, "doubt", book.Doubt(), "")
