@@ -74,12 +74,12 @@ func (a *app) showAudit(ctx context.Context, query auditQuery) error {
 	if err != nil {
 		return err
 	}
+	if a.json || !query.asText && !console.IsTerminal(a.Stdout) {
+		return a.print(entries)
+	}
 	sentences, err := teller.Sentences(ctx, entries)
 	if err != nil {
 		return err
-	}
-	if a.json || !query.asText && !console.IsTerminal(a.Stdout) {
-		return a.print(withSentences(entries, sentences))
 	}
 	switch {
 	case total == 0:
@@ -97,19 +97,6 @@ func (a *app) showAudit(ctx context.Context, query auditQuery) error {
 		}
 	}
 	return nil
-}
-
-type toldEntry struct {
-	audit.Numbered
-	Sentence string `json:"sentence"`
-}
-
-func withSentences(entries []audit.Numbered, sentences []string) []toldEntry {
-	told := make([]toldEntry, len(entries))
-	for i, entry := range entries {
-		told[i] = toldEntry{entry, sentences[i]}
-	}
-	return told
 }
 
 // teller works with a locked keyring too, though without names.

@@ -106,7 +106,8 @@ func TestTheRecordSaysWhoDidWhatToWhomAndHowItWasApproved(t *testing.T) {
 		`en la orden "DEP-1", para "luis@example.com"`)
 	c.Run("audit", "show", "--text", "--from", "2027-03-18", "--to", "2027-03-19").Succeeds("Ninguna entrada")
 	c.Run("audit", "show", "--period", "lately").Exits(1, "last_week")
-	c.Run("audit", "show", "--tool", "tilopay_whoami").JSON().Is("0.decision", "allowed").Has("owner consultó")
+	c.Run("audit", "show", "--tool", "tilopay_whoami").JSON().Is("0.decision", "allowed")
+	c.Run("audit", "show", "--text", "--tool", "tilopay_whoami").Succeeds("owner consultó")
 }
 
 func TestACodeThatWasHandedOverDoesNotCount(t *testing.T) {
