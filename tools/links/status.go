@@ -11,6 +11,7 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/tools"
+	"tilopay-mcp/tools/merchant/debt"
 	"tilopay-mcp/tools/merchant/elsewhere"
 	"tilopay-mcp/tools/merchant/paylink"
 )
@@ -144,15 +145,11 @@ type unpaidList struct {
 
 func listUnpaidCharges(ctx context.Context, env *tools.Env, args listUnpaidChargesArgs) (unpaidList, error) {
 	list := unpaidList{Owed: money.Totals{}, Covers: madeHere + byCustomer}
-	links, err := paylink.Find(ctx, env, paylink.Filter{Open: true, Search: args.Search})
+	states, err := debt.OpenCharges(ctx, env, args.Search)
 	if err != nil {
 		return list, err
 	}
-	slices.Reverse(links)
-	states, err := paylink.ReadAll(ctx, env, links)
-	if err != nil {
-		return list, err
-	}
+	slices.Reverse(states)
 	if len(states) > 0 && !slices.ContainsFunc(states, func(state paylink.State) bool { return state.Err == nil }) {
 		return list, states[0].Err
 	}

@@ -386,4 +386,9 @@ func TestManyOpenChargesCostFewRequests(t *testing.T) {
 	c.Advance(time.Hour)
 	debtorsOf(c, "").Has("may have been paid")
 	debtorsOf(c, "").Is("total", "58", "owed.CRC", "5800.00").Lacks("may have been paid")
+	c.Traffic()
+	c.Call("tilopay_list_unpaid_charges", nil).Is("unpaid", "58", "cannot_tell", "0")
+	if requests := c.Traffic().Requests; requests > 3 {
+		t.Errorf("the list by charge took %d requests", requests)
+	}
 }

@@ -39,7 +39,7 @@ func Everyone(ctx context.Context, env *tools.Env) (Balance, error) {
 	var from sources
 	err := parallel.Do(ctx,
 		func(ctx context.Context) (err error) {
-			from.Charges, err = openCharges(ctx, env)
+			from.Charges, err = OpenCharges(ctx, env, "")
 			return err
 		},
 		func(ctx context.Context) error {
@@ -60,9 +60,10 @@ func Everyone(ctx context.Context, env *tools.Env) (Balance, error) {
 // mostAsked is how many charges one call asks Tilopay about, which fits a far Tilopay's limit.
 const mostAsked = 40
 
-// openCharges asks about each open charge if they are few. Of many, it asks about those that a sale could have paid.
-func openCharges(ctx context.Context, env *tools.Env) ([]paylink.State, error) {
-	open, err := paylink.Find(ctx, env, paylink.Filter{Open: true})
+// OpenCharges says how the open charges that fit a search stand, newest first. It asks
+// about each if they are few. Of many, it asks only about those that a sale could have paid.
+func OpenCharges(ctx context.Context, env *tools.Env, search string) ([]paylink.State, error) {
+	open, err := paylink.Find(ctx, env, paylink.Filter{Open: true, Search: search})
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +80,23 @@ func openCharges(ctx context.Context, env *tools.Env) ([]paylink.State, error) {
 	if _, err := env.Scan(ctx, span, func(m ledger.Movement) { labels.Note(sales, &m) }); err != nil {
 		return nil, err
 	}
-	return paylink.Owed(ctx, env, sales, span.Start, mostAsked)
+	traced, err := paylink.Owed(ctx, env, sales, span.Start, mostAsked)
+	if err != nil {
+		return nil, err
+	}
+	byID := map[string]paylink.State{}
+	for _, state := range traced {
+		byID[state.ID] = state
+	}
+	states := make([]paylink.State, len(open))
+	for i, link := range open {
+		state, exists := byID[link.ID]
+		if !exists { // An earlier call found it gone from Tilopay.
+			state = paylink.State{Link: link, Status: paylink.Deleted, Gone: true}
+		}
+		states[i] = state
+	}
+	return states, nil
 }
 
 // Quickly is Everyone with few requests, given the sales since a date. It asks only about
