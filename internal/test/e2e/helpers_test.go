@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 
@@ -47,7 +48,10 @@ func startOnTerminal(w *harness.World, arguments ...string) *terminal {
 		w.T.Skip("needs a pseudo-terminal")
 	}
 	w.Check(err)
+	// A program that waits at an unexpected prompt must fail its test, with the screen, and not hang the run.
+	giveUp := time.AfterFunc(2*time.Minute, func() { _ = command.Process.Kill() })
 	w.T.Cleanup(func() {
+		giveUp.Stop()
 		_ = command.Process.Kill() // It has normally ended.
 		_ = command.Wait()
 		tty.Close()
