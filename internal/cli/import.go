@@ -111,7 +111,7 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 	check := gate.Task{Request: task.Request, Plan: im.Check, DryRun: true}
 	checked := g.Perform(ctx, check)
 	for im.Question != nil && a.Attended() && !a.json {
-		if err := a.askForColumn(ctx, im); err != nil {
+		if err := a.askAboutFile(ctx, im); err != nil {
 			return err
 		}
 		checked = g.Perform(ctx, check)
@@ -163,27 +163,20 @@ func (a *app) agreeToImport(ctx context.Context, preview importResult) (bool, er
 	return a.Yes(ctx, "Import it?", "¿Importarlo?")
 }
 
-// askForColumn has the person at the terminal settle the import's question.
-func (a *app) askForColumn(ctx context.Context, im *importer.Import) error {
+// askAboutFile has the person at the terminal settle the import's question.
+func (a *app) askAboutFile(ctx context.Context, im *importer.Import) error {
 	question := im.Question
 	im.Question = nil
-	var options []lang.Text
-	for _, title := range question.Titles {
-		options = append(options, lang.Plain(lang.Quote(title)))
+	var labels []lang.Text
+	for _, answer := range question.Answers {
+		labels = append(labels, answer.Label)
 	}
-	if question.Optional {
-		options = append(options, lang.T("None of them", "Ninguna"))
-	}
-	a.Tell("The file does not make this clear. Which column gives the %s?",
-		"El archivo no lo deja claro. ¿Cuál columna indica %s?", importer.ColumnName(question.Column))
-	chosen, err := a.Choose(ctx, -1, options...)
+	a.Tell("The file does not make this clear. %s", "El archivo no lo deja claro. %s", question.Text)
+	chosen, err := a.Choose(ctx, -1, labels...)
 	if err != nil {
 		return err
 	}
-	if chosen == len(question.Titles) {
-		return im.Choose(question.Column, importer.NoTitle)
-	}
-	return im.Choose(question.Column, question.Titles[chosen])
+	return question.Answers[chosen].Take()
 }
 
 // importParts carries out the parts in order, until one achieves nothing.

@@ -6,7 +6,6 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,8 +61,8 @@ type Import struct {
 type findings struct {
 	Report Report
 	Parts  []Part
-	// Question is set if the file was refused for a reason that Choose can settle.
-	Question *tabular.Question
+	// Question is set if the file was refused for a reason that a person can settle.
+	Question *Question
 
 	table    *tabular.Table
 	problems []string
@@ -155,11 +154,7 @@ func (im *Import) Check(ctx context.Context, env *tools.Env) (*tools.Plan, error
 
 // refusal is the error for a file as a whole.
 func (im *Import) refusal(cause error) error {
-	// A question shows titles, and a file with no header has values in their place.
-	question, isQuestion := errors.AsType[*tabular.Question](cause)
-	if isQuestion && !im.Kind.secret && question.Titles != nil {
-		im.Question = question
-	}
+	im.Question = im.questionOn(cause)
 	return fault.New(fault.InvalidArguments, "%s%s", redact.Cards(cause.Error()), im.Kind.hint)
 }
 

@@ -57,14 +57,24 @@ func checkAssumedCurrency(env *tools.Env, im *Import) error {
 		return code != usual && (code != tabular.Dollar || !writtenWithDollar(usual))
 	}
 	for _, caption := range append([]string{im.table.Sheet}, im.table.Captions...) {
-		if known().Words.Prices.within(caption) && slices.ContainsFunc(tabular.Currencies(caption), foreign) {
-			const form = "the file says %s, so its prices may not be in %s; " +
-				"add --currency, or put the currency in the price's title, as in \"Precio (USD)\""
-			return im.refusal(fmt.Errorf(form, lang.Quote(lang.Clip(caption, 80)), usual))
+		named := tabular.Currencies(caption)
+		at := slices.IndexFunc(named, foreign)
+		if at >= 0 && known().Words.Prices.within(caption) {
+			other := strings.Replace(named[at], tabular.Dollar, "USD", 1)
+			return im.refusal(captionError{caption: lang.Clip(caption, 80), usual: usual, other: other})
 		}
 	}
 	im.summarise("prices that name no currency are read in %s, the setting currency; --currency gives another", usual)
 	return nil
+}
+
+// captionError says that a caption names another currency than the usual one.
+type captionError struct{ caption, usual, other string }
+
+func (e captionError) Error() string {
+	const form = "the file says %s, so its prices may not be in %s; " +
+		`add --currency, or put the currency in the price's title, as in "Precio (%s)"`
+	return fmt.Sprintf(form, lang.Quote(e.caption), e.usual, e.other)
 }
 
 // hasBarePrice reports whether any price names no currency.
@@ -160,6 +170,7 @@ func (r *row) priceIn(env *tools.Env, column, unmarked string) money.Money {
 	switch currency := r.text("currency"); {
 	case err != nil:
 		r.refuse(column, err)
+		r.im.Question = cmp.Or(r.im.Question, r.im.questionOn(err))
 	case currency != "" && tabular.Currencies(currency) == nil:
 		r.refuse("currency", errors.New("is not known; write its three-letter code, such as CRC or USD"))
 	case price.Currency == "":

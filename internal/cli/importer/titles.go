@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -43,11 +42,6 @@ var known = sync.OnceValue(func() *knowledge {
 	}
 	return &k
 })
-
-// ColumnName is what a question calls a column.
-func ColumnName(column string) lang.Text {
-	return lang.Text{EN: column, ES: cmp.Or(known().Spanish[column], column)}
-}
 
 type wordList []string
 

@@ -22,3 +22,17 @@ func TestImportAsksWhichColumnIsThePrice(t *testing.T) {
 	const query = "SELECT amount FROM products p JOIN links l ON l.id = link_id WHERE name = 'Comal'"
 	harness.Equal(t, "price", w.SQL(query), "452000")
 }
+
+func TestImportAsksWhatItsFlagsWouldSay(t *testing.T) {
+	w := shop(t)
+	w.Run("config", "set", "language", "es").Succeeds()
+	list := filepath.Join(t.TempDir(), "precios.csv")
+	w.Check(os.WriteFile(list, []byte("Precios en d\xf3lares\nProducto;Precio\nVolc\xe1n;1.250\nPlaya;60\n"), 0o600))
+
+	s := startOnTerminal(w, "import", "products", list)
+	s.converse(w, "tildes…1) Excel u Outlook en Windows", "1", "Precios en dólares…1) USD…2) CRC", "1")
+	s.converse(w, "el precio 1.250…1) 1250…2) 1.25", "1")
+	s.ends(w, "done")
+	const query = "SELECT currency, amount FROM products p JOIN links l ON l.id = link_id WHERE name = 'Volcán'"
+	harness.Equal(t, "price", w.SQL(query), "USD 125000")
+}

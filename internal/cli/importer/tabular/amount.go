@@ -118,6 +118,18 @@ func splitAmount(text string) (number string, currencies []string, _ error) {
 var errSeparators = errors.New("has its separators in the wrong places; " +
 	"write it like 1500 or 19.99, and check any --decimal")
 
+// AmbiguousError holds a number such as 1.234, and what it is under each decimal mark.
+type AmbiguousError struct{ Number, AsPoint, AsComma string }
+
+func (e AmbiguousError) Error() string {
+	const form = "is ambiguous, since its separator could mark thousands or decimals. " +
+		"If it means %s, write it so, or add --decimal %s"
+	if strings.Contains(e.Number, ",") {
+		return fmt.Sprintf(form, e.AsPoint, "point")
+	}
+	return fmt.Sprintf(form, e.AsComma, "comma")
+}
+
 // plainNumber rewrites digits and separators with no grouping and a decimal point.
 func plainNumber(number string, decimal rune) (string, error) {
 	asPoint, asComma := readAs(number, ".", ","), readAs(number, ",", ".")
@@ -127,12 +139,7 @@ func plainNumber(number string, decimal rune) (string, error) {
 	case decimal == ',':
 		asPoint = ""
 	case asPoint != "" && asComma != "" && asPoint != asComma:
-		whole, mark := asComma, "comma"
-		if strings.Contains(number, ",") {
-			whole, mark = asPoint, "point"
-		}
-		return "", fmt.Errorf("is ambiguous, since its separator could mark thousands or decimals. "+
-			"If it means %s, write it so, or add --decimal %s", whole, mark)
+		return "", AmbiguousError{Number: number, AsPoint: asPoint, AsComma: asComma}
 	}
 	plain := cmp.Or(asPoint, asComma)
 	if _, fraction, _ := strings.Cut(plain, "."); len(fraction) > 2 {

@@ -16,6 +16,9 @@ import (
 	"tilopay-mcp/internal/base/lang"
 )
 
+// EncodingError says that a file is not text in the encoding that was given.
+type EncodingError struct{ error }
+
 // decode turns a file into text whose lines end in a line feed.
 func decode(data []byte, encodingName string) (string, error) {
 	encoding, err := htmlindex.Get(encodingName)
@@ -31,7 +34,7 @@ func decode(data []byte, encodingName string) (string, error) {
 	if at := strings.IndexAny(text, string(utf8.RuneError)+"\x00"); at >= 0 {
 		const form = "this is not %s text. If Excel saved it as plain CSV, add --encoding windows-1252; " +
 			"or save it as CSV UTF-8 or .xlsx"
-		return "", atLine(1+strings.Count(text[:at], "\n"), form, encodingName)
+		return "", EncodingError{atLine(1+strings.Count(text[:at], "\n"), form, encodingName)}
 	}
 	return text, nil
 }

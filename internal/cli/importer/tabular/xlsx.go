@@ -15,6 +15,13 @@ import (
 // memory, since one that went to a temporary file could hold card tokens.
 const maxUnzipped = 128 << 20
 
+// SheetsError says that several sheets could be the one.
+type SheetsError struct{ Names []string }
+
+func (e SheetsError) Error() string {
+	return fmt.Sprintf("the sheets %s each have such a table; pick one with --sheet", QuoteAll(e.Names))
+}
+
 func readWorkbook(data []byte, wanted schema, chosen string) (*Table, error) {
 	limits := excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped}
 	book, err := excelize.OpenReader(bytes.NewReader(data), limits)
@@ -49,7 +56,7 @@ func readWorkbook(data []byte, wanted schema, chosen string) (*Table, error) {
 	}
 	switch {
 	case len(complete) > 1:
-		return nil, fmt.Errorf("the sheets %s each have such a table; pick one with --sheet", QuoteAll(complete))
+		return nil, SheetsError{Names: complete}
 	case closest == nil:
 		return nil, fmt.Errorf("there is no such sheet; pick one of %s with --sheet", QuoteAll(book.GetSheetList()))
 	}
