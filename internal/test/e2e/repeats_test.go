@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"archive/zip"
+	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
@@ -64,6 +65,11 @@ func TestAWriteOfTheFirstReleaseStillStopsARepeat(t *testing.T) {
 	w.Check(os.RemoveAll(w.Home))
 	w.Check(os.CopyFS(w.Home, home))
 	w.SQL("UPDATE steps SET matches_until = 1 << 60 WHERE identity <> ''") // Their windows closed long ago.
+	// The stored link has been paid, which would end its match.
+	account := filepath.Join(w.Dir(), "tilopay-default.json")
+	stored, err := os.ReadFile(account)
+	w.Check(err)
+	w.Check(os.WriteFile(account, bytes.ReplaceAll(stored, []byte(`"Payments"`), []byte(`"Forgotten"`)), 0o600))
 
 	c := w.Connect()
 	c.Call(modify, args{"orderNumber": "TPYS-5001-1", "action": "refund", "amount": "5000"}).Is("status", "duplicate")
