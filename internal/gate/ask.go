@@ -135,7 +135,6 @@ func (a *asking) nextStep() string {
 		return "and ask them for the six-digit code in the window that opened on their desktop." + withCode
 	}
 	return "and ask them to run `tilopay-mcp codes` in a terminal of their own " +
-		"(with --sandbox if this is the sandbox) " +
 		"and tell you the six-digit code." + withCode
 }
 

@@ -86,4 +86,9 @@ func TestDepositFromPageToReceipt(t *testing.T) {
 	c.Do(modify, order.With("action", "capture", "amount", "1")).Done()
 	c.Call(find, args{"name": "Rita", "amount": "1"}).Is("paid", "true", "total", "1")
 	c.Call(send, order).Has("rita@example.com", "Hola, Rita Vega Peña", "Kayak", "Pagado: US$1.00")
+	c.Do(send, order).Done()
+	sent := c.Mail.Messages()
+	receipt := sent[len(sent)-1]
+	harness.Contains(t, receipt.Text, "Descripción: Kayak <b>2</b>")
+	harness.Contains(t, receipt.HTML, "Kayak &lt;b&gt;2&lt;/b&gt;", "US$1.00")
 }

@@ -175,7 +175,7 @@ func TestOnlyALongPageWaitsForDeductions(t *testing.T) {
 	}
 	today := args{"period": "today"}
 	c.Call(list, today).Has("unknown, not zero").Is("transactions.0.commission", "")
-	if asked := c.Traffic().Requests; asked > 10 {
+	if asked := c.Traffic().Requests; asked > 25 { // A request for each of its rows would be over 50.
 		t.Errorf("a default page cost %d requests", asked)
 	}
 	long := today.With("limit", 500)

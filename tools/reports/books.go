@@ -45,7 +45,7 @@ func exportJournal(
 	if err != nil {
 		return nil, err
 	}
-	result := exportedJournal{r.verdict(), len(books.Entries), journalNote(r, books, asRows)}
+	result := exportedJournal{r.verdict(env), len(books.Entries), journalNote(r, books, asRows)}
 	subject := lang.T("journal", "diario").In(in)
 	if !asRows {
 		return exportPlan(env, subject, "journal", books.Hledger(), result), nil

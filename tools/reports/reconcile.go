@@ -250,7 +250,7 @@ type verdict struct {
 	report[reconciledCurrency]
 }
 
-func (r *reconciliation) verdict() verdict {
+func (r *reconciliation) verdict(env *tools.Env) verdict {
 	v := verdict{
 		Reconciled: len(r.gaps)+len(r.findings) == 0,
 		Complete:   len(r.gaps) == 0,
@@ -263,7 +263,7 @@ func (r *reconciliation) verdict() verdict {
 		v.Currencies[currency] = reconciledCurrency{t.totals(), r.deposits[currency], r.bridges[currency]}
 	}
 	for _, gap := range r.gaps {
-		v.NotChecked = append(v.NotChecked, gap.EN)
+		v.NotChecked = append(v.NotChecked, env.Program.Pasteable(gap.EN))
 	}
 	for _, f := range r.findings {
 		v.Found[f.Kind]++
@@ -282,7 +282,7 @@ func reconcile(ctx context.Context, env *tools.Env, _ reconcileArgs) (reconcileA
 	if err != nil {
 		return reconcileAnswer{}, err
 	}
-	return reconcileAnswer{r.verdict(), r.listDeposits(), tools.Map(tools.ListOf(r.findings), func(f finding) finding {
+	return reconcileAnswer{r.verdict(env), r.listDeposits(), tools.Map(tools.ListOf(r.findings), func(f finding) finding {
 		f.Detail = f.text.EN
 		return f
 	})}, nil

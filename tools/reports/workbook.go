@@ -65,7 +65,7 @@ func exportWorkbook(ctx context.Context, env *tools.Env, in lang.Language, label
 	addIf(r.hasInvoices, s.invoices)
 	addIf(findings.Len > 0, findings)
 	addIf(s.others.Len > 0, s.others)
-	result := r.verdict() // Before the workbook, so that the rows can be freed while it is compressed.
+	result := r.verdict(env) // Before the workbook, so that the rows can be freed while it is compressed.
 	data, err := sheet.Workbook(ctx, tables...)
 	return exportPlan(env, lang.T("reconciliation", "conciliacion").In(in), "xlsx", data, result), err
 }

@@ -204,7 +204,7 @@ func TestLocalChannels(t *testing.T) {
 	w.Run("codes").Exits(1, "terminal")
 	screen := startOnTerminal(w, "codes")
 	code := screen.await(`Code: (\d{6})`)
-	screen.await(`Refundable after: US$25.00`)
+	screen.await(`Refundable after: US\$25\.00`)
 	c.Call(modify, refund.With("confirmation_code", code)).Done()
 
 	w.Hook("desktop", "on")

@@ -18,7 +18,7 @@ func TestOnlyOurOwnCommandsAreCompleted(t *testing.T) {
 	c.Call("tilopay_list_unpaid_charges", nil).Has(theirs).Lacks("--sandbox logout")
 	c.Call("tilopay_delete_payment_link", args{"id": charge.Get("id")}).
 		Has(theirs, "--sandbox codes`").Lacks("--sandbox logout")
-	c.Call("tilopay_find_payment", args{"commerce": theirs}).Fails("forbidden", theirs)
+	c.Call("tilopay_find_payment", args{"commerce": theirs}).Fails("forbidden", "`tilopay-mcp logout`")
 	c.Call("tilopay_account_status", nil).Lacks("`tilopay-mcp ")
 	c.Call("tilopay_list_saved_cards", nil).Has("--sandbox import cards`")
 	c.Call("tilopay_create_charge", args{"amount": "1", "webhook_url": "https://hooks.example/x"}).

@@ -59,7 +59,7 @@ func TestSetupFromNothing(t *testing.T) {
 	s.converse(w, "No se pudo enviar…No se guardó", "", "Su correo", "")
 	s.converse(w, server(harness.SMTPPassword)...)
 	s.converse(w, "Código de prueba", "x")
-	s.converse(w, "no es el código", w.Code(), "Por vez: GTQ 4000.00, USD 500.00", "2",
+	s.converse(w, "no es el código", w.Code(), "Por vez: Q4,000.00 y US$500.00", "2",
 		"GTQ por vez", "1,000", "sin separador", "1000", "GTQ por día", "", "USD por vez", "", "USD por día", "",
 		"Carpeta", "", "Cuál asistente", "3", "Quitar el gimnasio", "")
 	s.ends(w, "Listo.")
@@ -77,7 +77,7 @@ func TestSetupFromNothing(t *testing.T) {
 	w.Run("install", "cursor", "--read-only").Succeeds()
 	before := w.Snapshot()
 	s = startOnTerminal(w, "setup", "--api-url", w.API)
-	for _, question := range []string{"[1]", "[2]", "credenciales nuevas", "[Gimnasio Ñandú]", "dedica", "[GT]", "Zona", "Moneda", "Ya se conocen: 801", "llegan a " + harness.OwnerEmail, "GTQ 1000.00", "Carpeta", "[3]", "--read-only"} {
+	for _, question := range []string{"[1]", "[2]", "credenciales nuevas", "[Gimnasio Ñandú]", "dedica", "[GT]", "Zona", "Moneda", "Ya se conocen: 801", "llegan a " + harness.OwnerEmail, "Q1,000.00", "Carpeta", "[3]", "--read-only"} {
 		s.converse(w, question, "")
 	}
 	s.ends(w, "Listo.")
