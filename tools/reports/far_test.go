@@ -71,7 +71,10 @@ func again(wait time.Duration, tool string) func(testing.TB) spent {
 
 func exportAgain(t testing.TB) spent {
 	w := farShop(t, 300)
-	w.Connect().Call("tilopay_export_transactions", nil).Done()
+	// The first export is from near by, so that it leaves no deductions for the second to fetch.
+	w.SetFar(sandbox.Far{Cut: sandbox.Typical.Cut})
+	w.Connect().Call("tilopay_export_transactions", nil).Done().Is("fee_coverage.complete", "true")
+	w.SetFar(sandbox.Typical)
 	c := w.Connect()
 	return measure(w, func() { c.Call("tilopay_export_transactions", nil).Done() })
 }
