@@ -124,7 +124,8 @@ func (r *run) applied(s *sending, reply []byte) {
 		return
 	}
 	r.count("at Tilopay: " + string(s.kind))
-	if s.kind.isGift() {
+	// A product's new link may never be known, so only its lowest price is certain not to overstate the next cut.
+	if s.kind.isGift() && (s.kind != productRate || s.cost > 0) {
 		r.terms[item{kind: s.kind, target: s.target}] = s.item
 	}
 }
