@@ -133,10 +133,13 @@ func (o origin) plain(text string) string { return o.shaped(text, identifier, 64
 func (o origin) summary(text string) string { return o.shaped(text, phrase, 400) }
 
 func (o origin) shaped(text string, shape *regexp.Regexp, limit int) string {
-	if len(text) <= limit && shape.MatchString(text) && redact.Accounts(o.session.Secrets.Scrub(text)) == text {
-		return text
+	if len(text) > limit || !shape.MatchString(text) {
+		return o.pseudonym(text)
 	}
-	return o.pseudonym(text)
+	if redact.HasCardNumber(text) || redact.Accounts(o.session.Secrets.Scrub(text)) != text {
+		return o.pseudonym(text)
+	}
+	return text
 }
 
 func (o origin) pseudonym(text string) string { return "~" + o.keys().Digest("pseudonym", text)[:16] }

@@ -12,6 +12,7 @@ import (
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/state/database"
 )
 
@@ -19,6 +20,9 @@ var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,39}$`)
 
 // CheckName refuses an operator's or a commerce's name that would be awkward in a client's configuration.
 func CheckName(name string) error {
+	if redact.HasCardNumber(name) {
+		return fault.New(fault.InvalidArguments, "the name %v", redact.ErrCardNumber)
+	}
 	if !validName.MatchString(name) {
 		return fault.New(fault.InvalidArguments, "the name %s must be 1 to 40 lower-case letters, digits, dots, "+
 			"dashes or underscores, such as ana or front-desk", lang.Quote(lang.Clip(name, 60)))

@@ -22,7 +22,12 @@ func TestACardNumberIsRefusedAndNeverStored(t *testing.T) {
 		c.Call(call.tool, call.args).Fails("invalid_arguments", "full card number").Lacks(spaced, whole)
 	}
 	c.Run("config", "set", "business_name", spaced).Exits(1, "full card number")
+	c.Run("operators", "add", whole).Exits(1, "full card number")
 	c.AssertNowhere(spaced, whole)
+
+	c.Call("tilopay_whoami", harness.Args{"commerce": whole}).Fails("forbidden")
+	c.Run("call", whole).Exits(1)
+	c.AssertNotStored(whole)
 }
 
 func TestAnOrderNumberThatPassesTheCheckDigitIsFound(t *testing.T) {
