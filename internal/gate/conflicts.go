@@ -174,7 +174,9 @@ func (w *write) weigh(ctx context.Context, d *draft, found conflicts) (verdict, 
 		return isDuplicate, nil
 	}
 	for _, step := range d.Steps {
-		d.Refusal = cmp.Or(d.Refusal, step.Refusal)
+		if d.Refusal == nil {
+			d.Refusal = step.Refusal
+		}
 	}
 	if w.args.AllowDuplicate {
 		d.repeats = slices.DeleteFunc(found.matched(), func(step operations.Step) bool { return !d.does(step) })

@@ -68,7 +68,9 @@ type SeededProduct struct {
 
 // SeededProducts are the gym's shop, of which two things have been bought.
 func SeededProducts() []SeededProduct {
-	product := func(id int64, name string, colones money.Amount, category, description string, sold time.Duration) SeededProduct {
+	product := func(
+		id int64, name string, colones money.Amount, category, description string, sold time.Duration,
+	) SeededProduct {
 		price := money.Money{Amount: colones * 100, Currency: "CRC"}
 		return SeededProduct{
 			Link{ID: id, Money: price, Reference: name, Description: description, Reusable: true},

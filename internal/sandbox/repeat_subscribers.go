@@ -177,7 +177,10 @@ func (s *Server) Subscribe(subscribers ...Subscriber) (added []Subscriber, err e
 			added = append(added, r.subscribe(subscriber))
 		}
 	})
-	return added, cmp.Or(err, missing)
+	if err != nil {
+		return added, err
+	}
+	return added, missing
 }
 
 // Subscribers lists every plan's subscribers, with their expiry as of now.

@@ -34,7 +34,11 @@ func (s sending) prepare(ctx context.Context, env *tools.Env) (link shared, to a
 	if err != nil {
 		return link, to, err
 	}
-	switch customer, lookupErr := link.Customer(ctx, env); {
+	customer, err := link.Customer(ctx, env)
+	if err != nil {
+		return link, to, err
+	}
+	switch {
 	case s.to.Phone != "" || s.to.Email != "":
 		to = s.to
 		if customer.Holds(to) || s.save && customer.Agrees(to) {
@@ -43,7 +47,7 @@ func (s sending) prepare(ctx context.Context, env *tools.Env) (link shared, to a
 	case s.to.Name != "":
 		to, err = addressbook.One(ctx, env, s.to.Name)
 	default:
-		to, err = customer, lookupErr
+		to = customer
 	}
 	if err == nil && s.save && to.Name == "" {
 		err = fault.New(fault.InvalidArguments, "save_contact needs contact_name, the name to save")

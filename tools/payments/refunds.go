@@ -131,7 +131,9 @@ func pendingRefunds(ctx context.Context, env *tools.Env) (refundList, error) {
 				TransactionStatus: ours.Action,
 				OriginalOrder:     ours.Order,
 				Money:             ours.Money,
-				LocalDate:         env.LocalTime(asked), State: string(operations.OutcomeUnknown), Date: utc(asked),
+				LocalDate:         env.LocalTime(asked),
+				State:             string(operations.OutcomeUnknown),
+				Date:              utc(asked),
 			})
 		}
 	}

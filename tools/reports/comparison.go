@@ -49,7 +49,8 @@ func monthsOf(period tools.Period) int {
 	case "this_year", "last_year":
 		return 12
 	}
-	start, end := period.Start, period.End
+	start := period.Start
+	end := period.End
 	if period.Name != "" || !start.Equal(clock.StartOfMonth(start, 0)) || !end.Equal(clock.StartOfMonth(end, 0)) {
 		return 0
 	}

@@ -113,7 +113,8 @@ type movementIndex struct {
 
 func indexMovements(movements *ledger.MovementList, settlements []settlement.Settlement) movementIndex {
 	index := movementIndex{map[string][]*ledger.Movement{}, map[string]*ledger.Movement{}}
-	orders, ids := map[string]bool{}, map[string]bool{}
+	orders := map[string]bool{}
+	ids := map[string]bool{}
 	for _, s := range settlements {
 		for _, t := range s.Transactions {
 			orders[t.Order] = true

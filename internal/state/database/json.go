@@ -26,7 +26,17 @@ func (j *JSON[T]) Scan(source any) error {
 	return json.Unmarshal([]byte(text), &j.V)
 }
 
-// Words is a query argument for json_each: the folded words of text.
+// Words is the argument of HasWords and HasParts: the folded words of text.
 func Words(text string) JSON[[]string] {
 	return JSON[[]string]{V: append([]string{}, lang.Words(text)...)}
+}
+
+// HasWords is lang.HasWords as a condition on a folded column: it has each of the Words, whole.
+func HasWords(column string) string {
+	return "NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || " + column + " || ' ', ' ' || value || ' '))"
+}
+
+// HasParts is the condition that a folded column holds each of the Words, if only inside a longer word.
+func HasParts(column string) string {
+	return "NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(" + column + ", value))"
 }

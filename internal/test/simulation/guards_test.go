@@ -97,20 +97,22 @@ var guards = map[string][]edit{
 
 	// Sending and settling.
 	"checkpoint before sending": {{
-		"internal/gate/send.go",
+		"internal/gate/send_step.go",
 		"if err := s.session.Log.Checkpoint(ctx); err != nil {",
 		"if err := error(nil); err != nil {",
 	}},
 	"a lost reply is not a failure": {
-		{"internal/gate/send.go", "case failure.Fate == fault.InDoubt:", "case false:"},
+		{"internal/gate/send_step.go",
+			"case failure.Fate == fault.InDoubt:", "case false:"},
 	},
 	"only a refused write is sent again": {{
-		"internal/gate/send.go",
+		"internal/gate/send_step.go",
 		"return s.settler.judge(ctx, effect, failure)",
 		"return finding{state: operations.Pending, failure: failure.With(fault.Unsent)}",
 	}},
 	"a write is looked for after a 429": {
-		{"internal/gate/send.go", "if refusal.Fate == fault.Unsent {", "if true {"},
+		{"internal/gate/send_step.go",
+			"if refusal.Fate == fault.Unsent {", "if true {"},
 	},
 	"a dead sender's step is unknown": {
 		{"internal/gate/settle.go", "abandoned.state = operations.Unknown", "abandoned.state = operations.Unsent"},

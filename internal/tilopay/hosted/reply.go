@@ -107,9 +107,13 @@ func readPNG(encoded string) []byte {
 
 // The server's errors have no known codes, so their wording is all there is to go by.
 var (
-	soundsBroken  = pattern(`time.?out|timed out|tiempo de espera|\b(http|status|error)\W*5\d\d\b|internal|intern[oa]\b|gateway|upstream|unavailable|connection|conexi|network|unknown|desconocid|unexpected|inesperad|response|respuesta|json|output|structured`)
+	soundsBroken = pattern(`time.?out|timed out|tiempo de espera|\b(http|status|error)\W*5\d\d\b|` +
+		`internal|intern[oa]\b|gateway|upstream|unavailable|connection|conexi|network|` +
+		`unknown|desconocid|unexpected|inesperad|response|respuesta|json|output|structured`)
 	soundsMissing = pattern(`not.found|no such|does not exist|no (se )?encontr|no existe`)
-	soundsRefused = pattern(`invalid|inv[aá]lid|no (es )?v[aá]lid|incorrect|wrong|err[oó]ne|insuf|expired|vencid|expir[oó]|required|requerid|obligatori|denied|denegad|declin|reject|rechaz|forbidden|not allowed|no permitid|unauthori|no autorizad|exceed|exced|already|ya existe`)
+	soundsRefused = pattern(`invalid|inv[aá]lid|no (es )?v[aá]lid|incorrect|wrong|err[oó]ne|insuf|` +
+		`expired|vencid|expir[oó]|required|requerid|obligatori|denied|denegad|declin|reject|rechaz|` +
+		`forbidden|not allowed|no permitid|unauthori|no autorizad|exceed|exced|already|ya existe`)
 )
 
 func pattern(expression string) func() *regexp.Regexp {

@@ -43,15 +43,18 @@ func (c Contact) completed(from Contact) Contact {
 	return c
 }
 
-const selectContacts = "SELECT id, name, phone, email FROM contacts WHERE "
+const (
+	selectContacts = "SELECT id, name, phone, email FROM contacts WHERE "
+	byName         = " ORDER BY folded, id"
+)
 
 // Search lists, by name, the contacts whose name, phone or email holds each word of text. Empty text lists all.
 func Search(env *tools.Env, text string) tools.List[Contact] {
 	if digits, ok := addr.PhoneDigits(text); ok {
 		text = strings.TrimPrefix(digits, "+")
 	}
-	return tools.Query[Contact](env.DB, selectContacts+`NOT EXISTS (SELECT 1 FROM json_each(?)
-		WHERE NOT instr(folded || ' ' || phone || ' ' || email, value)) ORDER BY folded, id`, database.Words(text))
+	matching := database.HasParts("folded || ' ' || phone || ' ' || email")
+	return tools.Query[Contact](env.DB, selectContacts+matching+byName, database.Words(text))
 }
 
 // Named lists the contacts that a name can mean: those with exactly that name or, if there
@@ -59,8 +62,7 @@ func Search(env *tools.Env, text string) tools.List[Contact] {
 func Named(ctx context.Context, env *tools.Env, name string) ([]Contact, error) {
 	contacts, err := Namesakes(ctx, env, name)
 	if err == nil && len(contacts) == 0 && lang.Fold(name) != "" {
-		err = env.DB.Select(ctx, &contacts, selectContacts+`NOT EXISTS (SELECT 1 FROM json_each(?)
-			WHERE NOT instr(' ' || folded || ' ', ' ' || value || ' ')) ORDER BY folded, id`, database.Words(name))
+		err = env.DB.Select(ctx, &contacts, selectContacts+database.HasWords("folded")+byName, database.Words(name))
 	}
 	return contacts, err
 }

@@ -36,9 +36,8 @@ func All(ctx context.Context, env *tools.Env) (orders []Order, err error) {
 
 // Named lists the orders whose customer has each word of a name.
 func Named(ctx context.Context, env *tools.Env, name string) (orders []Order, err error) {
-	err = env.DB.Select(ctx, &orders, selectOrders+` WHERE NOT EXISTS
-		(SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || folded_name || ' ', ' ' || value || ' '))
-		ORDER BY created DESC`, database.Words(name))
+	query := selectOrders + " WHERE " + database.HasWords("folded_name") + " ORDER BY created DESC"
+	err = env.DB.Select(ctx, &orders, query, database.Words(name))
 	return orders, err
 }
 

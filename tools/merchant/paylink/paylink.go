@@ -157,11 +157,8 @@ func (f Filter) query() (query string, args []any) {
 	}
 	and(f.Reference != "", `rowid IN (SELECT rowid FROM links WHERE reference = ? COLLATE NOCASE
 		UNION SELECT rowid FROM links WHERE number = ? COLLATE NOCASE)`, f.Reference, f.Reference)
-	and(f.Name != "",
-		"NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(' ' || folded_client || ' ', ' ' || value || ' '))",
-		database.Words(f.Name))
-	and(f.Search != "",
-		"NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(folded_text, value))", database.Words(f.Search))
+	and(f.Name != "", database.HasWords("folded_client"), database.Words(f.Name))
+	and(f.Search != "", database.HasParts("folded_text"), database.Words(f.Search))
 	and(f.Email != "", "email = ?", f.Email)
 	and(f.Product != "", "product <> '' AND product = ?", f.Product)
 	and(f.Charges || f.Open, "NOT reusable")

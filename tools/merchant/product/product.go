@@ -84,7 +84,7 @@ func Get(ctx context.Context, env *tools.Env, idOrName string) (Product, error) 
 		lang.Quote(idOrName))
 }
 
-const matching = "NOT EXISTS (SELECT 1 FROM json_each(?1) WHERE NOT instr(words, value))"
+var matching = database.HasParts("words")
 
 // Search returns, by name, the products whose name, category, brand or description has each word of text.
 // Empty text returns all.

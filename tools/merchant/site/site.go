@@ -101,8 +101,10 @@ func (s Site) Render() (Files, error) {
 	files := Files{
 		"style.css": []byte(style),
 		"icon.svg": fmt.Appendf(nil,
-			`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 64 64"><rect width="64" height="64" rx="14" fill="%s"/>`+
-				`<text x="32" y="45" text-anchor="middle" font-family="sans-serif" font-size="36" font-weight="700" fill="#fff">%s</text></svg>`, color, initial(s.Name)),
+			`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 64 64">`+
+				`<rect width="64" height="64" rx="14" fill="%s"/>`+
+				`<text x="32" y="45" text-anchor="middle" font-family="sans-serif" font-size="36" `+
+				`font-weight="700" fill="#fff">%s</text></svg>`, color, initial(s.Name)),
 	}
 	var listed []string
 	for _, p := range s.pages() {

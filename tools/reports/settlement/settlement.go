@@ -82,8 +82,10 @@ func (f *figures) read(names ...string) money.Amount {
 
 func (f *figures) fees() tilopay.Fees {
 	return tilopay.Fees{
-		Commission: f.read("commission"), CommissionVAT: f.read("iva_commission"), WithheldRent: f.read("retention", "rent", "retention_rent"),
-		WithheldVAT: f.read("retention_iva"), Cost: f.read("cost"), CostVAT: f.read("iva_tilopay", "cost_iva"),
+		Commission:    f.read("commission"),
+		CommissionVAT: f.read("iva_commission"),
+		WithheldRent:  f.read("retention", "rent", "retention_rent"),
+		WithheldVAT:   f.read("retention_iva"), Cost: f.read("cost"), CostVAT: f.read("iva_tilopay", "cost_iva"),
 	}
 }
 
@@ -91,7 +93,11 @@ func readSettlement(record *jsontree.Node, zone *time.Location) Settlement {
 	f := figures{record: record}
 	s := Settlement{
 		ID: record.Field("id", "settlement_id"), Currency: hosted.Currency(record),
-		Subtotal: f.read("subtotal"), Fees: f.fees(), Transfer: f.read("transfer"), TransferVAT: f.read("transfer_iva"), Total: f.read("total"),
+		Subtotal:    f.read("subtotal"),
+		Fees:        f.fees(),
+		Transfer:    f.read("transfer"),
+		TransferVAT: f.read("transfer_iva"),
+		Total:       f.read("total"),
 	}
 	s.Missing = f.missing
 	if deposited := daysIn(record.Find("date_to_report", "deposit_date", "date"), zone); len(deposited) > 0 {
@@ -115,7 +121,8 @@ func daysIn(value *jsontree.Node, zone *time.Location) (days []time.Time) {
 			continue
 		}
 		if day, err := clock.ParseDay(text[i:i+width], zone); err == nil {
-			days, i = append(days, day), i+width-1
+			days = append(days, day)
+			i = i + width - 1
 		}
 	}
 	return days

@@ -72,7 +72,9 @@ type book struct {
 // quickZip compresses lightly, since the usual level takes a third of a large workbook's time.
 func quickZip(out io.Writer) excelize.ZipWriter {
 	archive := zip.NewWriter(out)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+		return flate.NewWriter(w, flate.BestSpeed)
+	})
 	return archive
 }
 
@@ -82,7 +84,8 @@ func Workbook(ctx context.Context, tables ...Table) ([]byte, error) {
 	for _, table := range tables {
 		cells += table.Len * len(table.Columns)
 		if table.Len >= excelize.TotalRows {
-			return nil, fault.New(fault.InvalidArguments, "%d rows are more than a worksheet holds; ask for a shorter period, or for a CSV file", table.Len)
+			return nil, fault.New(fault.InvalidArguments,
+				"%d rows are more than a worksheet holds; ask for a shorter period, or for a CSV file", table.Len)
 		}
 	}
 	// The library's own buffer would double as it grew, so the archive goes to one that has room from the start.
@@ -118,7 +121,11 @@ func (b *book) open(table Table) (*excelize.StreamWriter, error) {
 	if !table.Plain {
 		err = errors.Join(err,
 			b.AutoFilter(table.Name, "A1:"+Ref(table.Len, len(table.Columns)-1), nil),
-			b.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Titles", RefersTo: "'" + table.Name + "'!$1:$1", Scope: table.Name}))
+			b.SetDefinedName(&excelize.DefinedName{
+				Name:     "_xlnm.Print_Titles",
+				RefersTo: "'" + table.Name + "'!$1:$1",
+				Scope:    table.Name,
+			}))
 	}
 	// After the filter, which resets the sheet's properties.
 	err = errors.Join(err,
@@ -137,14 +144,18 @@ func (b *book) write(ctx context.Context, table Table) error {
 	if err != nil {
 		return err
 	}
-	cells, first, rowWidth := make([]any, len(table.Columns)), 0, 0.0
+	cells := make([]any, len(table.Columns))
+	first := 0
+	rowWidth := 0.0
 	for i, column := range table.Columns {
-		cells[i], rowWidth = b.cell(Styled{Heading, column.Title}, "center"), rowWidth+column.Width
+		cells[i] = b.cell(Styled{Heading, column.Title}, "center")
+		rowWidth += column.Width
 		err = errors.Join(err, w.SetColWidth(i+1, i+1, column.Width))
 	}
 	if !table.Plain {
 		first = 1
-		err = errors.Join(err, w.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}),
+		err = errors.Join(err,
+			w.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}),
 			w.SetRow("A1", cells, excelize.RowOpts{Height: 2*lineHeight + 2}))
 	}
 	for row := 0; row < table.Len && err == nil; row++ {
@@ -152,7 +163,8 @@ func (b *book) write(ctx context.Context, table Table) error {
 		for i := range cells {
 			value := table.Cell(row, i)
 			if styled, ok := value.(Styled); ok && styled.Look >= Title {
-				err, options.Height = w.MergeCell(Ref(first+row, 0), Ref(first+row, len(cells)-1)), styled.height(rowWidth)
+				err = w.MergeCell(Ref(first+row, 0), Ref(first+row, len(cells)-1))
+				options.Height = styled.height(rowWidth)
 			}
 			align := ""
 			if table.Plain && i > 0 {
@@ -176,12 +188,15 @@ func (s Styled) height(rowWidth float64) float64 {
 }
 
 func (b *book) cell(value any, align string) any {
-	cell, s := excelize.Cell{}, style{align: align}
+	cell := excelize.Cell{}
+	s := style{align: align}
 	if styled, ok := value.(Styled); ok {
-		s.look, value = styled.Look, styled.Value
+		s.look = styled.Look
+		value = styled.Value
 	}
 	if formula, ok := value.(Formula); ok {
-		cell.Formula, value = formula.Text, formula.Value
+		cell.Formula = formula.Text
+		value = formula.Value
 	}
 	switch v := value.(type) {
 	case string:
@@ -189,15 +204,24 @@ func (b *book) cell(value any, align string) any {
 			cell.Value = tidy(v)
 		}
 	case int:
-		cell.Value, s.format, s.align = v, "#,##0", "right"
+		cell.Value = v
+		s.format = "#,##0"
+		s.align = "right"
 	case money.Amount: // A cell holds a double, which keeps 15 digits exactly.
-		cell.Value, s.format, s.align = float64(v)/100, "#,##0.00", "right"
+		cell.Value = float64(v) / 100
+		s.format = "#,##0.00"
+		s.align = "right"
 	case time.Time:
-		cell.Value, s.format, s.align = wallClock(v), "yyyy-mm-dd hh:mm:ss", "left"
+		cell.Value = wallClock(v)
+		s.format = "yyyy-mm-dd hh:mm:ss"
+		s.align = "left"
 	case Date:
-		cell.Value, s.format, s.align = wallClock(time.Time(v)), "yyyy-mm-dd", "center"
+		cell.Value = wallClock(time.Time(v))
+		s.format = "yyyy-mm-dd"
+		s.align = "center"
 	}
-	if cell.StyleID = b.style(s); cell.StyleID == 0 && cell.Value == nil {
+	cell.StyleID = b.style(s)
+	if cell.StyleID == 0 && cell.Value == nil {
 		return nil
 	}
 	return cell
@@ -220,7 +244,10 @@ func (b *book) style(s style) int {
 	font := func(size float64, color string) *excelize.Font {
 		return &excelize.Font{Family: "Calibri", Bold: true, Size: size, Color: color}
 	}
-	made := &excelize.Style{Alignment: &excelize.Alignment{Horizontal: s.align, Vertical: "center", WrapText: s.look == Heading || s.look >= Title}}
+	made := &excelize.Style{
+		Alignment: &excelize.Alignment{Horizontal: s.align, Vertical: "center", WrapText: s.look == Heading ||
+			s.look >= Title},
+	}
 	if s.align == "right" { // So that a figure does not run into the text beside it.
 		made.Alignment.Indent = 1
 	}
@@ -229,15 +256,19 @@ func (b *book) style(s style) int {
 	}
 	switch s.look {
 	case Heading:
-		made.Font, made.Fill = font(11, "FFFFFF"), fill("175594")
+		made.Font = font(11, "FFFFFF")
+		made.Fill = fill("175594")
 	case Total:
-		made.Font, made.Border = font(11, "000000"), []excelize.Border{{Type: "top", Style: 1, Color: "8896A5"}}
+		made.Font = font(11, "000000")
+		made.Border = []excelize.Border{{Type: "top", Style: 1, Color: "8896A5"}}
 	case Title:
 		made.Font = font(16, "175594")
 	case Warning:
-		made.Font, made.Fill = font(11, "8A1C1C"), fill("FDE7E4")
+		made.Font = font(11, "8A1C1C")
+		made.Fill = fill("FDE7E4")
 	}
 	id, err := b.NewStyle(made)
-	b.styles[s], b.err = id, errors.Join(b.err, err)
+	b.styles[s] = id
+	b.err = errors.Join(b.err, err)
 	return id
 }
