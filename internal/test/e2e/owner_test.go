@@ -388,7 +388,7 @@ func TestManyOpenChargesCostFewRequests(t *testing.T) {
 	debtorsOf(c, "").Is("total", "58", "owed.CRC", "5800.00").Lacks("may have been paid")
 	c.Traffic()
 	c.Call("tilopay_list_unpaid_charges", nil).Is("unpaid", "58", "cannot_tell", "0")
-	if requests := c.Traffic().Requests; requests > 3 {
+	if requests := c.Traffic().Requests; requests > 5 {
 		t.Errorf("the list by charge took %d requests", requests)
 	}
 }

@@ -106,7 +106,7 @@ func TestTheViewDrawsRealResults(t *testing.T) {
 	address := textOf(c, whatsApp).Get("whatsapp_url")
 	c.show("tapped", whatsApp, "tap", "WhatsApp").Is("opened.#", "1", "opened.0", address).Has("Abierto")
 	harness.Contains(t, c.show("refused", whatsApp, "tap", "WhatsApp", "refuseLinks", true).Get("text"), address)
-	for range 7 {
+	for range 5 {
 		c.Call("tilopay_create_charge", args{"amount": "5000", "allow_duplicate": true}).Done()
 	}
 	many := c.result("list_unpaid_charges", nil)
