@@ -110,50 +110,69 @@ func planChange(
 	ctx context.Context, env *tools.Env, change operators.Change, preview confirm.Preview,
 ) (*tools.Plan, error) {
 	preview.Reversible = true
-	before, after := describe(change.Before), describe(change.After)
-	for i, label := range []lang.Text{
-		lang.T("Role", "Rol"), lang.T("Switched on", "Activo"), lang.T("Scopes", "Permisos"),
-		lang.T("Commerces", "Comercios"),
-		lang.T("Denied tools", "Herramientas negadas"), lang.T("Calls a minute", "Llamadas por minuto"),
-		lang.T("Cap per call", "Tope por llamada"), lang.T("Cap per day", "Tope por día"),
-		lang.T("Preset", "Perfil"),
-	} {
-		value := cmp.Or(after[i], before[i])
-		if change.Before != nil && change.After != nil && before[i] != after[i] {
-			value = lang.T("%s → %s", "%s → %s", before[i], after[i])
-		}
-		preview.Details = append(preview.Details, confirm.Detail{Label: label, Value: value})
+	for _, term := range accessTerms() {
+		preview.Details = append(preview.Details, confirm.Detail{Label: term.label, Value: term.across(change)})
 	}
 	return &tools.Plan{
-		Preview: preview, Resource: tools.Resource{Kind: "operator", ID: change.Name},
-		Steps: []tools.Step{{Effect: changeOperator{change}}},
+		Preview:  preview,
+		Resource: tools.Resource{Kind: "operator", ID: change.Name},
+		Steps:    []tools.Step{{Effect: changeOperator{change}}},
 	}, env.Gate.CheckChange(ctx, change)
 }
 
-// describe gives an operator's access in the order of the preview's labels.
-func describe(a *operators.Access) (values [9]lang.Text) {
-	if a == nil {
-		return values
+// accessTerm is one line of a preview of an operator's access.
+type accessTerm struct {
+	label lang.Text
+	of    func(*operators.Access) lang.Text
+}
+
+func accessTerms() []accessTerm {
+	type access = *operators.Access
+	return []accessTerm{
+		{lang.T("Role", "Rol"), func(a access) lang.Text { return lang.Plain(a.Role) }},
+		{lang.T("Switched on", "Activo"), func(a access) lang.Text { return yesOrNo(a.Enabled) }},
+		{lang.T("Scopes", "Permisos"), func(a access) lang.Text { return listOrNone(a.Scopes) }},
+		{lang.T("Commerces", "Comercios"), func(a access) lang.Text { return listOrNone(a.Commerces) }},
+		{lang.T("Denied tools", "Herramientas negadas"), func(a access) lang.Text { return listOrNone(a.Denied) }},
+		{lang.T("Calls a minute", "Llamadas por minuto"), func(a access) lang.Text { return lang.Plain(a.Rate) }},
+		{lang.T("Cap per call", "Tope por llamada"), func(a access) lang.Text { return orNone(a.CapCall.String()) }},
+		{lang.T("Cap per day", "Tope por día"), func(a access) lang.Text { return orNone(a.CapDay.String()) }},
+		{lang.T("Preset", "Perfil"), func(a access) lang.Text { return describePreset(a.Preset) }},
 	}
-	orNone := func(text string) lang.Text {
-		if text == "" {
-			return lang.T("none", "ninguno")
-		}
-		return lang.Plain(text)
+}
+
+// across gives the term's value, or both of its values if the change alters it.
+func (t accessTerm) across(change operators.Change) lang.Text {
+	if change.Before == nil {
+		return t.of(change.After)
 	}
-	var scopes []string
-	for _, scope := range a.Scopes {
-		scopes = append(scopes, string(scope))
+	before := t.of(change.Before)
+	if change.After == nil || t.of(change.After) == before {
+		return before
 	}
-	enabled := lang.T("no", "no")
-	if a.Enabled {
-		enabled = lang.T("yes", "sí")
+	return lang.T("%s → %s", "%s → %s", before, t.of(change.After))
+}
+
+func yesOrNo(yes bool) lang.Text {
+	if yes {
+		return lang.T("yes", "sí")
 	}
-	return [...]lang.Text{
-		lang.Plain(a.Role), enabled, orNone(strings.Join(scopes, ", ")), orNone(strings.Join(a.Commerces, ", ")),
-		orNone(strings.Join(a.Denied, ", ")), lang.Plain(a.Rate), orNone(a.CapCall.String()), orNone(a.CapDay.String()),
-		describePreset(a.Preset),
+	return lang.T("no", "no")
+}
+
+func listOrNone[T ~string](items []T) lang.Text {
+	var texts []string
+	for _, item := range items {
+		texts = append(texts, string(item))
 	}
+	return orNone(strings.Join(texts, ", "))
+}
+
+func orNone(text string) lang.Text {
+	if text == "" {
+		return lang.T("none", "ninguno")
+	}
+	return lang.Plain(text)
 }
 
 func describePreset(preset operators.Preset) lang.Text {
