@@ -136,7 +136,7 @@ var questions = []question{
 	{"a chart the next day", again(day, "tilopay_sales_chart"), 1, 4},
 	{"an export, which asks who paid two open links", again(0, "tilopay_export_transactions"), 1, 4 + 2},
 	{"an export again", exportAgain, 1, 4},
-	{"did it reach the bank", reachedTheBank, 1, 70},
+	{"did it reach the bank", reachedTheBank, 1, 35},
 	{"the next page", nextPage, 1, 4},
 	{"did Ana pay, by email", didAnaPay(args{"email": sandbox.Customers()[0].Email}), 1, 4},
 	{"did Ana pay, by name", didAnaPay(args{"name": sandbox.Customers()[0].Name()}), 1, 4},
