@@ -282,8 +282,9 @@ func reconcile(ctx context.Context, env *tools.Env, _ reconcileArgs) (reconcileA
 	if err != nil {
 		return reconcileAnswer{}, err
 	}
-	return reconcileAnswer{r.verdict(env), r.listDeposits(), tools.Map(tools.ListOf(r.findings), func(f finding) finding {
+	findings := tools.Map(tools.ListOf(r.findings), func(f finding) finding {
 		f.Detail = f.text.EN
 		return f
-	})}, nil
+	})
+	return reconcileAnswer{r.verdict(env), r.listDeposits(), findings}, nil
 }
