@@ -103,8 +103,10 @@ type madeCharge struct {
 	URL    string `json:"url"`
 	Number string `json:"orderNumber"`
 	money.Money
-	Client   string `json:"client,omitempty"`
-	WhatsApp string `json:"whatsapp_url,omitempty"`
+	Client string `json:"client,omitempty"`
+	// Description and WhatsApp are left out of a large run.
+	Description string `json:"description,omitempty"`
+	WhatsApp    string `json:"whatsapp_url,omitempty"`
 }
 
 func (c runCharge) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error) {
@@ -115,6 +117,7 @@ func (c runCharge) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, e
 	link, _, err := c.Made(receipt)
 	made := madeCharge{ID: link.ID, URL: link.URL, Number: link.Number, Money: link.Money, Client: link.Client}
 	if c.inline {
+		made.Description = link.Description
 		made.WhatsApp = c.button(wire.Env, link).URL
 	}
 	receipt.Result = made
@@ -126,9 +129,9 @@ func (c runCharge) button(env *tools.Env, link paylink.Link) buttons.Button {
 	return buttons.For(chat, cmp.Or(link.Client, link.Email), link.Concept(), link.Money)
 }
 
-// made reports whether a link has this charge's terms. Its number will not do:
+// fits reports whether a link has this charge's terms. Its number will not do:
 // a run that finishes an interrupted one has planned new numbers for the links that exist.
-func (c runCharge) made(link paylink.Link) bool {
+func (c runCharge) fits(link paylink.Link) bool {
 	own := c.Link
 	sameCustomer := link.Client == own.Client && link.Email == own.Email && link.Phone == own.Phone
 	sameReference := link.Reference == own.Reference || link.Reference == link.Number && own.Reference == own.Number
@@ -147,7 +150,7 @@ func (p runPage) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, err
 		return tools.Receipt{}, fault.From(err).With(fault.Unsent)
 	}
 	for _, charge := range p.charges {
-		if at := slices.IndexFunc(recent, charge.made); at >= 0 {
+		if at := slices.IndexFunc(recent, charge.fits); at >= 0 {
 			p.Buttons = append(p.Buttons, charge.button(wire.Env, recent[at]))
 			recent = slices.Delete(recent, at, at+1)
 		}
