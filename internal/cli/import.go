@@ -100,6 +100,8 @@ type importResult struct {
 	Message  string   `json:"message,omitempty"`
 	Commerce string   `json:"commerce"`
 	Sandbox  bool     `json:"sandbox,omitempty"`
+
+	notes []lang.Text
 }
 
 func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task, ask bool) error {
@@ -116,30 +118,34 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 		}
 		checked = g.Perform(ctx, check)
 	}
+	if checked.IsError && a.showsPerson() && im.Refusal.EN != "" {
+		return errors.New(a.Text("Nothing was imported: %s", "No se importó nada: %s", im.Refusal))
+	}
 	if checked.IsError {
 		return a.show(checked)
 	}
-	result := importResult{Status: string(operations.AllDone), Report: im.Report}
+	result := importResult{Status: string(operations.AllDone), Report: im.Report, notes: im.Notes}
 	if err := json.Unmarshal(checked.JSON, &result); err != nil {
 		return err
 	}
 	if task.DryRun {
 		result.Status = "dry_run"
 		result.Message = "Nothing was changed. Run it without --dry-run to import."
-		return a.print(result)
+		return a.showImport(result)
 	}
 	if ask {
 		agreed, err := a.agreeToImport(ctx, result)
 		if !agreed {
 			return cmp.Or[error](err, exit(1))
 		}
+		result.notes = nil // They have just been read.
 	}
 	result.Sample = nil
 	// Every part goes to the commerce that was checked, even if another is linked meanwhile.
 	task.Commerce = result.Commerce
 	saved, failures := a.importParts(ctx, g, im, task)
 	if failures == nil {
-		return a.print(result)
+		return a.showImport(result)
 	}
 	result.Status = string(operations.Partial)
 	if saved.Added+saved.Updated == 0 {
@@ -150,16 +156,14 @@ func (a *app) runImport(ctx context.Context, im *importer.Import, task gate.Task
 	result.Updated = saved.Updated
 	result.Failures = failures
 	result.Message = "Mend any cause under failures, and run the same command again: it imports only what is left."
-	return cmp.Or[error](a.print(result), exit(1))
+	return cmp.Or[error](a.showImport(result), exit(1))
 }
 
 func (a *app) agreeToImport(ctx context.Context, preview importResult) (bool, error) {
 	preview.Status = "dry_run"
-	if err := a.print(preview); err != nil {
+	if err := a.showImport(preview); err != nil {
 		return false, err
 	}
-	a.Tell("\nThat is what the file would add and update. Nothing has changed yet.",
-		"\nEso es lo que el archivo agregaría (added) y actualizaría (updated). Aún no ha cambiado nada.")
 	return a.Yes(ctx, "Import it?", "¿Importarlo?")
 }
 

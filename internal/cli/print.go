@@ -14,13 +14,16 @@ import (
 	"tilopay-mcp/internal/cli/console"
 )
 
+// showsPerson reports whether output is for reading, and not JSON.
+func (a *app) showsPerson() bool { return !a.json && console.IsTerminal(a.Stdout) }
+
 // print shows a value as tables on a terminal, and as JSON anywhere else or under --json.
 func (a *app) print(value any) error {
 	node, err := jsontree.From(value)
 	if err != nil {
 		return err
 	}
-	if a.json || !console.IsTerminal(a.Stdout) {
+	if !a.showsPerson() {
 		_, err := fmt.Fprintf(a.Stdout, "%s\n", node.Bytes())
 		return err
 	}

@@ -53,6 +53,16 @@ func format(language Language, pattern string, args []any) string {
 // Plain makes a Text of one value, with no words around it.
 func Plain(value any) Text { return T("%v", "%v", value) }
 
+// Join is strings.Join in both languages.
+func Join(texts []Text, separator Text) Text {
+	var english, spanish []string
+	for _, text := range texts {
+		english = append(english, text.EN)
+		spanish = append(spanish, text.ES)
+	}
+	return Text{EN: strings.Join(english, separator.EN), ES: strings.Join(spanish, separator.ES)}
+}
+
 // In picks one language.
 func (t Text) In(language Language) string {
 	if language == Spanish {

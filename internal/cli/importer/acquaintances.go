@@ -79,6 +79,7 @@ func (a acquaintances) asStored(person listedPerson) addressbook.Contact {
 			a.claims[stored.ID] = name
 			if lang.Fold(stored.Name) != name {
 				person.row.remark("%s is taken for the contact %s, who has the same phone or email",
+					"%s se toma por el contacto %s, que tiene el mismo teléfono o correo",
 					lang.Quote(person.Name), lang.Quote(stored.Name))
 			}
 			return addressbook.Contact{

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -27,6 +26,10 @@ func cards() Kind {
 	}
 }
 
+type sampleCard struct{ wallet.Card }
+
+func (c sampleCard) Cells(lang.Language) []string { return []string{c.Name, c.Email, c.Brand, c.Last4} }
+
 func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 	var keep keepCards
 	owners := map[string]string{}
@@ -48,11 +51,12 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 			keep.Keys = append(keep.Keys, key)
 			owners[key.Handle] = key.Email
 			im.Report.Added++
-			im.sample(key.Card)
+			im.sample(sampleCard{key.Card})
 		case key.Email:
 			im.Report.Unchanged++
 		default:
 			r.problem("that token belongs to %s already; correct the email, or remove that card first",
+				"ese token ya pertenece a %s; corrija el correo, o elimine antes esa tarjeta",
 				lang.Quote(owner))
 		}
 	}
@@ -65,14 +69,16 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 func (r *row) card(env *tools.Env) (key wallet.Key) {
 	at := slices.IndexFunc(r.Cells(), func(cell tabular.Cell) bool { return redact.HasCardNumber(cell.Text) })
 	if at >= 0 {
-		r.problem("the value in column %d %v", at+1, redact.ErrCardNumber)
+		r.problem("the value in column %d %s", "el valor de la columna %d %s", at+1, holdsCardNumber)
 		return key
 	}
 	email := r.parsed("email", true, mail.Address)
 	key.Token = r.parsed("token", true, func(token string) (_ string, err error) {
 		if _, exponent, _ := strings.Cut(strings.ToUpper(token), "E+"); exponent != "" && len(exponent) <= 2 {
-			return "", errors.New("was turned into a rounded number by a spreadsheet; export it again as text. " +
-				"A full card number is never accepted")
+			return "", lang.Errorf("was turned into a rounded number by a spreadsheet; export it again as text. "+
+				"A full card number is never accepted",
+				"quedó como un número redondeado por la hoja de cálculo; expórtelo de nuevo como texto. Nunca "+
+					"se acepta un número de tarjeta completo")
 		}
 		key.Card, err = wallet.New(env.Caller, email, token)
 		return token, err
@@ -88,7 +94,8 @@ func lastFour(text string) (string, error) {
 	digits := strings.TrimSuffix(text, ".0")
 	digits = strings.TrimSpace(digits[len(strings.TrimRight(digits, "0123456789 ")):])
 	if digits == "" || len(digits) > 4 || strings.Contains(digits, " ") {
-		return "", errors.New("must be four digits at most")
+		return "", lang.Errorf("must be four digits at most",
+			"debe tener cuatro dígitos como máximo")
 	}
 	return strings.Repeat("0", 4-len(digits)) + digits, nil
 }

@@ -34,6 +34,8 @@ type listedPerson struct {
 	addresses []string
 }
 
+func (c sampleContact) Cells(lang.Language) []string { return []string{c.Name, c.Phone, c.Email} }
+
 func checkContacts(ctx context.Context, env *tools.Env, im *Import) error {
 	if question := lackingColumn(im.table); question != nil {
 		return im.refusal(question)
@@ -94,17 +96,20 @@ func (r *row) contact(env *tools.Env) (person listedPerson, usable bool) {
 	emails, badEmails := r.emails()
 	number := cmp.Or(numbers...)
 	email := cmp.Or(emails...)
-	faults := strings.Join(slices.Concat(badPhones, badEmails), ", and ")
+	faults := lang.Join(slices.Concat(badPhones, badEmails), lang.T(", and ", ", y "))
 	name := cmp.Or(r.person(), r.text("company"), email)
 	switch {
 	case number == "" && email == "":
-		r.skip("%s", cmp.Or(faults, "it has no phone and no email in the columns that are read"))
+		unreachable := lang.T("it has no phone and no email in the columns that are read",
+			"no tiene teléfono ni correo en las columnas que se leen")
+		r.skip("%s", "%s", cmp.Or(faults, unreachable))
 		return person, false
 	case name == "":
-		r.skip("it has no name, company or email to be called by")
+		r.skip("it has no name, company or email to be called by",
+			"no tiene nombre, empresa ni correo con que llamarlo")
 		return person, false
-	case faults != "":
-		r.remark("imported, but %s", faults)
+	case faults != lang.Text{}:
+		r.remark("imported, but %s", "se importa, pero %s", faults)
 	}
 	r.refuseCardNumber("name", name)
 	r.refuseCardNumber("email", email)
@@ -133,7 +138,10 @@ func (seen identities) check(r *row, contact addressbook.Contact) {
 		}
 		if identityKey(earlier.Value("identity").Text) != identityKey(identity.Text) {
 			r.problem("it has the name and the phone or email of line %d, but another %s. If they are two people, "+
-				"make their names differ; if one, add --column identity=none", earlier.Line, lang.Quote(identity.Title))
+				"make their names differ; if one, add --column identity=none",
+				"tiene el nombre y el teléfono o correo de la línea %d, pero otro valor en %s. Si son dos "+
+					"personas, diferencie sus nombres; si es una, agregue --column identity=none",
+				earlier.Line, lang.Quote(identity.Title))
 			return
 		}
 	}

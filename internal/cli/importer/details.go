@@ -58,12 +58,16 @@ func (e *entry) image(env *tools.Env) string {
 	}
 	parsed, err := addr.SecureURL(address)
 	if err != nil {
-		e.remark("imported without an image, since %s %v", e.describe("image", address), err)
+		e.remark("imported without an image, since %s %v",
+			"se importa sin imagen, porque %s %v",
+			e.describe("image", address), worded(err, "no es una dirección https"))
 		return ""
 	}
 	if tools.CheckAllowedURL(address, env.Settings) != nil {
 		e.im.summarise("images on %s are left out, since that host is not in the setting allowed_hosts. "+
 			"Add it before importing, or add it and set each image with tilopay_catalog_update_item",
+			"se omiten las imágenes de %s, porque ese sitio no está en el ajuste allowed_hosts. Agréguelo "+
+				"antes de importar, o agréguelo y pida a su asistente que ponga cada imagen",
 			lang.Quote(parsed.Hostname()))
 		return ""
 	}

@@ -6,6 +6,7 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -63,11 +64,14 @@ type findings struct {
 	Parts  []Part
 	// Question is set if the file was refused for a reason that a person can settle.
 	Question *Question
+	// Refusal and Notes are Check's error about the file, and the report's notes, for a person.
+	Refusal lang.Text
+	Notes   []lang.Text
 
 	table    *tabular.Table
-	problems []string
+	problems []lang.Text
 	// summaries are notes on the whole file, and remarks are on single lines.
-	summaries, remarks []string
+	summaries, remarks []lang.Text
 }
 
 // Part plans a share of an import that is carried out as one write.
@@ -84,7 +88,12 @@ type Report struct {
 	Ignored []string          `json:"ignored_columns,omitempty"`
 	// Notes explain what was skipped or left out, and Sample shows how the first new rows were read.
 	Notes  []string `json:"notes,omitempty"`
-	Sample []any    `json:"sample,omitempty"`
+	Sample []Sample `json:"sample,omitempty"`
+}
+
+// Sample is a row as it was read. A person is shown its cells.
+type Sample interface {
+	Cells(lang.Language) []string
 }
 
 const (
@@ -135,11 +144,13 @@ func (im *Import) Check(ctx context.Context, env *tools.Env) (*tools.Plan, error
 		return nil, err
 	}
 	if len(table.Rows) == 0 {
-		return nil, fault.New(fault.InvalidArguments, "the file has a header and no rows under it")
+		return nil, im.refuse(lang.T("the file has a header and no rows under it",
+			"el archivo tiene un encabezado y ninguna fila debajo"))
 	}
 	if im.problems != nil {
-		problems := strings.Join(firstOf(im.problems), "\n")
-		return nil, fault.New(fault.InvalidArguments, "correct the file and import it again.\n%s", problems)
+		problems := lang.Join(firstOf(im.problems), lang.Plain("\n"))
+		return nil, im.refuse(lang.T("correct the file and import it again.\n%s",
+			"corrija el archivo e impórtelo de nuevo.\n%s", problems))
 	}
 	for _, column := range im.Kind.columns() {
 		if column.Name != "" && table.Has(column.Name) {
@@ -147,7 +158,10 @@ func (im *Import) Check(ctx context.Context, env *tools.Env) (*tools.Plan, error
 		}
 	}
 	im.Report.Ignored = slices.DeleteFunc(table.Unread(), redact.HasCardNumber)
-	im.Report.Notes = slices.Concat(firstOf(im.summaries), firstOf(im.remarks))
+	im.Notes = slices.Concat(firstOf(im.summaries), firstOf(im.remarks))
+	for _, note := range im.Notes {
+		im.Report.Notes = append(im.Report.Notes, note.EN)
+	}
 	im.table = nil // The parts hold all that is needed.
 	return &tools.Plan{}, nil
 }
@@ -155,14 +169,23 @@ func (im *Import) Check(ctx context.Context, env *tools.Env) (*tools.Plan, error
 // refusal is the error for a file as a whole.
 func (im *Import) refusal(cause error) error {
 	im.Question = im.questionOn(cause)
-	return fault.New(fault.InvalidArguments, "%s%s", redact.Cards(cause.Error()), im.Kind.hint)
+	text := worded(cause, "no se pudo leer el archivo. Detalle técnico: "+cause.Error())
+	if question, is := errors.AsType[*tabular.Question](cause); is {
+		text.ES = "ninguna columna indica con claridad " + ColumnName(question.Column).ES + "; revise los títulos"
+	}
+	return im.refuse(lang.Text{EN: redact.Cards(text.EN) + im.Kind.hint, ES: redact.Cards(text.ES)})
 }
 
-func firstOf(lines []string) []string {
+func (im *Import) refuse(reason lang.Text) error {
+	im.Refusal = reason
+	return fault.New(fault.InvalidArguments, "%s", reason.EN)
+}
+
+func firstOf(lines []lang.Text) []lang.Text {
 	if len(lines) <= maxListed {
 		return lines
 	}
-	return append(lines[:maxListed:maxListed], fmt.Sprintf("and %d more", len(lines)-maxListed))
+	return append(lines[:maxListed:maxListed], lang.T("and %d more", "y %d más", len(lines)-maxListed))
 }
 
 func (im *Import) resource() tools.Resource { return tools.Resource{Kind: "import", ID: im.Kind.Name} }
@@ -175,15 +198,15 @@ func (im *Import) addLocalPart(effect tools.Local) {
 	})
 }
 
-func (im *Import) sample(item any) {
+func (im *Import) sample(item Sample) {
 	if len(im.Report.Sample) < sampleSize {
 		im.Report.Sample = append(im.Report.Sample, item)
 	}
 }
 
 // summarise notes something about the whole file, once.
-func (im *Import) summarise(format string, args ...any) {
-	note := fmt.Sprintf(format, args...)
+func (im *Import) summarise(english, spanish string, args ...any) {
+	note := lang.T(english, spanish, args...)
 	if len(im.summaries) < maxListed && !slices.Contains(im.summaries, note) {
 		im.summaries = append(im.summaries, note)
 	}

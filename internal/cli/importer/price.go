@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -25,7 +24,8 @@ func (r *row) marked(env *tools.Env, column string) (money.Money, error) {
 	}
 	if tabular.InCents(value.Title) {
 		if amount%100 != 0 {
-			return money.Money{}, errors.New("is not a whole number of cents, as its title says")
+			return money.Money{}, lang.Errorf("is not a whole number of cents, as its title says",
+				"no es un número entero de céntimos, como dice su título")
 		}
 		amount /= 100
 	}
@@ -64,7 +64,8 @@ func checkAssumedCurrency(env *tools.Env, im *Import) error {
 			return im.refusal(captionError{caption: lang.Clip(caption, 80), usual: usual, other: other})
 		}
 	}
-	im.summarise("prices that name no currency are read in %s, the setting currency; --currency gives another", usual)
+	im.summarise("prices that name no currency are read in %s, the setting currency; --currency gives another",
+		"los precios que no indican moneda se leen en %s, la de su negocio", usual)
 	return nil
 }
 
@@ -127,11 +128,14 @@ func (r *row) price(env *tools.Env, unmarked string) money.Money {
 	switch {
 	case r.bad:
 	case sale.Currency != regular.Currency || sale.Amount > regular.Amount:
-		const form = `is no reduction of %s; correct it, or choose one with --column price="TITLE"`
-		r.refuse("sale price", fmt.Errorf(form, regular))
+		r.refuse("sale price", lang.Errorf(
+			`is no reduction of %s; correct it, or choose one with --column price="TITLE"`,
+			`no es una rebaja de %s; corríjalo, o elija uno con --column price="TÍTULO"`, regular.String()))
 	case sale.Amount*4 < regular.Amount && mayBeDiscount(r.im.table):
-		const form = `could be what is taken off %s; if it is the price, add --column sale_price="TITLE"`
-		r.refuse("sale price", fmt.Errorf(form, regular))
+		r.refuse("sale price", lang.Errorf(
+			`could be what is taken off %s; if it is the price, add --column sale_price="TITLE"`,
+			`podría ser lo que se descuenta de %s; si es el precio, agregue --column sale_price="TÍTULO"`,
+			regular.String()))
 	}
 	return sale
 }
@@ -150,7 +154,9 @@ func (r *row) saleIsOn(env *tools.Env) bool {
 		return false
 	}
 	if ends != "" {
-		r.remark("its sale ends on %s, and its price here does not change by itself", ends)
+		r.remark("its sale ends on %s, and its price here does not change by itself",
+			"su oferta termina el %s, y aquí su precio no cambia solo",
+			ends)
 	}
 	return true
 }
@@ -159,7 +165,8 @@ func (r *row) saleIsOn(env *tools.Env) bool {
 func day(text string) (string, error) {
 	date := text[:min(len(text), len(time.DateOnly))]
 	if _, err := time.Parse(time.DateOnly, date); err != nil {
-		return "", errors.New("must be a date written as text, such as 2026-11-27")
+		return "", lang.Errorf("must be a date written as text, such as 2026-11-27",
+			"debe ser una fecha escrita como texto, como 2026-11-27")
 	}
 	return date, nil
 }
@@ -172,10 +179,13 @@ func (r *row) priceIn(env *tools.Env, column, unmarked string) money.Money {
 		r.refuse(column, err)
 		r.im.Question = cmp.Or(r.im.Question, r.im.questionOn(err))
 	case currency != "" && tabular.Currencies(currency) == nil:
-		r.refuse("currency", errors.New("is not known; write its three-letter code, such as CRC or USD"))
+		r.refuse("currency", lang.Errorf("is not known; write its three-letter code, such as CRC or USD",
+			"no se reconoce; escriba su código de tres letras, como CRC o USD"))
 	case price.Currency == "":
-		const form = "names no currency, and other rows are not in %s; give its currency, or add --currency"
-		r.refuse(column, fmt.Errorf(form, env.Settings.Currency))
+		r.refuse(column, lang.Errorf(
+			"names no currency, and other rows are not in %s; give its currency, or add --currency",
+			"no indica moneda, y otras filas no están en %s; indique su moneda, o agregue --currency",
+			env.Settings.Currency))
 	}
 	return price
 }
@@ -196,8 +206,10 @@ func settle(named []string, given, usual string) (string, error) {
 	}
 	switch {
 	case len(named) > 1:
-		return "", fmt.Errorf("is marked as both %s; make its symbol, its currency and the column's title agree",
-			strings.Join(named, " and "))
+		return "", lang.Errorf("is marked as both %s; make its symbol, its currency and the column's title agree",
+			"indica más de una moneda (%s); su símbolo, su moneda y el título de la columna deben "+
+				"coincidir",
+			lang.T(strings.Join(named, " and "), strings.Join(named, " y ")))
 	case len(named) == 1:
 		return named[0], nil
 	case !dollar:
@@ -205,7 +217,9 @@ func settle(named []string, given, usual string) (string, error) {
 	case writtenWithDollar(given):
 		return given, nil
 	case usual != "USD" && writtenWithDollar(usual):
-		return "", fmt.Errorf("could be in USD or in %s; add a currency column, or --currency", usual)
+		return "", lang.Errorf("could be in USD or in %s; add a currency column, or --currency",
+			"podría estar en USD o en %s; agregue una columna de moneda, o --currency",
+			usual)
 	}
 	return "USD", nil
 }

@@ -41,6 +41,14 @@ type sampleProduct struct {
 	SoldOut     bool   `json:"sold_out,omitempty"`
 }
 
+func (p sampleProduct) Cells(language lang.Language) []string {
+	cells := []string{p.Name, p.Money.In(language), p.Description}
+	if p.SoldOut {
+		cells = append(cells, lang.T("sold out", "agotado").In(language))
+	}
+	return cells
+}
+
 // priceList is a file of products that is being checked.
 type priceList struct {
 	im  *Import
@@ -61,6 +69,8 @@ type pricedRow struct {
 func checkProducts(ctx context.Context, env *tools.Env, im *Import) error {
 	if im.table.Chosen("price") && !im.table.Chosen("sale price") && im.table.Has("sale price") {
 		im.summarise(`%s is not read, since the price was chosen; add --column sale_price="TITLE" to read it too`,
+			`no se lee %s, porque se eligió el precio; agregue --column sale_price="TÍTULO" para leerla `+
+				"también",
 			lang.Quote(im.table.Title("sale price")))
 		im.table.Drop("sale price")
 	}
@@ -69,8 +79,9 @@ func checkProducts(ctx context.Context, env *tools.Env, im *Import) error {
 	}
 	entries := im.entries()
 	if len(entries) > 0 && entries[0].name == "" && onlyWords.MatchString(entries[0].text("price")) {
-		entries[0].problem("it looks like a second row of titles, which may change what the price is; " +
-			"give each column one title, in one row")
+		entries[0].problem("it looks like a second row of titles, which may change what the price is; "+
+			"give each column one title, in one row",
+			"parece una segunda fila de títulos, que puede cambiar cuál es el precio; deje un título por columna")
 	}
 	markTotals(env, entries)
 	list := priceList{
@@ -93,12 +104,14 @@ func checkProducts(ctx context.Context, env *tools.Env, im *Import) error {
 }
 
 func (l *priceList) check(ctx context.Context, e *entry) error {
-	if reason := e.reasonToSkip(); reason != "" {
-		e.skip("%s", reason)
+	if reason := e.reasonToSkip(); reason != (lang.Text{}) {
+		e.skip("%s", "%s", reason)
 		return nil
 	}
 	if l.onlyTicks && e.inherited("status") == "" {
 		e.problem("%s is blank where other rows say yes; write yes or no, or add --column status=none",
+			"%s está en blanco donde otras filas dicen sí; escriba sí o no, o agregue --column "+
+				"status=none",
 			lang.Quote(l.im.table.Title("status")))
 	}
 	price := e.price(l.env, l.unmarked)
@@ -121,7 +134,8 @@ func (l *priceList) check(ctx context.Context, e *entry) error {
 		l.im.Report.Unchanged++
 	default:
 		e.skip("%s exists at %s, not %s; an import changes no price, and tilopay_catalog_update_item does",
-			lang.Quote(e.name), existing.Money, price)
+			"%s ya existe a %s, no a %s; importar no cambia precios, pero su asistente puede hacerlo",
+			lang.Quote(e.name), existing.Money.String(), price.String())
 	}
 	return nil
 }
@@ -140,6 +154,7 @@ func (l *priceList) checkRepeat(e *entry, price money.Money, earlier pricedRow) 
 	}
 	if earlier.price != price {
 		e.problem("%s is on line %d too, at another price; give each product a name of its own",
+			"%s también está en la línea %d, con otro precio; dé a cada producto su propio nombre",
 			lang.Quote(e.name), earlier.Line)
 	}
 	l.im.Report.Unchanged++
@@ -147,32 +162,35 @@ func (l *priceList) checkRepeat(e *entry, price money.Money, earlier pricedRow) 
 }
 
 // reasonToSkip says why a row is no product for sale, if it is not.
-func (e *entry) reasonToSkip() string {
+func (e *entry) reasonToSkip() lang.Text {
 	words := known().Words
 	withdrawal := e.withdrawal()
 	switch {
 	case e.isTotal:
-		return "it is a total"
-	case withdrawal != "":
+		return lang.T("it is a total", "es un total")
+	case withdrawal != lang.Text{}:
 		return withdrawal
 	case words.UnsoldTypes.within(e.text("type")):
-		return "its type is " + lang.Quote(e.text("type")) + ", which a payment link does not sell"
+		return lang.T("its type is %s, which a payment link does not sell",
+			"su tipo es %s, que no se vende con un enlace de pago", lang.Quote(e.text("type")))
 	case e.text("interval") != "":
-		return "it is charged again and again, as a plan is and a product is not"
+		return lang.T("it is charged again and again, as a plan is and a product is not",
+			"se cobra periódicamente, como un plan y no como un producto")
 	case e.unpriced() && e.hasVariants:
-		return "it has no price of its own; its variants are the products"
+		return lang.T("it has no price of its own; its variants are the products",
+			"no tiene precio propio; sus variantes son los productos")
 	case e.unpriced() && e.parent != nil && e.text("image") != "" && e.variant() == "":
-		return "it is only another image"
+		return lang.T("it is only another image", "es solo otra imagen")
 	case e.unpriced() && e.text("price") != "":
-		return "it has no price, only " + e.describe("value", e.text("price"))
+		return lang.T("it has no price, only %s", "no tiene precio, solo %s", e.describe("value", e.text("price")))
 	case e.unpriced():
-		return "it has no price"
+		return lang.T("it has no price", "no tiene precio")
 	case e.name == "":
-		return "it has no name"
+		return lang.T("it has no name", "no tiene nombre")
 	case lang.Clip(e.name, maxProductName) != e.name:
-		return fmt.Sprintf("its name is longer than %d characters", maxProductName)
+		return lang.T("its name is longer than %d characters", "su nombre pasa de %d caracteres", maxProductName)
 	}
-	return ""
+	return lang.Text{}
 }
 
 func (e *entry) product(env *tools.Env, price money.Money) product.Product {
@@ -190,7 +208,8 @@ func (e *entry) product(env *tools.Env, price money.Money) product.Product {
 	e.refuseCardNumber("category", p.Category)
 	e.refuseCardNumber("brand", p.Brand)
 	if p.SoldOut {
-		e.remark("%s is out of stock, and is shown as sold out", lang.Quote(p.Name))
+		e.remark("%s is out of stock, and is shown as sold out",
+			"%s no tiene existencias y se muestra como agotado", lang.Quote(p.Name))
 	}
 	return p
 }

@@ -70,10 +70,14 @@ func (im *Import) questionOn(cause error) *Question {
 	return nil
 }
 
+// ColumnName is what a person is told that a column is. In Spanish it has its article.
+func ColumnName(column string) lang.Text {
+	return lang.Text{EN: column, ES: cmp.Or(known().Spanish[column], column)}
+}
+
 func (im *Import) whichColumn(doubt *tabular.Question) *Question {
 	column := doubt.Column
-	name := lang.Text{EN: column, ES: cmp.Or(known().Spanish[column], column)}
-	q := &Question{Text: lang.T("Which column gives the %s?", "¿Cuál columna indica %s?", name)}
+	q := &Question{Text: lang.T("Which column gives the %s?", "¿Cuál columna indica %s?", ColumnName(column))}
 	for _, title := range doubt.Titles {
 		q.offer(lang.Plain(lang.Quote(title)), func() error { return im.Choose(column, title) })
 	}

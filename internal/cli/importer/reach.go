@@ -1,12 +1,12 @@
 package importer
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"tilopay-mcp/internal/base/addr"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/mail"
 	"tilopay-mcp/internal/cli/importer/tabular"
 )
@@ -34,13 +34,13 @@ func listedIn(value tabular.Value) (texts []string) {
 }
 
 // emails returns the row's good addresses or, if it has none, what is wrong with each.
-func (r *row) emails() (addresses, faults []string) {
+func (r *row) emails() (addresses []string, faults []lang.Text) {
 	for _, value := range r.Values("email") {
 		for _, text := range listedIn(value) {
 			bare := displayName.ReplaceAllString(text, "$1")
 			address, err := mail.Address(strings.TrimPrefix(bare, "mailto:"))
 			if err != nil {
-				faults = append(faults, fmt.Sprintf("%s %v", r.describe("email", text), err))
+				faults = append(faults, r.fault("email", text, err))
 				continue
 			}
 			addresses = append(addresses, address)
@@ -54,7 +54,7 @@ func (r *row) emails() (addresses, faults []string) {
 
 // phones returns the row's numbers: those that the file calls mobiles, then those that are, then the rest.
 // If it has none, it returns what is wrong with each.
-func (r *row) phones(usualCountry string) (numbers, faults []string) {
+func (r *row) phones(usualCountry string) (numbers []string, faults []lang.Text) {
 	words := known().Words
 	var labelled, mobile, other []string
 	for _, value := range r.Values("phone") {
@@ -64,9 +64,10 @@ func (r *row) phones(usualCountry string) (numbers, faults []string) {
 			number, err := r.readPhone(text, usualCountry)
 			switch {
 			case words.NotTheirs.within(label):
-				faults = append(faults, r.describe("phone", text)+" is a fax or is for emergencies")
+				faults = append(faults, lang.T("%s is a fax or is for emergencies", "%s es un fax o es para emergencias",
+					r.describe("phone", text)))
 			case err != nil:
-				faults = append(faults, fmt.Sprintf("%s %v", r.describe("phone", text), err))
+				faults = append(faults, r.fault("phone", text, err))
 			case words.Mobile.within(label):
 				labelled = append(labelled, number.E164)
 			case number.Mobile:
@@ -120,13 +121,16 @@ func (r *row) readLocalPhone(text, usualCountry string) (addr.Phone, error) {
 	}
 	country := countryCode(named)
 	if country == "" {
-		return addr.Phone{}, fmt.Errorf("has no + and %s is not known; write the country's two-letter code",
+		return addr.Phone{}, lang.Errorf("has no + and %s is not known; write the country's two-letter code",
+			"no tiene + y no se reconoce %s; escriba el código de dos letras del país",
 			r.describe("country", named))
 	}
 	number, err := addr.ParsePhone(text, country)
 	if err != nil {
-		return number, fmt.Errorf("is not a number of %s, the row's country; "+
-			"write it with + and its country code", country)
+		return number, lang.Errorf("is not a number of %s, the row's country; "+
+			"write it with + and its country code",
+			"no es un número de %s, el país de la fila; escríbalo con + y su código de país",
+			country)
 	}
 	return number, nil
 }

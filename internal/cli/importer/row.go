@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"fmt"
-
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/cli/importer/tabular"
@@ -26,49 +24,69 @@ func (im *Import) rows(yield func(*row) bool) {
 
 func (r *row) text(column string) string { return lang.Label(r.Value(column).Text) }
 
-func (r *row) located(format string, args ...any) string {
-	return fmt.Sprintf("line %d: %s", r.Line, fmt.Sprintf(format, args...))
+func (r *row) located(text lang.Text) lang.Text {
+	return lang.T("line %d: %s", "línea %d: %s", r.Line, text)
 }
 
 // problem stops the import.
-func (r *row) problem(format string, args ...any) {
+func (r *row) problem(english, spanish string, args ...any) {
 	r.bad = true
-	r.im.problems = append(r.im.problems, r.located(format, args...))
+	r.im.problems = append(r.im.problems, r.located(lang.T(english, spanish, args...)))
 }
 
 // remark notes something about a row that is imported.
-func (r *row) remark(format string, args ...any) {
-	r.im.remarks = append(r.im.remarks, r.located(format, args...))
+func (r *row) remark(english, spanish string, args ...any) {
+	r.im.remarks = append(r.im.remarks, r.located(lang.T(english, spanish, args...)))
 }
 
 // skip leaves the row out. The reason completes "skipped, since".
-func (r *row) skip(format string, args ...any) {
+func (r *row) skip(english, spanish string, args ...any) {
 	r.im.Report.Skipped++
-	r.remark("skipped, since "+format, args...)
+	r.remark("skipped, since %s", "se omite, porque %s", lang.T(english, spanish, args...))
+}
+
+// the names a column in a sentence.
+func the(column string) lang.Text {
+	return lang.Text{EN: "the " + column, ES: ColumnName(column).ES}
 }
 
 // describe names a value, and shows it unless it could be a secret.
-func (r *row) describe(column, text string) string {
+func (r *row) describe(column, text string) lang.Text {
 	if r.im.Kind.secret || redact.HasCardNumber(text) {
-		return "the " + column
+		return the(column)
 	}
-	return "the " + column + " " + lang.Quote(lang.Clip(text, 60))
+	return lang.T("%s %s", "%s %s", the(column), lang.Quote(lang.Clip(text, 60)))
 }
 
-// refuse stops the import for a column's value. The cause completes the sentence.
+// worded gives a Spanish version to a cause that has none.
+func worded(cause error, spanish string) lang.Text {
+	if _, hasSpanish := cause.(lang.Worded); hasSpanish { //nolint:errorlint // A wrapped one would lose words.
+		return lang.Plain(cause)
+	}
+	return lang.Text{EN: cause.Error(), ES: spanish}
+}
+
+// fault says what is wrong with a value. The cause completes the sentence.
+func (r *row) fault(column, text string, cause error) lang.Text {
+	return lang.T("%s %s", "%s %s", r.describe(column, text), worded(cause, "no tiene un formato válido"))
+}
+
+// refuse stops the import for a column's value.
 func (r *row) refuse(column string, cause error) {
 	text := r.text(column)
 	if text == "" {
-		r.problem("the %s is missing", column)
+		r.problem("%s is missing", "falta %s", the(column))
 		return
 	}
-	r.problem("%s %v", r.describe(column, text), cause)
+	r.problem("%s", "%s", r.fault(column, text, cause))
 }
+
+var holdsCardNumber = worded(redact.ErrCardNumber, "parece un número de tarjeta, y eso nunca se acepta")
 
 // refuseCardNumber stops the import if text that would be stored holds a card number.
 func (r *row) refuseCardNumber(column, text string) {
 	if redact.HasCardNumber(text) {
-		r.problem("the %s %v", column, redact.ErrCardNumber)
+		r.problem("%s %s", "%s %s", the(column), holdsCardNumber)
 	}
 }
 
@@ -89,7 +107,7 @@ func (r *row) parsed(column string, required bool, parse func(string) (string, e
 func upTo(limit int) func(string) (string, error) {
 	return func(text string) (string, error) {
 		if lang.Clip(text, limit) != text {
-			return "", fmt.Errorf("is longer than %d characters", limit)
+			return "", lang.Errorf("is longer than %d characters", "tiene más de %d caracteres", limit)
 		}
 		return text, nil
 	}
@@ -100,6 +118,6 @@ func (r *row) shortened(column, text string, limit int) string {
 	if lang.Clip(text, limit) == text {
 		return text
 	}
-	r.remark("the %s was cut to %d characters", column, limit)
+	r.remark("%s was cut to %d characters", "se recortó %s a %d caracteres", the(column), limit)
 	return lang.Clip(text, limit-1)
 }

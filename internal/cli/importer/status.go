@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 
@@ -10,7 +9,7 @@ import (
 )
 
 // withdrawal says why the row, or the product that it is a variant of, is not for sale. It is empty if it is.
-func (e *entry) withdrawal() string {
+func (e *entry) withdrawal() lang.Text {
 	words := known().Words
 	rows := []*entry{e}
 	if e.parent != nil {
@@ -38,11 +37,12 @@ func (e *entry) withdrawal() string {
 		e.refuseUnknown("withdrawn", words.Negative)
 		e.refuseUnknown("sold out", words.Affirmative, words.Negative, words.SoldOut)
 	}
-	return ""
+	return lang.Text{}
 }
 
-func notForSale(value tabular.Value) string {
-	return fmt.Sprintf("it is not for sale: %s is %s", lang.Quote(value.Title), lang.Quote(value.Text))
+func notForSale(value tabular.Value) lang.Text {
+	return lang.T("it is not for sale: %s is %s", "no está a la venta: %s dice %s",
+		lang.Quote(value.Title), lang.Quote(value.Text))
 }
 
 // onlyTicks reports whether the file's status is only ever a yes, so that a blank may be its no.
@@ -66,6 +66,7 @@ func (e *entry) refuseUnknown(column string, lists ...wordList) {
 			continue
 		}
 		e.problem("%s under %s does not say whether it is for sale; write yes or no, or add %s%s",
+			"%s, en %s, no dice si está a la venta; escriba sí o no, o agregue %s%s",
 			e.describe("value", value.Text), lang.Quote(value.Title), tabular.Flag(column), NoTitle)
 	}
 }

@@ -267,7 +267,10 @@ spanish: {name: el nombre, first name: el primer nombre, middle name: el segundo
   second last name: el segundo apellido, phone: el teléfono, email: el correo, country: el país, price: el precio,
   sale price: el precio de oferta, currency: la moneda, status: si está a la venta, sold out: si está agotado,
   variant: la variante (como la talla o el color), categories: la categoría,
-  remark: las observaciones}
+  remark: las observaciones, category: la categoría, brand: la marca, description: la descripción, image: la imagen,
+  company: la empresa, token: el token, last four digits: la terminación, sale starts: el inicio de la oferta,
+  sale ends: el fin de la oferta, value: el valor, identity: la identificación, stock: las existencias, type: el tipo,
+  withdrawn: si se retiró}
 
 # Values, in lower case and without accents.
 words:

@@ -2,7 +2,6 @@ package tabular
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,8 +67,10 @@ func (c Cell) Amount(decimal rune) (money.Amount, []string, error) {
 	number, currencies, err := splitAmount(c.Text)
 	if err == nil && c.Shown != "" { // A stored number, in which a point is always a decimal point.
 		if _, currencies, err = splitAmount(c.Shown); err != nil {
-			return 0, nil, fmt.Errorf("is shown as %q, which is not a price; "+
-				"format the cell as a number and check its value", c.Shown)
+			return 0, nil, lang.Errorf("is shown as %q, which is not a price; "+
+				"format the cell as a number and check its value",
+				"se muestra como %q, que no es un precio; dé a la celda formato de número y revise su valor",
+				c.Shown)
 		}
 		decimal = '.'
 	}
@@ -89,7 +90,8 @@ const (
 	spacers = " \u00a0\u202f\u2009'’"
 )
 
-var errNotAnAmount = errors.New("is not an amount; write it like 1500 or 19.99")
+var errNotAnAmount = lang.Errorf("is not an amount; write it like 1500 or 19.99",
+	"no es un monto; escríbalo como 1500 o 19.99")
 
 func splitAmount(text string) (number string, currencies []string, _ error) {
 	text = strings.TrimSuffix(text, "c/u") // "Each."
@@ -99,7 +101,7 @@ func splitAmount(text string) (number string, currencies []string, _ error) {
 	}
 	before, number, after := text[:first], text[first:last+1], text[last+1:]
 	if strings.ContainsAny(before, "-−(") || strings.ContainsAny(after, "-−") {
-		return "", nil, errors.New("must be above zero")
+		return "", nil, lang.Errorf("must be above zero", "debe ser mayor que cero")
 	}
 	// In "$.50" the mark is the number's, and in "Q.50" the symbol's.
 	symbol := strings.TrimRight(before, ".,")
@@ -115,8 +117,9 @@ func splitAmount(text string) (number string, currencies []string, _ error) {
 	return number, currencies, nil
 }
 
-var errSeparators = errors.New("has its separators in the wrong places; " +
-	"write it like 1500 or 19.99, and check any --decimal")
+var errSeparators = lang.Errorf("has its separators in the wrong places; "+
+	"write it like 1500 or 19.99, and check any --decimal",
+	"tiene los separadores mal puestos; escríbalo como 1500 o 19.99, y revise --decimal")
 
 // AmbiguousError holds a number such as 1.234, and what it is under each decimal mark.
 type AmbiguousError struct{ Number, AsPoint, AsComma string }
@@ -143,7 +146,8 @@ func plainNumber(number string, decimal rune) (string, error) {
 	}
 	plain := cmp.Or(asPoint, asComma)
 	if _, fraction, _ := strings.Cut(plain, "."); len(fraction) > 2 {
-		return "", errors.New("has more than two decimals; round it")
+		return "", lang.Errorf("has more than two decimals; round it",
+			"tiene más de dos decimales; redondéelo")
 	} else if plain == "" {
 		return "", errSeparators
 	}

@@ -3,7 +3,6 @@ package tabular
 import (
 	"encoding/csv"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -23,7 +22,9 @@ type EncodingError struct{ error }
 func decode(data []byte, encodingName string) (string, error) {
 	encoding, err := htmlindex.Get(encodingName)
 	if err != nil {
-		return "", fmt.Errorf("there is no encoding %s; try utf-8 or windows-1252", lang.Quote(encodingName))
+		return "", lang.Errorf("there is no encoding %s; try utf-8 or windows-1252",
+			"no existe la codificación %s; pruebe utf-8 o windows-1252",
+			lang.Quote(encodingName))
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
 	if err != nil {
@@ -34,7 +35,8 @@ func decode(data []byte, encodingName string) (string, error) {
 	if at := strings.IndexAny(text, string(utf8.RuneError)+"\x00"); at >= 0 {
 		const form = "this is not %s text. If Excel saved it as plain CSV, add --encoding windows-1252; " +
 			"or save it as CSV UTF-8 or .xlsx"
-		return "", EncodingError{atLine(1+strings.Count(text[:at], "\n"), form, encodingName)}
+		return "", EncodingError{atLine(1+strings.Count(text[:at], "\n"), form,
+			"este texto no está en %s; guarde el archivo como .xlsx o CSV UTF-8, o indique --encoding", encodingName)}
 	}
 	return text, nil
 }
@@ -45,7 +47,8 @@ func readCSV(text string, wanted schema) (*Table, error) {
 	best := 0
 	for _, candidate := range ",;\t|" {
 		if widestLine(text, candidate) > maxWidth {
-			return nil, errors.New("a line has more values than a spreadsheet has columns; this is not a table")
+			return nil, lang.Errorf("a line has more values than a spreadsheet has columns; this is not a table",
+				"una línea tiene más valores que columnas una hoja de cálculo; esto no es una tabla")
 		}
 		top, _ := split(text, candidate, headerDepth) // A wrong separator can make any error.
 		if found := wanted.findHeader(top); found.score > best {
@@ -91,7 +94,9 @@ func split(text string, separator rune, limit int) (g grid, _ error) {
 		if slices.ContainsFunc(record, func(field string) bool { return strings.Contains(field, "\n") }) {
 			if _, err := newReader(text[start:reader.InputOffset()], separator).Read(); err != nil {
 				return g, atLine(number, `a quotation mark is not closed; remove it, `+
-					`or put the whole value in quotes and write the mark twice ("")`)
+					`or put the whole value in quotes and write the mark twice ("")`,
+					"hay unas comillas sin cerrar; quítelas, o ponga todo el valor entre comillas y duplíquelas "+
+						`("")`)
 			}
 		}
 		if err := g.add(number, textCells(record)); err != nil {
@@ -115,6 +120,7 @@ func (t *Table) checkWidths(separator rune) error {
 		width := len(t.header.cells)
 		if len(row.cells) > width && slices.ContainsFunc(row.cells[width:], Cell.filled) {
 			return atLine(row.Line, "it has %d values and the header has %d; put quotes around any value that holds %q",
+				"tiene %d valores y el encabezado tiene %d; ponga entre comillas todo valor que contenga %q",
 				len(row.cells), width, separator)
 		}
 	}

@@ -1,9 +1,10 @@
 package tabular
 
 import (
-	"errors"
 	"slices"
 	"strings"
+
+	"tilopay-mcp/internal/base/lang"
 )
 
 // Table is the rows under a header.
@@ -120,7 +121,7 @@ func (l line) texts() (texts []string) {
 
 func newTable(g grid, s schema) (*Table, error) {
 	if len(g.lines) == 0 {
-		return nil, errors.New("the file is empty")
+		return nil, lang.Errorf("the file is empty", "el archivo está vacío")
 	}
 	t := &Table{
 		Sheet:  g.name,

@@ -4,8 +4,6 @@ package tabular
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -21,8 +19,10 @@ const (
 	maxFile  = 32 << 20
 )
 
-var errTooLarge = errors.New("the file is over the limit of 100,000 rows or 5 million cells; " +
-	"split it, and import each part")
+var errTooLarge = lang.Errorf("the file is over the limit of 100,000 rows or 5 million cells; "+
+	"split it, and import each part",
+	"el archivo pasa del límite de 100 000 filas o 5 millones de celdas; divídalo e importe cada "+
+		"parte")
 
 // Options settle what a file does not say for itself.
 type Options struct {
@@ -90,14 +90,17 @@ func Read(path string, columns []Column, options Options) (*Table, error) {
 	case err != nil:
 		return nil, err
 	case len(data) > maxFile:
-		return nil, errors.New("the file is over the limit of 32 MiB; split it")
+		return nil, lang.Errorf("the file is over the limit of 32 MiB; split it",
+			"el archivo pasa del límite de 32 MiB; divídalo")
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return readWorkbook(data, wanted, options.Sheet)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
-		return nil, errors.New("this is an old .xls workbook, or one with a password; " +
-			"save it as .xlsx or CSV, with no password")
+		return nil, lang.Errorf("this is an old .xls workbook, or one with a password; "+
+			"save it as .xlsx or CSV, with no password",
+			"es un libro .xls antiguo o con contraseña; guárdelo como .xlsx o CSV, sin contraseña")
 	case options.Sheet != "":
-		return nil, errors.New("--sheet is for a workbook, and this is a text file")
+		return nil, lang.Errorf("--sheet is for a workbook, and this is a text file",
+			"--sheet es para un libro de Excel, y este es un archivo de texto")
 	}
 	text, err := decode(data, options.Encoding)
 	if err != nil {
@@ -139,6 +142,6 @@ func QuoteAll(texts []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-func atLine(number int, format string, args ...any) error {
-	return fmt.Errorf("line %d: %s", number, fmt.Sprintf(format, args...))
+func atLine(number int, english, spanish string, args ...any) error {
+	return lang.Errorf("line %d: %s", "línea %d: %s", number, lang.T(english, spanish, args...))
 }

@@ -48,7 +48,9 @@ func readVCards(text string) (g grid, _ error) {
 		}
 		decoded, err := vcard.NewDecoder(strings.NewReader(card.String())).Decode()
 		if err != nil {
-			return g, atLine(number, "this card cannot be read (%v); export the contacts again", err)
+			return g, atLine(number, "this card cannot be read (%v); export the contacts again",
+				"no se puede leer esta ficha (%v); exporte los contactos de nuevo",
+				err)
 		}
 		if err := g.add(start, textCells(cardValues(decoded))); err != nil {
 			return g, err
@@ -56,7 +58,9 @@ func readVCards(text string) (g grid, _ error) {
 		card.Reset()
 	}
 	if card.Len() > 0 {
-		return g, atLine(start, "this card has no %s, so the file was cut short; export the contacts again", endCard)
+		return g, atLine(start, "this card has no %s, so the file was cut short; export the contacts again",
+			"a esta ficha le falta %s, así que el archivo está incompleto; exporte los contactos de nuevo",
+			endCard)
 	}
 	return g, nil
 }

@@ -28,7 +28,8 @@ func readWorkbook(data []byte, wanted schema, chosen string) (*Table, error) {
 	if err != nil || book.SheetCount == 0 {
 		const form = "this is not an .xlsx workbook that can be read, of %d MiB at most once unpacked; " +
 			"save it again as .xlsx or CSV"
-		return nil, fmt.Errorf(form, maxUnzipped>>20)
+		return nil, lang.Errorf(form, "no es un libro .xlsx legible, de hasta %d MiB descomprimido; "+
+			"guárdelo de nuevo como .xlsx o CSV", maxUnzipped>>20)
 	}
 	defer book.Close()
 	var (
@@ -58,7 +59,8 @@ func readWorkbook(data []byte, wanted schema, chosen string) (*Table, error) {
 	case len(complete) > 1:
 		return nil, SheetsError{Names: complete}
 	case closest == nil:
-		return nil, fmt.Errorf("there is no such sheet; pick one of %s with --sheet", QuoteAll(book.GetSheetList()))
+		return nil, lang.Errorf("there is no such sheet; pick one of %s with --sheet",
+			"no existe esa hoja; elija una de %s con --sheet", QuoteAll(book.GetSheetList()))
 	}
 	if err := readNumbers(book, closest); err != nil {
 		return nil, fmt.Errorf("the sheet %s cannot be read: %w", lang.Quote(closest.name), err)
