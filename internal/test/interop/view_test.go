@@ -152,7 +152,9 @@ func (c *chat) showOwnersDay() {
 		c.show("run-long", longRun).Is("rows", "8").Has(in.page, textOf(c, longRun).Get("path"))
 		debtors := c.result("list_unpaid_charges", args{"by": "customer", "limit": 8})
 		c.show("debtors-by-customer", debtors).Is("rows", "8").
-			Has(textOf(c, debtors).Get("customers.0.name"), "rita@example.com", in.price, in.overdue)
+			Has(textOf(c, debtors).Get("customers.0.name"), in.price, in.overdue)
+		hers := c.result("list_unpaid_charges", args{"by": "customer", "search": "rita@"})
+		c.show("one-debtor", hers).Is("rows", "1").Has("Rita Vega", "rita@example.com", in.price)
 		c.show("briefing-full", c.result("account_status", nil)).Has(in.hold, "KAYAK", "US$40.00").Lacks("tilopay_", "→")
 	}
 }
