@@ -92,7 +92,12 @@ func TestTheScheduledCloseIsSentOnce(t *testing.T) {
 	harness.Equal(t, "after two days off", runDueAt(w, "03-21 09:00"), "17 18 19 20")
 	c.Call(cashClose, nil).Is("total", "4", "next", "2027-03-21 21:00:00").Find("closes", "date", "2027-03-17").Is("final", "true")
 	c.Call(cashClose, args{"action": "off"}).Done().Is("observed.scheduled", "false")
-	harness.Equal(t, "once it is off", runDueAt(w, "03-22 22:00"), "17 18 19 20")
+	w.SetClock(at("03-22 22:00"))
+	w.Run("run-due")
+	later := w.Mail.Messages()[4:]
+	if len(later) != 1 || !strings.HasPrefix(later[0].Subject, "Done by the assistant") {
+		t.Errorf("once it is off, want only the notice to the owner, got %v", later)
+	}
 }
 
 func TestAMorningCloseCoversTheDayBefore(t *testing.T) {
