@@ -3,7 +3,11 @@ package importer
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/nyaruka/phonenumbers"
 
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/tools"
@@ -27,6 +31,9 @@ func readAcquaintances(ctx context.Context, env *tools.Env, people []listedPerso
 	var addresses []string
 	for _, person := range people {
 		addresses = append(addresses, person.addresses...)
+		if local := asLocal(person.Phone, env.Settings.Country); local != "" {
+			addresses = append(addresses, local)
+		}
 	}
 	book := acquaintances{byClue: map[clue][]addressbook.Contact{}, claims: map[string]string{}}
 	stored, err := addressbook.ReachedAt(ctx, env, addresses)
@@ -41,6 +48,7 @@ func readAcquaintances(ctx context.Context, env *tools.Env, people []listedPerso
 	}
 	// A row with the very name has first claim: Ana Mora's phone may be her daughter Ana María Mora's too.
 	for _, person := range people {
+		book.noteWrongCountry(person, env.Settings.Country)
 		name := lang.Fold(person.Name)
 		for _, contact := range book.candidates(person) {
 			if lang.Fold(contact.Name) == name {
@@ -51,6 +59,34 @@ func readAcquaintances(ctx context.Context, env *tools.Env, people []listedPerso
 	return book, nil
 }
 
+// asLocal gives a foreign number the usual country's code. It is empty for any other number.
+func asLocal(phone, usualCountry string) string {
+	usual := fmt.Sprint("+", phonenumbers.GetCountryCodeForRegion(usualCountry))
+	if phone == "" || strings.HasPrefix(phone, usual) {
+		return ""
+	}
+	number, err := phonenumbers.Parse(phone, usualCountry)
+	if err != nil {
+		return ""
+	}
+	return usual + phonenumbers.GetNationalSignificantNumber(number)
+}
+
+// noteWrongCountry points out a contact whose messages would reach a stranger, since an import overwrites nothing.
+func (a acquaintances) noteWrongCountry(person listedPerson, usualCountry string) {
+	local := asLocal(person.Phone, usualCountry)
+	if local == "" {
+		return
+	}
+	for _, stored := range a.byClue[clue{firstName(person.Name), local}] {
+		person.row.remark("the contact %s (%s) has this row's phone under another country's code, %s; "+
+			"if it is the same person, delete that contact",
+			"el contacto %s (%s) tiene el teléfono de esta fila con el código de otro país, %s; "+
+				"si es la misma persona, elimine ese contacto",
+			lang.Quote(stored.Name), stored.ID, local)
+	}
+}
+
 // maxCandidates keeps the work linear where thousands share a placeholder, such as the shop's own phone.
 const maxCandidates = 20
 
@@ -58,10 +94,11 @@ func (a acquaintances) candidates(person listedPerson) (contacts []addressbook.C
 	if len(a.byClue) == 0 {
 		return nil
 	}
-	first := firstName(person.Name)
-	for _, address := range person.addresses {
-		if sharing := a.byClue[clue{first, address}]; len(sharing) <= maxCandidates {
-			contacts = append(contacts, sharing...)
+	for _, word := range wholeWords(person.Name) { // A stored name may start with the surname.
+		for _, address := range person.addresses {
+			if sharing := a.byClue[clue{word, address}]; len(sharing) <= maxCandidates {
+				contacts = append(contacts, sharing...)
+			}
 		}
 	}
 	return contacts

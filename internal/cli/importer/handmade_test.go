@@ -92,3 +92,11 @@ func TestAnImportThatStopsHalfwaySaysWhatItStored(t *testing.T) {
 	w.SQL("DROP TRIGGER full")
 	load(w, "contacts", namesakes(2010)).Done().Is("added", "9", "unchanged", "2001")
 }
+
+func TestAContactThatWasStoredWronglyIsFoundAgain(t *testing.T) {
+	t.Parallel()
+	w := empty(t)
+	load(w, "contacts", "name,phone\n\"Umaña, Celia Umaña\",87001103\nEfraín Cojti,57001105\n").Done()
+	const list = "name,phone,country\nCelia Umaña,87001103,\nEfraín Cojti,57001105,GT\n"
+	load(w, "contacts", list).Done().Is("unchanged", "1", "added", "1").Has("another country's code, +50657001105")
+}
