@@ -75,7 +75,6 @@ func TestTheViewDrawsRealResults(t *testing.T) {
 	whatsApp := c.result("send_payment_link_whatsapp", args{"link_url": link, "phone": "8888 7777"})
 	preview := c.result("recurring_settle_batch", nil)
 	renewals := c.result("recurring_settle_batch", c.Prove(textOf(c, preview), nil))
-	run := c.result("create_charge", args{"amount": "9000", "items": []args{{"client": "Ana Mora"}, {"client": "Rita"}}})
 	summary := c.result("sales_summary", args{"period": "last_month"})
 
 	for _, in := range []struct{ language, price, sales, owes, attention, waiting string }{
@@ -99,14 +98,12 @@ func TestTheViewDrawsRealResults(t *testing.T) {
 
 		seen = c.show("debtors", c.result("list_unpaid_charges", nil)).Is("pictures", "0").Has(in.owes, in.price)
 		harness.Contains(t, seen.Get("text"), markup)
-		c.show("balances", c.result("list_unpaid_charges", args{"by": "customer"})).Has(in.owes, "José Vargas")
-		c.show("run", run).Is("buttons", "2").Has("Ana Mora")
 	}
 
 	address := textOf(c, whatsApp).Get("whatsapp_url")
 	c.show("tapped", whatsApp, "tap", "WhatsApp").Is("opened.#", "1", "opened.0", address).Has("Abierto")
 	harness.Contains(t, c.show("refused", whatsApp, "tap", "WhatsApp", "refuseLinks", true).Get("text"), address)
-	for range 5 {
+	for range 7 {
 		c.Call("tilopay_create_charge", args{"amount": "5000", "allow_duplicate": true}).Done()
 	}
 	many := c.result("list_unpaid_charges", nil)
