@@ -179,7 +179,7 @@ func (r *run) advised(a *attempt, answer *jsontree.Node) *attempt {
 		next.askOnlyFor(notSent(a.items, answer))
 	case says("allow_duplicate safely makes another"):
 		next.allowDuplicate = true
-	case a.checks == "" && says("Check with tilopay_get_operation"):
+	case a.checks == "" && (says("Check with tilopay_get_operation") || says("until in_progress is gone")):
 		look := a.afresh()
 		look.checks = answer.Field("operation_id")
 		if named := commerceNamed.FindStringSubmatch(advice); named != nil {

@@ -33,9 +33,12 @@ func (r *run) checkDouble(s *sending) (rule string) {
 	if deliberate || s.kind.isGift() || s.kind.needsBankCode() {
 		return "" // Setting a price twice does it once, and a bank's code works once.
 	}
-	for _, earlier := range r.sent {
+	for i, earlier := range r.sent {
 		if !earlier.happened || earlier.by == call || !earlier.isSameAs(s.item, call) {
 			continue
+		}
+		if s.kind == link && i >= call.sentBefore && earlier.by.allowDuplicate {
+			continue // That was the deliberate repeat, and it overtook this one.
 		}
 		if call.latest.Before(earlier.by.earliest.Add(s.window())) && r.stands(earlier, call) {
 			return "money moved twice"

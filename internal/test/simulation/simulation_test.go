@@ -23,6 +23,7 @@ import (
 
 var (
 	seeds       = flag.Int("seeds", 2, "how many runs to simulate")
+	firstSeed   = flag.Int("first", 0, "the first run's seed")
 	storyLength = flag.Int("story", 12, "how many of the last calls a violation prints")
 )
 
@@ -52,7 +53,7 @@ func TestSimulation(t *testing.T) {
 		}
 	})
 	anyFailed := t.Failed
-	for seed := range *seeds {
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			if anyFailed() {
