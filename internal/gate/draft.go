@@ -116,9 +116,9 @@ func (w *write) lastDraft(ctx context.Context, planErr error) (*draft, error) {
 	if err != nil || !found {
 		return nil, planErr
 	}
-	// This call may be for the rest, which must not be reported as a duplicate while Tilopay cannot be read.
+	// This call may be for what that one left, which must not pass for a duplicate while Tilopay cannot be read.
 	mayPass := !fault.Is(planErr, fault.NotFound) && !fault.Is(planErr, fault.InvalidArguments)
-	if mayPass && last.Status() == operations.Partial && slices.ContainsFunc(last.Steps, w.wasNotProcessed) {
+	if mayPass && last.Status() != operations.OutcomeUnknown && slices.ContainsFunc(last.Steps, isUndone) {
 		return nil, planErr
 	}
 	d := &draft{Plan: &tools.Plan{Refusal: planErr, Batch: true}, rows: last.Steps}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"tilopay-mcp/internal/sandbox"
 	"tilopay-mcp/internal/test/harness"
@@ -15,7 +16,8 @@ func TestMoneyMatchesForTheWholeAccount(t *testing.T) {
 	t.Parallel()
 	w := harness.New(t)
 	w.Login(w.Credentials(), "--commerce", "twin").Succeeds()
-	w.AddCommerce("other").Add(sandbox.Row{Order: "INV-1", Amount: 5000, Currency: "USD", Code: "1"})
+	_, err := w.AddCommerce("other").Add(sandbox.Row{Order: "INV-1", Amount: 5000, Currency: "USD", Code: "1"})
+	w.Check(err)
 	w.Sale("INV-1", "50.00", "USD")
 	c := w.Connect()
 	through := func(commerce, amount string) args {
@@ -103,4 +105,19 @@ func TestTheRestOfABatchIsNoDuplicateWhileTilopayIsDown(t *testing.T) {
 	c.Call(modify, call).Fails("provider_error")
 	w.Tilopay.Heal()
 	c.Do(modify, call).Done().Is("observed.done", "1")
+}
+
+func TestYesterdaysRefundIsNoDuplicateWhileTilopayIsDown(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	w.Sale("INV-1", "50.00", "USD")
+	c := w.Connect()
+	call := args{"orderNumber": "INV-1", "action": "refund", "amount": 10}
+	c.Do(modify, call).Done()
+	w.Advance(25 * time.Hour)
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: "processModification", Skip: true, Status: 400, Body: `{"type":400}`})
+	c.Do(modify, call).Has(`"error"`)
+
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: "consult", Times: -1, Drop: true})
+	c.Call(modify, call).Fails("provider_error")
 }
