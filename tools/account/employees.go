@@ -135,8 +135,8 @@ func accessTerms() []accessTerm {
 		{lang.T("Commerces", "Comercios"), func(a access) lang.Text { return listOrNone(a.Commerces) }},
 		{lang.T("Denied tools", "Herramientas negadas"), func(a access) lang.Text { return listOrNone(a.Denied) }},
 		{lang.T("Calls a minute", "Llamadas por minuto"), func(a access) lang.Text { return lang.Plain(a.Rate) }},
-		{lang.T("Cap per call", "Tope por llamada"), func(a access) lang.Text { return orNone(a.CapCall.String()) }},
-		{lang.T("Cap per day", "Tope por día"), func(a access) lang.Text { return orNone(a.CapDay.String()) }},
+		{lang.T("Cap per call", "Tope por llamada"), func(a access) lang.Text { return orNone(a.CapCall) }},
+		{lang.T("Cap per day", "Tope por día"), func(a access) lang.Text { return orNone(a.CapDay) }},
 		{lang.T("Preset", "Perfil"), func(a access) lang.Text { return describePreset(a.Preset) }},
 	}
 }
@@ -168,11 +168,8 @@ func listOrNone[T ~string](items []T) lang.Text {
 	return orNone(strings.Join(texts, ", "))
 }
 
-func orNone(text string) lang.Text {
-	if text == "" {
-		return lang.T("none", "ninguno")
-	}
-	return lang.Plain(text)
+func orNone(value any) lang.Text {
+	return cmp.Or(lang.Plain(value), lang.T("none", "ninguno"))
 }
 
 func describePreset(preset operators.Preset) lang.Text {
