@@ -63,7 +63,8 @@ func (a *app) importCommand(kind importer.Kind) *cobra.Command {
 	flags.StringArrayVar(&columns, "column", nil, `which column is which, as name="TITLE"; name=none reads none`)
 	if kind.Name == "products" {
 		flags.StringVar(&decimal, "decimal", "", "comma or point: the decimal mark, for prices such as 1.234")
-		flags.StringVar(&im.Currency, "currency", "", "the currency of prices that name none (default: the setting currency)")
+		flags.StringVar(&im.Currency, "currency", "",
+			"the currency of prices that name none (default: the setting currency)")
 	}
 	return cmd
 }

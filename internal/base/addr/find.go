@@ -1,25 +1,26 @@
 package addr
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
 	"golang.org/x/text/unicode/norm"
+
+	"tilopay-mcp/internal/base/lang"
 )
 
 const domainName = `(?:[\pL\pN][\pL\pM\pN_-]*\.)+[\pL\pN][\pL\pM\pN-]*`
 
 var (
-	emailInText = regexp.MustCompile(`[\pL\pN][\pL\pN._%+'-]*@` + domainName)
+	emailInText = lang.Pattern(`[\pL\pN][\pL\pN._%+'-]*@` + domainName)
 	// authority is what follows a scheme. Browsers take backslashes there, and for the web no slash at all.
-	authority   = regexp.MustCompile(`(?:\bhttps?:[/\\]*|[a-z]:[/\\]{2})([^\s/?#]+)`)
-	bareName    = regexp.MustCompile(domainName)
-	bareIP      = regexp.MustCompile(`\b(\d{1,3}(?:\.\d{1,3}){3})[:/]\S`)
-	topLevel    = regexp.MustCompile(`\.\pL{2,}$`)
-	digitGroups = regexp.MustCompile(`\+?\d+`)
+	authority   = lang.Pattern(`(?:\bhttps?:[/\\]*|[a-z]:[/\\]{2})([^\s/?#]+)`)
+	bareName    = lang.Pattern(domainName)
+	bareIP      = lang.Pattern(`\b(\d{1,3}(?:\.\d{1,3}){3})[:/]\S`)
+	topLevel    = lang.Pattern(`\.\pL{2,}$`)
+	digitGroups = lang.Pattern(`\+?\d+`)
 )
 
 // canonical folds the forms that a browser or a mail program reads alike, such as full-width letters and dots.
@@ -28,20 +29,20 @@ func canonical(text string) string {
 }
 
 // FindEmails lists the email addresses in a text, in lower case.
-func FindEmails(text string) []string { return emailInText.FindAllString(canonical(text), -1) }
+func FindEmails(text string) []string { return emailInText().FindAllString(canonical(text), -1) }
 
 // FindHosts lists the hosts of whatever a reader's program could make a link of, with or without a scheme.
 // It finds one inside another's path too. An email's domain is not among them.
 func FindHosts(text string) (hosts []string) {
 	text = canonical(text)
-	for _, match := range authority.FindAllStringSubmatch(text, -1) {
+	for _, match := range authority().FindAllStringSubmatch(text, -1) {
 		hosts = append(hosts, strings.TrimRight(match[1], `.,;:!)]>"'»”`))
 	}
-	text = emailInText.ReplaceAllString(text, " ")
-	for _, match := range bareIP.FindAllStringSubmatch(text, -1) {
+	text = emailInText().ReplaceAllString(text, " ")
+	for _, match := range bareIP().FindAllStringSubmatch(text, -1) {
 		hosts = append(hosts, match[1])
 	}
-	for _, at := range bareName.FindAllStringIndex(text, -1) {
+	for _, at := range bareName().FindAllStringIndex(text, -1) {
 		name := text[at[0]:at[1]]
 		hasPath := strings.HasPrefix(text[at[1]:], "/")
 		if isHost(name, hasPath) {
@@ -54,7 +55,7 @@ func FindHosts(text string) (hosts []string) {
 
 // isHost tells example.com from "Sra.Mora" and "menu.pdf".
 func isHost(name string, hasPath bool) bool {
-	if strings.HasPrefix(name, "www.") || hasPath && topLevel.MatchString(name) {
+	if strings.HasPrefix(name, "www.") || hasPath && topLevel().MatchString(name) {
 		return true
 	}
 	// A program links example.com in "example.com.Gracias" and in "example.com-pague" too.
@@ -82,7 +83,7 @@ func isTopLevel(label string) bool {
 func FindPhones(text, country string) (phones []Phone) {
 	const fewestDigits, mostDigits = 7, 17
 	text = canonical(text)
-	groups := digitGroups.FindAllStringIndex(text, -1)
+	groups := digitGroups().FindAllStringIndex(text, -1)
 	taken := 0 // Where the last number with a country code ended. Its digits are no local number.
 	for i, first := range groups {
 		if first[0] < taken {

@@ -3,13 +3,13 @@ package addr
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"tilopay-mcp/internal/base/lang"
 )
 
-var ibanShape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]{2}\d\d[A-Z0-9]{11,30}$`) })
+var ibanShape = lang.Pattern(`^[A-Z]{2}\d\d[A-Z0-9]{11,30}$`)
 
 // ParseIBAN checks an IBAN's length and check digits, and returns it in capitals
 // with no spaces. Its errors never repeat the number.

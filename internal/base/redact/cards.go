@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"tilopay-mcp/internal/base/lang"
 )
 
 // ErrCardNumber refuses a card's own number without repeating it.
@@ -17,18 +19,18 @@ const fewestCardDigits = 14
 var (
 	// issued is the prefixes and lengths that the card networks use. One number in ten passes the check digit
 	// by chance, so without this a tenth of all timestamps and barcodes would count as cards.
-	issued = pattern(`^(?:` +
+	issued = lang.Pattern(`^(?:` +
 		`4\d{15}(?:\d{3})?` + // Visa
 		`|(?:5\d{3}|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}` + // Mastercard, Maestro
 		`|3[47]\d{13}` + // American Express
 		`|3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?` + // Diners
 		`|(?:35\d|6\d\d)\d{13}(?:\d{3})?` + // JCB, Discover, UnionPay
 		`)$`)
-	digitGroup = pattern(`[0-9]+`)
-	separator  = pattern(`^[\s\pZ\p{Pd}\p{Cf}._/]{1,3}$`)
-	twoPhones  = pattern(`^\d{4}-\d{4}[^-\d]+\d{4}-\d{4}$`)
+	digitGroup = lang.Pattern(`[0-9]+`)
+	separator  = lang.Pattern(`^[\s\pZ\p{Pd}\p{Cf}._/]{1,3}$`)
+	twoPhones  = lang.Pattern(`^\d{4}-\d{4}[^-\d]+\d{4}-\d{4}$`)
 	// halfMaskedCard still shows the digits that name the bank.
-	halfMaskedCard = pattern(`^\d{4}[\d -]*[*xX•][*xX• -]+\d{4}$`)
+	halfMaskedCard = lang.Pattern(`^\d{4}[\d -]*[*xX•][*xX• -]+\d{4}$`)
 
 	// groupings are the ways in which people split a card's digits.
 	groupings = [][]int{{4, 4, 4, 4, 3}, {4, 4, 4, 4}, {4, 4, 4, 3}, {4, 4, 4, 2}, {4, 6, 5}, {4, 6, 4}}

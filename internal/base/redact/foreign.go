@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
 )
 
 // Foreign is JSON of a shape that we do not know, on its way into a result. Encoding it hides
@@ -17,13 +18,13 @@ type Foreign struct {
 
 // The names that give a field away.
 var (
-	secretField = pattern(`(?i)token|secret|passw|contrase|clave|credential|authorization|bearer|api_?user|` +
+	secretField = lang.Pattern(`(?i)token|secret|passw|contrase|clave|credential|authorization|bearer|api_?user|` +
 		`(^|_|api|private|public|integration)key$|^(crd|cvv|cvc|pan|pin|bin)$|hash$|renew|webhook`)
-	codeField    = pattern(`(?i)^(otp(_?code)?|(verification|confirmation)_?code)$`)
-	cardField    = pattern(`(?i)(card|tarjeta)_?(number|numero|id)?s?$`)
-	accountField = pattern(`(?i)iban|account_?(number|no)$|^(destination|beneficiary|recipient|to)_?account$|` +
+	codeField    = lang.Pattern(`(?i)^(otp(_?code)?|(verification|confirmation)_?code)$`)
+	cardField    = lang.Pattern(`(?i)(card|tarjeta)_?(number|numero|id)?s?$`)
+	accountField = lang.Pattern(`(?i)iban|account_?(number|no)$|^(destination|beneficiary|recipient|to)_?account$|` +
 		`(numero_?(de_?)?cuenta|cuenta(_?cliente)?)$`)
-	idField = pattern(`(^|_)(?i:id)$|[a-z]I[dD]$`)
+	idField = lang.Pattern(`(^|_)(?i:id)$|[a-z]I[dD]$`)
 )
 
 // IsZero lets a field with nothing to pass on be left out.

@@ -1,22 +1,16 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"tilopay-mcp/internal/base/addr"
+	"tilopay-mcp/internal/base/lang"
 )
-
-// pattern compiles on first use, to keep the program's start quick.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 var (
 	// localIBAN is one of a country where Tilopay operates. It is masked even if mistyped.
-	localIBAN = pattern(`(?i)\b(CR\d\d(?:[ -]?\d){18}|(?:GT|SV|NI|HN|DO)\d\d(?:[ -]?[A-Z0-9]){24})\b`)
-	anyIBAN   = pattern(`(?i)\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?:[ -][A-Z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b`)
+	localIBAN = lang.Pattern(`(?i)\b(CR\d\d(?:[ -]?\d){18}|(?:GT|SV|NI|HN|DO)\d\d(?:[ -]?[A-Z0-9]){24})\b`)
+	anyIBAN   = lang.Pattern(`(?i)\b[A-Z]{2}\d\d(?:[A-Z0-9]{11,30}|(?:[ -][A-Z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b`)
 )
 
 // The fewest digits in each kind of number. Counting them spares nearly all text a search.

@@ -5,11 +5,11 @@
 package shell
 
 import (
-	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 	"unicode"
+
+	"tilopay-mcp/internal/base/lang"
 )
 
 // Program says how to reach one installation from a terminal. The zero value changes nothing.
@@ -26,9 +26,7 @@ type Program struct {
 const name = "tilopay-mcp"
 
 // commandOrQuote also matches quoted text, so that a command inside it is never matched by itself.
-var commandOrQuote = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`" + name + " [^`\n]+`" + `|"[^"\n]*"`)
-})
+var commandOrQuote = lang.Pattern("`" + name + " [^`\n]+`" + `|"[^"\n]*"`)
 
 // Pasteable completes each command in a message of this program's own. It leaves what is in
 // double quotes, where messages keep others' text. Doing it twice changes nothing more.

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/term"
 
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/shell"
 )
 
@@ -87,11 +86,9 @@ func wrap(line string, width int) []string {
 }
 
 // command matches one of the program's commands, after Safe, with the punctuation that follows it.
-var command = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("`((?:(?:& )?'[^`]*|[^` ]*)tilopay-mcp[^`]*)`[.,;]?")
-})
+var command = lang.Pattern("`((?:(?:& )?'[^`]*|[^` ]*)tilopay-mcp[^`]*)`[.,;]?")
 
-var words = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?:`[^`]*`|[^ ])+") })
+var words = lang.Pattern("(?:`[^`]*`|[^ ])+")
 
 // Fill joins pieces into lines narrower than width, and never splits one. There is always a line.
 func Fill(pieces []string, separator string, width int) []string {

@@ -3,12 +3,12 @@ package doctor
 import (
 	_ "embed"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
 )
 
 // Field is one place in a reply.
@@ -85,8 +85,8 @@ var wordList string
 
 var (
 	vocabulary = sync.OnceValue(func() []string { return strings.Fields(wordList) })
-	identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,59}$`) })
-	word       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z][A-Z0-9]*`) })
+	identifier = lang.Pattern(`^[A-Za-z_][A-Za-z0-9_]{0,59}$`)
+	word       = lang.Pattern(`[A-Z]?[a-z0-9]+|[A-Z][A-Z0-9]*`)
 )
 
 // mask makes a key safe to show. An object can be keyed by a name, an email or a token, and no

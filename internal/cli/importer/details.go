@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"tilopay-mcp/internal/base/addr"
@@ -24,27 +23,27 @@ func (e *entry) description() string {
 
 var (
 	// firstListed is a list's first item, in which a comma is written \,.
-	firstListed = regexp.MustCompile(`^(\\,|[^,])*`)
+	firstListed = lang.Pattern(`^(\\,|[^,])*`)
 	// internalID is what Square puts after a category's name.
-	internalID = regexp.MustCompile(`\s*\([A-Z0-9]{24}\)$`)
+	internalID = lang.Pattern(`\s*\([A-Z0-9]{24}\)$`)
 )
 
 // category is the first one listed, without the wider ones that lead to it.
 func (e *entry) category() string {
 	path := e.inherited("category")
 	if path == "" {
-		path = firstListed.FindString(e.inherited("categories"))
+		path = firstListed().FindString(e.inherited("categories"))
 		path = strings.ReplaceAll(path, `\,`, ",")
 	}
 	name := plainLine(path[strings.LastIndex(path, ">")+1:])
 	if known().Words.NoCategory.has(name) {
 		return ""
 	}
-	return internalID.ReplaceAllString(name, "")
+	return internalID().ReplaceAllString(name, "")
 }
 
 // nextAddress starts the second image of a list. An address may have commas of its own.
-var nextAddress = regexp.MustCompile(`\s*[,;|\s]\s*https?://`)
+var nextAddress = lang.Pattern(`\s*[,;|\s]\s*https?://`)
 
 // image is the first one listed. One that cannot be linked is left out, with a note.
 func (e *entry) image(env *tools.Env) string {
@@ -52,7 +51,7 @@ func (e *entry) image(env *tools.Env) string {
 	if e.text("handle") != "" && e.parent != nil { // Later rows list the gallery, which need not show their variant.
 		images = e.parent.text("image")
 	}
-	address := nextAddress.Split(cmp.Or(e.text("variant image"), images), 2)[0]
+	address := nextAddress().Split(cmp.Or(e.text("variant image"), images), 2)[0]
 	if address == "" {
 		return ""
 	}

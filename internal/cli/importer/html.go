@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,8 +12,8 @@ import (
 
 var (
 	// markup tells HTML from text that only has angle brackets, such as "talla <M>".
-	markup = regexp.MustCompile(`(?i)</[a-z][a-z0-9]*>|<(br|p|img|hr|li|meta)\b[^<>]*>`)
-	entity = regexp.MustCompile(`&#?[0-9A-Za-z]+;`)
+	markup = lang.Pattern(`(?i)</[a-z][a-z0-9]*>|<(br|p|img|hr|li|meta)\b[^<>]*>`)
+	entity = lang.Pattern(`&#?[0-9A-Za-z]+;`)
 
 	hidden = []atom.Atom{atom.Script, atom.Style}
 	blocks = []atom.Atom{
@@ -28,11 +27,11 @@ func plainLine(text string) string { return lang.Label(plainText(text)) }
 
 // plainText returns the words and line breaks of a value, which may be HTML.
 func plainText(text string) string {
-	isHTML := markup.MatchString(text)
+	isHTML := markup().MatchString(text)
 	if isHTML {
 		text = withoutTags(text)
 	} else {
-		text = entity.ReplaceAllStringFunc(text, html.UnescapeString)
+		text = entity().ReplaceAllStringFunc(text, html.UnescapeString)
 	}
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {

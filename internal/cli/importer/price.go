@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -89,22 +88,22 @@ func (im *Import) hasBarePrice(env *tools.Env) bool {
 }
 
 // zero fits 0, 0.00 and ₡0.
-var zero = regexp.MustCompile(`^[^0-9]*0[0.,]*[^0-9]*$`)
+var zero = lang.Pattern(`^[^0-9]*0[0.,]*[^0-9]*$`)
 
 // onlyWords fits "según peso", but not a formula's failure such as #REF!.
-var onlyWords = regexp.MustCompile(`^[^#0-9]+$`)
+var onlyWords = lang.Pattern(`^[^#0-9]+$`)
 
 // lacks reports whether a column plainly has no price, as against one that is in doubt.
 func (r *row) lacks(column string) bool {
 	text := r.text(column)
-	if text == "" || zero.MatchString(text) {
+	if text == "" || zero().MatchString(text) {
 		return true
 	}
 	words := known().Words
 	if column == "price" {
 		// "Precio USD" heads a section whose prices would be misread.
 		headsSection := words.Prices.within(text) && tabular.Currencies(text) != nil
-		return onlyWords.MatchString(text) && !headsSection
+		return onlyWords().MatchString(text) && !headsSection
 	}
 	// Other words, such as a yes, may mean that the regular price is not the one to charge.
 	return words.NoSale.has(text) || words.Negative.has(text)

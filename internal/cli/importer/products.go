@@ -78,7 +78,7 @@ func checkProducts(ctx context.Context, env *tools.Env, im *Import) error {
 		return err
 	}
 	entries := im.entries()
-	if len(entries) > 0 && entries[0].name == "" && onlyWords.MatchString(entries[0].text("price")) {
+	if len(entries) > 0 && entries[0].name == "" && onlyWords().MatchString(entries[0].text("price")) {
 		entries[0].problem("it looks like a second row of titles, which may change what the price is; "+
 			"give each column one title, in one row",
 			"parece una segunda fila de títulos, que puede cambiar cuál es el precio; deje un título por columna")

@@ -42,7 +42,8 @@ func (im *Import) questionOn(cause error) *Question {
 	if _, is := errors.AsType[tabular.EncodingError](cause); is && strings.EqualFold(im.Encoding, "utf-8") {
 		q := &Question{Text: lang.T("Its accents depend on what saved it. What did?",
 			"Sus tildes dependen del programa que lo guardó. ¿Cuál fue?")}
-		q.offer(lang.T("Excel or Outlook on Windows", "Excel u Outlook en Windows"), setTo(&im.Encoding, "windows-1252"))
+		q.offer(lang.T("Excel or Outlook on Windows", "Excel u Outlook en Windows"),
+			setTo(&im.Encoding, "windows-1252"))
 		q.offer(lang.T("Excel on a Mac", "Excel en un Mac"), setTo(&im.Encoding, "macintosh"))
 		return q
 	}

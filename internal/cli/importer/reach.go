@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,19 +12,19 @@ import (
 
 var (
 	// between separates the phones or the emails of one cell. Google writes ":::".
-	between = regexp.MustCompile(`\s*(:::|[;,/|\n]| y | o )\s*`)
+	between = lang.Pattern(`\s*(:::|[;,/|\n]| y | o )\s*`)
 	// displayName is around an address, as in "Ana <ana@example.com>".
-	displayName = regexp.MustCompile(`^[^<]*<([^<>]+)>$`)
+	displayName = lang.Pattern(`^[^<]*<([^<>]+)>$`)
 	// extension follows an office's number.
-	extension = regexp.MustCompile(`(?i)\s*(ext\.?|x)\s*[0-9]+$`)
+	extension = lang.Pattern(`(?i)\s*(ext\.?|x)\s*[0-9]+$`)
 	// aside is a word before or after a number, as in "Cel: 8700-1101" and "8700-1101 (casa)".
-	aside = regexp.MustCompile(`^\pL{2,}[.:]*\s+|\s+\(?\pL{2,}\)?$`)
+	aside = lang.Pattern(`^\pL{2,}[.:]*\s+|\s+\(?\pL{2,}\)?$`)
 )
 
 // listedIn returns the values of a cell. A yes or a no, as under "WhatsApp", is none.
 func listedIn(value tabular.Value) (texts []string) {
 	words := known().Words
-	for _, text := range between.Split(value.Text, -1) {
+	for _, text := range between().Split(value.Text, -1) {
 		if text != "" && !words.Affirmative.has(text) && !words.Negative.has(text) {
 			texts = append(texts, text)
 		}
@@ -37,7 +36,7 @@ func listedIn(value tabular.Value) (texts []string) {
 func (r *row) emails() (addresses []string, faults []lang.Text) {
 	for _, value := range r.Values("email") {
 		for _, text := range listedIn(value) {
-			bare := displayName.ReplaceAllString(text, "$1")
+			bare := displayName().ReplaceAllString(text, "$1")
 			address, err := mail.Address(strings.TrimPrefix(bare, "mailto:"))
 			if err != nil {
 				faults = append(faults, r.fault("email", text, err))
@@ -64,8 +63,9 @@ func (r *row) phones(usualCountry string) (numbers []string, faults []lang.Text)
 			number, err := r.readPhone(text, usualCountry)
 			switch {
 			case words.NotTheirs.within(label):
-				faults = append(faults, lang.T("%s is a fax or is for emergencies", "%s es un fax o es para emergencias",
-					r.describe("phone", text)))
+				faults = append(faults,
+					lang.T("%s is a fax or is for emergencies", "%s es un fax o es para emergencias",
+						r.describe("phone", text)))
 			case err != nil:
 				faults = append(faults, r.fault("phone", text, err))
 			case words.Mobile.within(label):
@@ -100,8 +100,8 @@ const shortestWithCode = 11
 // readPhone reads a number as one of the row's own country or, failing that, as one that has lost its +.
 func (r *row) readPhone(text, usualCountry string) (addr.Phone, error) {
 	text = strings.TrimSuffix(text, ".0") // A number that was saved as a decimal.
-	text = extension.ReplaceAllString(text, "")
-	text = aside.ReplaceAllString(text, "")
+	text = extension().ReplaceAllString(text, "")
+	text = aside().ReplaceAllString(text, "")
 	number, err := r.readLocalPhone(text, usualCountry)
 	if err == nil {
 		return number, nil

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 
 	"tilopay-mcp/internal/base/lang"
@@ -22,7 +21,7 @@ func (e *entry) withdrawal() lang.Text {
 			}
 		}
 		for _, value := range slices.Concat(source.Values("stock"), source.Values("remark")) {
-			if words.Withdrawn.has(value.Text) && !noneLeft.MatchString(value.Text) {
+			if words.Withdrawn.has(value.Text) && !noneLeft().MatchString(value.Text) {
 				return notForSale(value)
 			}
 		}
@@ -72,7 +71,7 @@ func (e *entry) refuseUnknown(column string, lists ...wordList) {
 }
 
 // noneLeft fits a count of zero or less, with any unit.
-var noneLeft = regexp.MustCompile(`^(-\s*[0-9].*|0+([.,]0+)?(\s*\pL.*)?)$`)
+var noneLeft = lang.Pattern(`^(-\s*[0-9].*|0+([.,]0+)?(\s*\pL.*)?)$`)
 
 func (e *entry) soldOut() bool {
 	words := known().Words
@@ -90,7 +89,7 @@ func (e *entry) soldOut() bool {
 	someLeft := false
 	for _, count := range counts {
 		switch {
-		case noneLeft.MatchString(count.Text):
+		case noneLeft().MatchString(count.Text):
 		case saysSoldOut(count), words.Negative.has(count.Text):
 			return true
 		default:

@@ -8,7 +8,6 @@ import (
 	"image/png"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -117,7 +116,7 @@ var (
 )
 
 func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + expression) })
+	return lang.Pattern("(?i)" + expression)
 }
 
 // said is the reply's texts, for an error to quote.

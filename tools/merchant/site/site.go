@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"html/template"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -137,9 +136,7 @@ func (s Site) Render() (Files, error) {
 }
 
 // pagePath fits the pages that a site can lose.
-var pagePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(index_[0-9]+|[cp]/[a-z0-9_-]+)\.html$`)
-})
+var pagePath = lang.Pattern(`^(index_[0-9]+|[cp]/[a-z0-9_-]+)\.html$`)
 
 // Pages lists what a later site must give as Former.
 func (f Files) Pages() []string {

@@ -19,7 +19,8 @@ const Dollar = "$"
 // currencyNamed reads a currency's code, symbol or name as they are written in the region.
 // It returns "" for anything else.
 func currencyNamed(word string) string {
-	switch word = strings.TrimSuffix(lang.Fold(word), "."); word {
+	word = strings.TrimSuffix(lang.Fold(word), ".")
+	switch word {
 	case "$":
 		return Dollar
 	case "₡", "¢", "colon", "colones":
@@ -95,18 +96,22 @@ var errNotAnAmount = lang.Errorf("is not an amount; write it like 1500 or 19.99"
 
 func splitAmount(text string) (number string, currencies []string, _ error) {
 	text = strings.TrimSuffix(text, "c/u") // "Each."
-	first, last := strings.IndexAny(text, digits), strings.LastIndexAny(text, digits)
+	first := strings.IndexAny(text, digits)
+	last := strings.LastIndexAny(text, digits)
 	if first < 0 {
 		return "", nil, errNotAnAmount
 	}
-	before, number, after := text[:first], text[first:last+1], text[last+1:]
+	before := text[:first]
+	number = text[first : last+1]
+	after := text[last+1:]
 	if strings.ContainsAny(before, "-−(") || strings.ContainsAny(after, "-−") {
 		return "", nil, lang.Errorf("must be above zero", "debe ser mayor que cero")
 	}
 	// In "$.50" the mark is the number's, and in "Q.50" the symbol's.
 	symbol := strings.TrimRight(before, ".,")
 	if len(symbol) == len(before)-1 && !strings.ContainsFunc(symbol, unicode.IsLetter) {
-		before, number = symbol, "0"+before[len(symbol):]+number
+		number = "0" + before[len(symbol):] + number
+		before = symbol
 	}
 	for word := range strings.FieldsSeq(before + " " + after) {
 		currencies = append(currencies, currencyNamed(word))

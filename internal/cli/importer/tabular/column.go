@@ -51,16 +51,16 @@ type key struct{ whole, unnumbered string }
 
 func keyOf(words []string) key {
 	whole := strings.Join(words, "")
-	return key{whole: whole, unnumbered: number.ReplaceAllString(whole, "")}
+	return key{whole: whole, unnumbered: number().ReplaceAllString(whole, "")}
 }
 
 var (
-	number = regexp.MustCompile(`[0-9]+`)
+	number = lang.Pattern(`[0-9]+`)
 	// code fits 100231, C0001 and D-1, but not 7UP.
-	code = regexp.MustCompile(`^(\pL{0,5}[0-9]{3}|(\pL{1,5}[-_./])+[0-9]|[0-9]+$)\S*$`)
+	code = lang.Pattern(`^(\pL{0,5}[0-9]{3}|(\pL{1,5}[-_./])+[0-9]|[0-9]+$)\S*$`)
 
 	// hump is inside a title such as discountValue.
-	hump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+	hump = lang.Pattern(`(\p{Ll})(\p{Lu})`)
 
 	fillers = []string{"de", "del", "la", "el", "en", "al", "a", "of", "in"}
 	cents   = []string{"cents", "centavos", "centimos"}
@@ -79,7 +79,7 @@ func readTitle(text string) title {
 	unitless := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
 		return currencyNamed(word) != "" || slices.Contains(cents, word)
 	})
-	words = append(words, Words(hump.ReplaceAllString(text, "$1 $2"))...)
+	words = append(words, Words(hump().ReplaceAllString(text, "$1 $2"))...)
 	return title{words: words, plain: keyOf(Words(outside)), priced: keyOf(unitless)}
 }
 

@@ -100,7 +100,7 @@ func (t *Table) find(column matcher) (places []int) {
 	return places
 }
 
-func isProse(text string) bool { return !code.MatchString(text) }
+func isProse(text string) bool { return !code().MatchString(text) }
 
 // isFigure reports whether a value has a number other than zero.
 func isFigure(text string) bool { return strings.ContainsAny(text, "123456789") }
