@@ -35,14 +35,14 @@ type guides struct {
 // bestSections is as many as an answer needs.
 const bestSections = 5
 
-func helpGuides(_ context.Context, _ *tools.Env, args helpGuidesArgs) (guides, error) {
+func helpGuides(_ context.Context, env *tools.Env, args helpGuidesArgs) (guides, error) {
 	all, err := manual()
 	if err != nil {
 		return guides{}, err
 	}
 	words := stems(args.Query)
 	if len(words) == 0 {
-		return guides{tools.ListOf(only(all, func(s section) bool { return s.opensPage }))}, nil
+		return guidesOf(env, only(all, func(s section) bool { return s.opensPage })), nil
 	}
 	phrases := pairs(words)
 	// The question is in the language whose pages know more of its words.
@@ -53,7 +53,16 @@ func helpGuides(_ context.Context, _ *tools.Env, args helpGuidesArgs) (guides, e
 		words = slices.DeleteFunc(words, isSpanishFiller)
 	}
 	ranked := rank(pages, append(words, phrases...))
-	return guides{tools.ListOf(ranked[:min(bestSections, len(ranked))])}, nil
+	return guidesOf(env, ranked[:min(bestSections, len(ranked))]), nil
+}
+
+// guidesOf completes the sections' commands. An owner who has only the bundle has no program on the PATH.
+func guidesOf(env *tools.Env, sections []section) guides {
+	completed := slices.Clone(sections)
+	for i, s := range sections {
+		completed[i].Text = env.Program.Pasteable(s.Text)
+	}
+	return guides{tools.ListOf(completed)}
 }
 
 // isSpanishFiller knows the words of any question. Among so few pages they would pass for rare ones.

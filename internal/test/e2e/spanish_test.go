@@ -30,6 +30,14 @@ func TestHelpAnswersInTheQuestionsLanguage(t *testing.T) {
 	}
 }
 
+func TestHelpGivesCommandsThatWorkWhenPasted(t *testing.T) {
+	t.Parallel()
+	c := harness.Sandbox(t).Connect()
+	for _, question := range []string{"¿cómo abro el menú?", "how do I open the menu"} {
+		c.Call("tilopay_help_guides", args{"query": question}).Has("--sandbox menu`").Lacks("`tilopay-mcp menu`")
+	}
+}
+
 func TestSpanishPagesLeadOnlyToEachOther(t *testing.T) {
 	link := regexp.MustCompile(`\[([^]]*)\]\(([^)#]+)`)
 	for _, name := range docs.Spanish() {
