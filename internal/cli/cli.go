@@ -49,9 +49,6 @@ type Host struct {
 	Reach     func(gate.Point)
 }
 
-// softMemoryLimit is where the collector stops letting the heap double. Only a very large report gets there.
-const softMemoryLimit = 280 << 20
-
 // ThisMachine is the real Host.
 func ThisMachine(catalog []byte, version string) Host {
 	if build, ok := debug.ReadBuildInfo(); ok && version == "" && build.Main.Version != "(devel)" {
@@ -84,7 +81,6 @@ func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
 // Run runs one command and returns the process's exit status.
 func Run(ctx context.Context, host Host, args []string) int {
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), softMemoryLimit)) // GOMEMLIMIT may have set a lower one.
 	ctx, stop := untilStopped(ctx)
 	defer stop()
 	host.Stdout = stoppable(ctx, host.Stdout)

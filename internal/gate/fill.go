@@ -18,6 +18,7 @@ const fillTime = 3 * time.Minute
 func (c *caller) openLedger(trust ledger.Trust) *ledger.Book {
 	return ledger.Open(ledger.Config{
 		DB:       c.session.DB,
+		Dir:      c.session.Dir,
 		Commerce: c.commerce.Name,
 		Cipher:   c.keys().Ledger,
 		API:      tilopay.NewReader(c.session.Tilopay(c.commerce), c.settings.APIZone),

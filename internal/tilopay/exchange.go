@@ -14,6 +14,7 @@ import (
 	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/tilopay/pace"
 )
 
 // readTimeout runs from when a read leaves, not from when it began to wait for its turn.
@@ -62,7 +63,7 @@ func (c *Client) exchange(ctx context.Context, out call, consume func(*http.Resp
 	case err != nil && response.StatusCode == http.StatusServiceUnavailable:
 		// It may be a limit too, but unlike a 429 it does not say that nothing was done.
 		unavailable := *fault.From(err)
-		unavailable.RetryAfter = turn.Refused(response.Header).RetryAfter
+		unavailable.RetryAfter = pace.Seconds(turn.Unavailable(response.Header))
 		return &unavailable
 	}
 	turn.Served()

@@ -38,7 +38,7 @@ func (s *shop) serve(d time.Duration) int {
 
 func TestUnknownCardsAreLookedForTogether(t *testing.T) {
 	inShop(t, sandbox.Far{}, func(s *shop) {
-		id := s.call(chargeMany, s.approve(chargeMany, s.members(99))).Done().Get("operation_id")
+		id := s.call(chargeMany, s.approve(chargeMany, s.members(400))).Is("observed.done", "396").Get("operation_id")
 		s.forget()
 		s.must(s.tilopay.SetFar(sandbox.Typical))
 		const list = "collect/get/massive"
@@ -50,7 +50,7 @@ func TestUnknownCardsAreLookedForTogether(t *testing.T) {
 
 		s.tilopay.Heal()
 		s.serve(30 * time.Minute)
-		s.call("tilopay_get_operation", args{"operation_id": id}).Is("status", "done", "observed.done", "99")
+		s.call("tilopay_get_operation", args{"operation_id": id}).Is("observed", `{"done":396,"failed":4}`)
 	})
 }
 

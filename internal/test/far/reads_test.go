@@ -24,6 +24,26 @@ func TestReportsAtOnceShareOneBudget(t *testing.T) {
 	})
 }
 
+func TestReportsAtOnceReadEachDayOnce(t *testing.T) {
+	inShop(t, sandbox.Far{Latency: 400 * time.Millisecond, Cut: 37}, func(s *shop) {
+		period := args{"period": "last_month", "deductions": false}
+		var reports sync.WaitGroup
+		for range 3 {
+			other := *s
+			other.gate = s.start()
+			reports.Go(func() { other.call("tilopay_sales_summary", period).OK() })
+		}
+		reports.Wait()
+		together := s.tilopay.Calls("consultTransactions")
+		s.call("tilopay_sales_summary", period.With("refresh", true)).OK()
+		alone := s.tilopay.Calls("consultTransactions") - together
+		s.Log(together, alone)
+		if together > alone*3/2 {
+			s.Errorf("three reports took %d lists, and one takes %d", together, alone)
+		}
+	})
+}
+
 func TestACallThatCannotHaveItsTurnSaysHowLongToWait(t *testing.T) {
 	inShop(t, sandbox.Far{PerMinute: 6, Refusal: sandbox.RefuseHTML}, func(s *shop) {
 		order := args{"orderNumber": "none"}

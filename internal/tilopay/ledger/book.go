@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/internal/tilopay/hosted"
@@ -31,7 +32,9 @@ const (
 
 // Config is what a Book is made of.
 type Config struct {
-	DB       *database.DB
+	DB *database.DB
+	// Dir holds the locks by which calls avoid reading the same days.
+	Dir      home.Dir
 	Commerce string
 	// Cipher seals the blocks. It chooses its own nonces.
 	Cipher cipher.AEAD

@@ -3,6 +3,7 @@ package ledger
 import (
 	"encoding/binary"
 	"errors"
+	"strings"
 	"time"
 
 	"tilopay-mcp/internal/base/money"
@@ -76,6 +77,7 @@ func (c *coder) common(texts ...*string) {
 			*text = c.words[at-1]
 		default:
 			c.texts(text)
+			*text = strings.Clone(*text) // Totals are kept under such words, which must not keep their block in memory.
 			c.addWord(*text)
 		}
 	}

@@ -10,7 +10,7 @@
 //
 // The copy is only a cache. A block that is missing, damaged or another account's is read again.
 //
-// reading.go plans the requests, and windows.go proves each reply whole. scan.go and trace.go
-// read each row in the light of its order. fees.go and hosted.go find the deductions that the
-// list lacks, and backlog.go finishes what a call had no time for.
+// reading.go plans the requests, others.go shares them between calls, and windows.go proves each
+// reply whole. scan.go and trace.go read each row in the light of its order. fees.go and hosted.go
+// find the deductions that the list lacks, and backlog.go finishes what a call had no time for.
 package ledger

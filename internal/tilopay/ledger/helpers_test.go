@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tilopay-mcp/internal/base/clock"
+	"tilopay-mcp/internal/base/home"
 	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/sandbox"
@@ -62,6 +63,8 @@ func newShop(t *testing.T, options sandbox.Options, rows ...sandbox.Row) *shop {
 	sealer, err := cipher.NewGCMWithRandomNonce(block)
 	s.check(err)
 	s.config = ledger.Config{DB: db, Commerce: "shop", Cipher: sealer, Now: s.now, Zone: costaRica, Trust: ledger.Kept}
+	s.config.Dir = home.Dir(t.TempDir())
+	s.check(s.config.Dir.Create())
 	s.config.API = s.reader("first", costaRica)
 	return s
 }

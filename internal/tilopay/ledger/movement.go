@@ -75,6 +75,14 @@ type Movement struct {
 // Money is the movement's amount in its currency.
 func (m Movement) Money() money.Money { return money.Money{Amount: m.Amount, Currency: m.Currency} }
 
+// detached is a copy for keeping. The texts of a scanned movement would keep its whole day in memory.
+func (m Movement) detached() Movement {
+	for _, text := range []*string{&m.ID, &m.OrderNumber, &m.Auth, &m.Email, &m.Last, &m.Order, &m.Filed} {
+		*text = strings.Clone(*text)
+	}
+	return m
+}
+
 // OldestFirst orders movements by date, and those of one second by id.
 func OldestFirst(a, b *Movement) int {
 	if order := a.Date.Compare(b.Date); order != 0 {

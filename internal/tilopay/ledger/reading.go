@@ -53,11 +53,22 @@ func (u unfinished) Unwrap() error { return u.cause }
 
 // update reads the days of a run that cannot be used as they are kept.
 func (b *Book) update(ctx context.Context, of part, run days, progress func(done, total int)) error {
-	all, err := b.entries(ctx, of, run)
+	release, err := b.awaitOthers(ctx, of, run)
 	if err != nil {
 		return err
 	}
-	return b.readDays(ctx, slices.DeleteFunc(all, b.isUsable), progress)
+	defer release()
+	due, err := b.dueDays(ctx, of, run)
+	if err != nil {
+		return err
+	}
+	return b.readDays(ctx, due, progress)
+}
+
+// dueDays lists the days of a run that have to be read, oldest first.
+func (b *Book) dueDays(ctx context.Context, of part, run days) ([]entry, error) {
+	all, err := b.entries(ctx, of, run)
+	return slices.DeleteFunc(all, b.isUsable), err
 }
 
 // readDays reads days of one list, which are given oldest first.

@@ -224,11 +224,12 @@ func (s *scanner) noteFollowUp(m *Movement) {
 	if !m.Kind.isFollowUp() {
 		return
 	}
-	if first, seen := s.captured[m.Filed]; m.Kind == Capture && (!seen || m.Date.Before(first)) {
-		s.captured[strings.Clone(m.Filed)] = m.Date // A copy, or the key would keep its whole day in memory.
+	filed := strings.Clone(m.Filed) // A copy, or the key would keep its whole day in memory.
+	if first, seen := s.captured[filed]; m.Kind == Capture && (!seen || m.Date.Before(first)) {
+		s.captured[filed] = m.Date
 	}
-	if s.wants(m) && s.open[m.Filed] == nil {
-		s.open[m.Filed] = &story{}
+	if s.wants(m) && s.open[filed] == nil {
+		s.open[filed] = &story{}
 	}
 }
 

@@ -28,12 +28,13 @@ func (s *story) add(m *Movement, wanted bool) bool {
 	if !m.Kind.IsPayment() && !m.Kind.isFollowUp() {
 		return false
 	}
-	s.movements = append(s.movements, *m)
+	kept := m.detached()
+	s.movements = append(s.movements, kept)
 	if s.payer == "" && !m.Kind.IsReturn() {
-		s.payer = m.Email
+		s.payer = kept.Email
 	}
 	if wanted && m.Kind.isFollowUp() {
-		s.wanted = append(s.wanted, *m)
+		s.wanted = append(s.wanted, kept)
 	}
 	return m.Kind.IsPayment()
 }

@@ -19,6 +19,8 @@ type budget struct {
 	// Limit is how many requests Tilopay served in a minute before it refused. It is 0 if unknown, and from Expires on.
 	Limit   int64
 	Expires clock.Stamp
+	// Earlier is the Limit that the run of refusals before the latest had taught.
+	Earlier int64
 	// Pressed counts the requests since then that were made close to the limit.
 	Pressed int64
 	// Spaced is when the latest request that was not a Person's left.
@@ -42,7 +44,7 @@ const (
 
 	// A refusal after fewer than fewest requests was not of our making, and tells no limit.
 	fewest = 5
-	// A limit under convincing that is met only once may be chance, and is soon forgotten.
+	// A limit under convincing may be chance, and is soon forgotten unless it is met again.
 	convincing  = 60
 	shortMemory = 10 * time.Minute
 	longMemory  = 24 * time.Hour
@@ -169,24 +171,35 @@ func (b *budget) served(began clock.Stamp) {
 	}
 }
 
-// refused holds every request, and learns the limit. Asked is the server's Retry-After, or 0.
-func (b *budget) refused(priority Priority, began, now clock.Stamp, asked time.Duration) {
+// refusal is how a request was turned away.
+type refusal struct {
+	// asked is the server's Retry-After, or 0.
+	asked time.Duration
+	// mayBeOutage means that the server did not say that it has a limit.
+	mayBeOutage bool
+}
+
+// refused holds every request, and learns the limit.
+func (b *budget) refused(priority Priority, began, now clock.Stamp, how refusal) {
 	b.count(priority, began, -1)
+	if b.Refusals == 0 {
+		b.Earlier = b.Limit
+	}
 	// Requests that were in flight together are one refusal.
 	if began > b.RefusedAt || b.Refusals == 0 {
 		b.Refusals++
 		b.RefusedAt = now
 	}
 	guess := min(firstHold<<min(b.Refusals-1, 10), longestGuess)
-	hold := min(cmp.Or(asked, guess), longestHold)
+	hold := min(cmp.Or(how.asked, guess), longestHold)
 	b.HeldUntil = max(b.HeldUntil, after(now, hold))
-	b.learn(hold, asked > 0)
+	b.learn(hold, how)
 }
 
 // learn takes as the limit the rate at which requests were served, up to the end of the hold.
-func (b *budget) learn(hold time.Duration, exact bool) {
+func (b *budget) learn(hold time.Duration, how refusal) {
 	seconds := window
-	if exact { // Tilopay's minute ends with the hold, which tells when it began.
+	if how.asked > 0 { // Tilopay's minute ends with the hold, which tells when it began.
 		seconds = min(max(window+2-Seconds(hold), 0), window)
 	}
 	served, oldest := 0, 0
@@ -202,9 +215,10 @@ func (b *budget) learn(hold time.Duration, exact bool) {
 	// A limit for a second or ten is met sooner, and is over sooner.
 	span := min(time.Duration(oldest+1)*time.Second+hold, time.Minute)
 	limit := int64(time.Duration(served) * time.Minute / span)
-	memory := longMemory
-	if b.Limit == 0 && limit < convincing {
-		memory = shortMemory
+	metAgain := !how.mayBeOutage && limit <= 2*b.Earlier && b.Earlier <= 2*limit
+	memory := shortMemory
+	if limit >= convincing || metAgain {
+		memory = longMemory
 	}
 	b.Limit = limit
 	b.Expires = after(b.Seen, memory)

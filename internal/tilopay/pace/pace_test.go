@@ -200,6 +200,55 @@ func TestAChanceRefusalIsSoonForgotten(t *testing.T) {
 	})
 }
 
+// refuse has a few requests served, and then two that are in flight together turned away.
+func (a account) refuse(p *Pacer, unavailable bool) {
+	a.run(p, Person, 8)
+	header := http.Header{"Retry-After": {"55"}}
+	var turns []*Turn
+	for range 2 {
+		turn, err := p.Take(a.Context())
+		a.must(err)
+		turns = append(turns, turn)
+	}
+	for _, turn := range turns {
+		if unavailable {
+			turn.Unavailable(header)
+		} else {
+			_ = turn.Refused(header)
+		}
+		turn.End()
+	}
+	time.Sleep(11 * time.Minute)
+}
+
+func TestALowLimitLastsOnlyIfItIsMetAgain(t *testing.T) {
+	for name, c := range map[string]struct {
+		before      func(account, *Pacer)
+		unavailable bool
+		lasts       bool
+	}{
+		"one refusal":  {before: func(account, *Pacer) {}},
+		"two refusals": {before: func(a account, p *Pacer) { a.refuse(p, false) }, lasts: true},
+		"two outages":  {before: func(a account, p *Pacer) { a.refuse(p, true) }, unavailable: true},
+		"other software, where the limit is higher": {before: func(a account, p *Pacer) {
+			a.run(p, Person, 130)
+			time.Sleep(2 * time.Minute)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			far(t, sandbox.Far{Latency: 100 * time.Millisecond, PerMinute: 120}, func(a account) {
+				p := New(time.Now)
+				c.before(a, p)
+				a.refuse(p, c.unavailable)
+				took := a.run(p, Background, 30)
+				if slowed := took > time.Minute; slowed != c.lasts {
+					a.Errorf("eleven minutes later, 30 requests took %s", took)
+				}
+			})
+		})
+	}
+}
+
 func TestRetryAfter(t *testing.T) {
 	now := time.Date(2027, time.March, 17, 21, 0, 0, 0, time.UTC)
 	for _, c := range []struct {

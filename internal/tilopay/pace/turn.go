@@ -45,12 +45,19 @@ func (t *Turn) Served() {
 
 // Refused says that the server turned the request away for now. The error says how long to wait.
 func (t *Turn) Refused(header http.Header) *fault.Error {
-	var wait time.Duration
+	return TooSoon(t.hold(header, false)).With(fault.TurnedAway)
+}
+
+// Unavailable says that the server answered 503, which may be a limit or an outage. It returns how long to wait.
+func (t *Turn) Unavailable(header http.Header) time.Duration { return t.hold(header, true) }
+
+func (t *Turn) hold(header http.Header, mayBeOutage bool) (wait time.Duration) {
 	t.pacer.update(func(b *budget, now clock.Stamp) {
-		b.refused(t.priority, t.began, now, RetryAfter(header, now.Time()))
+		how := refusal{asked: RetryAfter(header, now.Time()), mayBeOutage: mayBeOutage}
+		b.refused(t.priority, t.began, now, how)
 		wait = b.wait(t.priority, t.pacer.published, now)
 	})
-	return TooSoon(wait).With(fault.TurnedAway)
+	return wait
 }
 
 // End gives up the request's place among those in flight.
