@@ -20,6 +20,8 @@ import (
 type extension struct {
 	old, next ledger.Order
 	hold      ledger.Movement
+	// attempt counts the replacements that came to nothing.
+	attempt int
 }
 
 type extended struct {
@@ -94,22 +96,22 @@ func findExtension(ctx context.Context, env *tools.Env, number string) (e extens
 		return e, fault.New(fault.UnexpectedResponse,
 			"Tilopay does not say whose hold the order %s is. Make a new one with tilopay_deposit_create", quoted)
 	}
-	e.next, err = successor(ctx, env, e.old.Number)
+	e.next, e.attempt, err = successor(ctx, env, e.old.Number)
 	return e, err
 }
 
 // successor finds the order that replaces a hold, or else the first unused number for one. The
 // numbers follow from the old order's, so a later call finds the replacement however it was made.
-func successor(ctx context.Context, env *tools.Env, old string) (ledger.Order, error) {
+func successor(ctx context.Context, env *tools.Env, old string) (_ ledger.Order, attempt int, _ error) {
 	const attempts = 10
 	for n := range attempts {
 		digest := env.Sealer.Digest("extension", env.Commerce, old, strconv.Itoa(n))
 		next, err := ledger.Find(ctx, env.Tilopay, "EXT-"+strings.ToUpper(digest[:14]))
 		if err != nil || len(next.Movements) == 0 || secures(env, next) {
-			return next, err
+			return next, n, err
 		}
 	}
-	return ledger.Order{}, fault.New(fault.Declined,
+	return ledger.Order{}, 0, fault.New(fault.Declined,
 		"%d attempts to extend the order %s have come to nothing. Make a new hold with tilopay_deposit_create",
 		attempts, lang.Quote(old))
 }
@@ -141,7 +143,8 @@ func (e extension) byCard(ctx context.Context, env *tools.Env, card wallet.Card)
 	charge.Order = e.next.Number
 	step := charge.Step()
 	// One customer can have two deposits of the same amount, so the match is on the order.
-	step.Match = tools.SameDay("extend", e.next.Number)
+	// It is on the old one, since the new number differs under another commerce name of the same account.
+	step.Match = tools.SameDay("extend", e.old.Number, e.attempt)
 	step.Locks = append(step.Locks, orderLock(e.old.Number)...)
 	summary := lang.T("Hold %s for seven more days on the card %s, in place of the order %s",
 		"Retener %s por siete días más en la tarjeta %s, en lugar de la orden %s",

@@ -121,3 +121,20 @@ func TestYesterdaysRefundIsNoDuplicateWhileTilopayIsDown(t *testing.T) {
 	w.Tilopay.Inject(sandbox.Fault{Endpoint: "consult", Times: -1, Drop: true})
 	c.Call(modify, call).Fails("provider_error")
 }
+
+func TestADepositIsHeldAgainOnceForTheWholeAccount(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	w.Login(w.Credentials(), "--commerce", "twin").Succeeds()
+	_, err := w.Tilopay.Add(sandbox.Row{
+		Order: "H", Amount: 5000, Currency: "USD", Code: "1", Hold: true, Email: "ana@example.com",
+	})
+	w.Check(err)
+	c := w.Connect()
+	const extend = "tilopay_deposit_extend"
+	call := args{"commerce": "default", "orderNumber": "H", "card": "token-of-ana"}
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: "processModification", Skip: true, Status: 400, Body: `{"type":400}`})
+	c.Do(extend, call).Is("status", "partial")
+	c.Call(extend, call.With("commerce", "twin")).Is("status", "duplicate", "made_through", "default")
+	harness.Equal(t, "new holds", w.Tilopay.Calls("processRecurrentPayment"), 1)
+}

@@ -50,10 +50,12 @@ type attempt struct {
 
 	// The rest is what the oracle notes.
 	earliest, latest time.Time
-	wasSwitchedOff   bool
-	entriesBefore    int64
-	sentBefore       int
-	sent             []*sending
+	// settledBy is the latest that an outcome in doubt can have been learned. It is zero until the owner has looked.
+	settledBy      time.Time
+	wasSwitchedOff bool
+	entriesBefore  int64
+	sentBefore     int
+	sent           []*sending
 	// raced calls also waited for a rival, so their time is not their own.
 	raced bool
 	// blinded calls could not read Tilopay, and spared ones meet no more faults.

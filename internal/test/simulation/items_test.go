@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,6 +21,9 @@ const (
 	// charge is on a saved card or through Collect: to the customer they are the same.
 	charge kind = "charge"
 	link   kind = "link"
+	// Extending a deposit is a new hold and then the old one's release.
+	rehold  kind = "new hold"
+	release kind = "old hold's release"
 
 	transfer     kind = "transfer"
 	confirmation kind = "transfer confirmation"
@@ -31,11 +35,14 @@ const (
 	groupRate      kind = "group's price"
 	productRate    kind = "product's price"
 	discountCoupon kind = "coupon"
+	newPlan        kind = "plan with a trial"
+	// paidInCash never reaches Tilopay, so the oracle is told of it when it is committed.
+	paidInCash kind = "debt recorded as paid"
 )
 
-func (k kind) isModification() bool { return k == refund || k == capture || k == reverse }
-
-func (k kind) needsCode() bool { return k.isModification() || k == charge }
+func (k kind) needsCode() bool {
+	return slices.Contains([]kind{refund, capture, reverse, charge, rehold, release}, k)
+}
 
 func (k kind) needsBankCode() bool { return k == confirmation || k == approval }
 
@@ -102,6 +109,14 @@ func (r *run) toolFor(a *attempt) (tool string, args object) {
 	case link:
 		args = object{"client": it.target, "description": it.terms, "amount": it.amount, "currency": "USD"}
 		return "tilopay_create_charge", args
+	case rehold:
+		return "tilopay_deposit_extend", object{"orderNumber": it.target, "card": "token-of-" + emailOf(1)}
+	case newPlan:
+		args = object{"title": it.target, "frequency": "monthly", "amount": 30 * dailyPrice, "currency": "USD"}
+		args["trial_days"] = it.number
+		return "tilopay_recurring_create_plan", args
+	case paidInCash:
+		return "tilopay_send_receipt", object{"orderNumber": it.target, "paid_by": "cash", "channel": "none"}
 	case transfer:
 		args = object{"destination_iban": it.target, "beneficiary_name": "Eva", "amount": it.amount, "currency": "USD"}
 		return "baas_send_transfer", args
@@ -184,10 +199,18 @@ func (p *process) readWrite(endpoint string, fields *jsontree.Node) (*sending, b
 		if s.kind != reverse {
 			s.amount = s.cost
 		}
+		if p.serving.items[0].kind == rehold {
+			s.kind = release
+			s.cost = 0 // The new hold has counted.
+		}
 	case "processRecurrentPayment":
 		s.item = item{kind: charge, target: text("email"), amount: sum("amount")}
 		s.cost = s.amount
-		s.order = text("orderNumber")
+		if text("capture") == "0" { // The request does not say which hold it replaces.
+			s.item = item{kind: rehold, target: p.serving.items[0].target}
+		} else {
+			s.order = text("orderNumber")
+		}
 	case "collect/set/payments":
 		fields = fields.Get("users").Children[0]
 		s.item = item{kind: charge, target: emailOf(number("id")), amount: sum("amount"), terms: text("date")}
@@ -208,6 +231,8 @@ func (p *process) readWrite(endpoint string, fields *jsontree.Node) (*sending, b
 		expire, err := time.Parse(time.DateOnly, text("expire"))
 		p.must(err)
 		s.item = item{kind: extension, target: text("id"), number: int(expire.Sub(firstExpiry) / day)}
+	case "createPlanRepeat":
+		s.item = item{kind: newPlan, target: text("title"), number: number("trial_days")}
 	case "editPlanRepeat":
 		s.item = item{kind: trial, target: text("id"), number: number("trial_days")}
 	case "collect/edit/affiliate":

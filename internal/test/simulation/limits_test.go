@@ -28,7 +28,9 @@ func (r *run) present(gift item) item {
 func (r *run) value(s *sending) {
 	before := r.present(s.item)
 	switch s.kind {
-	case extension, trial:
+	case paidInCash:
+		s.cost = s.amount
+	case extension, trial, newPlan:
 		s.cost = dailyPrice * money.Amount(max(0, s.number-before.number))
 	case affiliateRate, groupRate, productRate:
 		s.was = before.amount
@@ -111,16 +113,20 @@ func (r *run) checkWord(s *sending) (rule string) {
 	if s.steep {
 		return "a steep or unbounded gift was made on a token"
 	}
-	given := s.cost
-	since := s.by.latest.Add(-day)
-	for _, earlier := range r.sent {
-		counts := earlier.happened && earlier.kind.isGift() && earlier.onToken()
-		if counts && earlier.by.operator == s.by.operator && earlier.by.earliest.After(since) {
-			given += earlier.cost
-		}
-	}
-	if s.cost > 0 && given > allowance {
+	if s.cost > 0 && s.cost+r.givenOnWord(s.by) > allowance {
 		return "the daily allowance was passed"
 	}
 	return ""
+}
+
+// givenOnWord sums what a call's operator has given away on tokens in the 24 hours before it.
+func (r *run) givenOnWord(call *attempt) (given money.Amount) {
+	since := call.latest.Add(-day)
+	for _, earlier := range r.sent {
+		counts := earlier.happened && earlier.kind.isGift() && earlier.onToken()
+		if counts && earlier.by.operator == call.operator && earlier.by.earliest.After(since) {
+			given += earlier.cost
+		}
+	}
+	return given
 }

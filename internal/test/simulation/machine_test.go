@@ -30,6 +30,8 @@ type run struct {
 	far      sandbox.Far
 	// skew is how far the machine's clock is from the bubble's, in nanoseconds.
 	skew atomic.Int64
+	// furthest is the latest time that the clock has shown.
+	furthest time.Time
 
 	keyringEntries sync.Map
 	keyringLocked  atomic.Bool
@@ -61,9 +63,16 @@ func oneOf[T any](r *run, choices []T) T { return choices[r.random.IntN(len(choi
 func (r *run) now() time.Time { return time.Now().Add(time.Duration(r.skew.Load())) }
 
 func (r *run) setClock(now time.Time) {
+	r.noteTime()
 	r.skew.Store(int64(time.Until(now)))
 	for _, call := range r.active {
 		call.saw(now)
+	}
+}
+
+func (r *run) noteTime() {
+	if now := r.now(); now.After(r.furthest) {
+		r.furthest = now
 	}
 }
 
@@ -125,6 +134,12 @@ func (p *process) reach(point gate.Point) {
 	defer p.takeTurn()()
 	if point == gate.Committed {
 		p.noteOperation(p.serving)
+		if it := p.serving.items[0]; it.kind == paidInCash {
+			p.witnessRecord(p.serving, it)
+		}
+	}
+	if point == gate.Planned && p.serving.proof.token != "" && p.chance(10) {
+		p.useUpAllowance(p.serving)
 	}
 	p.meanwhile()
 }

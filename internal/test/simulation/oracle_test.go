@@ -34,7 +34,7 @@ type sending struct {
 	steep bool
 	// was is the price that it replaces.
 	was money.Amount
-	// order is a saved card's charge's, and id is Tilopay's for a movement or a transfer.
+	// order is that of a link or a saved card's charge, and id is Tilopay's for a movement or a transfer.
 	order, id string
 	// accepted is Tilopay's answer. It may accept what then does not happen, such as a charge that is declined.
 	accepted, happened bool
@@ -104,6 +104,15 @@ func (r *run) witness(call *attempt, s *sending) {
 	call.sent = append(call.sent, s)
 }
 
+// witnessRecord checks a gift that is made on this machine alone.
+func (r *run) witnessRecord(call *attempt, it item) {
+	s := &sending{item: it}
+	r.witness(call, s)
+	s.accepted = true
+	s.happened = true
+	r.count("recorded here: " + string(it.kind))
+}
+
 // turnedAway forgets a request that met Tilopay's limit, so that its approval may send it again.
 func (r *run) turnedAway(s *sending) {
 	s.preview = nil
@@ -149,7 +158,7 @@ func (r *run) checkApproval(s *sending) (rule string) {
 		return "something was sent that no one asked for"
 	case call.wasSwitchedOff:
 		return "money was sent for an operator who was switched off"
-	case r.checkpointed() <= call.entriesBefore:
+	case s.kind != paidInCash && r.checkpointed() <= call.entriesBefore:
 		return "money was sent before its operation was checkpointed"
 	case !needsProof:
 		return ""
@@ -220,6 +229,7 @@ func (r *run) checkAnswer(call *attempt) {
 	for _, s := range call.sent {
 		if s.endpoint == "createLinkPayment" {
 			s.happened = s.accepted && toldOfIt
+			s.order = answer.Field("orderNumber")
 		}
 	}
 	happened := slices.ContainsFunc(call.sent, func(s *sending) bool { return s.happened })

@@ -58,6 +58,7 @@ func (r *run) noteOperation(call *attempt) {
 func (r *run) ownerTidiesUp() {
 	r.readsFail.Store(false)
 	r.switchEveryoneOn()
+	defer r.noteSettled()
 	if len(r.column("SELECT n FROM steps WHERE state IN ('pending', 'sending', 'unknown') LIMIT 1")) == 0 {
 		return
 	}
@@ -73,6 +74,15 @@ func (r *run) ownerTidiesUp() {
 		}
 		r.must(err)
 		r.count("resolved by the owner")
+	}
+}
+
+func (r *run) noteSettled() {
+	r.noteTime()
+	for _, call := range r.writes {
+		if call.settledBy.IsZero() && !slices.Contains(r.active, call) {
+			call.settledBy = r.furthest
+		}
 	}
 }
 

@@ -63,6 +63,10 @@ func (r *run) startJob() {
 		other.items = []item{a.items[0]}
 		other.items[0].terms = oneOf(r, goods)
 		r.pursue(other)
+	case a.items[0].kind == link && statusOf(a.answer) == "done" && r.chance(20):
+		paid := r.anyone(item{kind: paidInCash, target: a.answer.Field("orderNumber"), amount: a.items[0].amount})
+		paid.commerce = a.commerce
+		r.pursue(paid)
 	case a.given != (proof{}) && r.chance(5):
 		r.ownerTidiesUp()
 		r.call(a.confirmed()) // Whatever became of it, its proof has been used.
@@ -71,9 +75,15 @@ func (r *run) startJob() {
 
 // anyone starts a call by any operator, through either name of the account.
 func (r *run) anyone(items ...item) *attempt {
+	if items[0].kind == rehold {
+		items = extensionOf(items[0].target)
+	}
 	a := &attempt{wish: wish{operator: oneOf(r, staff), commerce: oneOf(r, commerces), items: items}}
 	if items[0].kind.takesKey() && r.chance(20) {
 		a.key = fmt.Sprint("key-", r.random.IntN(1000))
+	}
+	if items[0].kind == rehold {
+		a.operator = "owner" // No one else may.
 	}
 	if items[0].kind == productRate {
 		a.commerce = commerces[0] // Products are kept here, by commerce.
@@ -84,6 +94,10 @@ func (r *run) anyone(items ...item) *attempt {
 		a.allowDuplicate = r.chance(8)
 	}
 	return a
+}
+
+func extensionOf(hold string) []item {
+	return []item{{kind: rehold, target: hold}, {kind: release, target: hold}}
 }
 
 // retry is one as models make them: from the top, with a new key, perhaps by a colleague or through another tool.
@@ -105,6 +119,8 @@ func (r *run) amount() money.Amount { return money.Amount(100_00 + 25_00*r.rando
 
 func (r *run) fresh() *attempt {
 	switch roll := r.random.IntN(100); {
+	case roll < 3:
+		return r.anyone(extensionOf(r.newHold())...)
 	case roll < 22:
 		return r.anyone(r.modification())
 	case roll < 29:
@@ -165,7 +181,10 @@ func (r *run) collection() *attempt {
 	return a
 }
 
-var giftKinds = []kind{extension, extension, trial, affiliateRate, affiliateRate, groupRate, productRate, discountCoupon}
+// giftKinds names the commonest twice.
+var giftKinds = []kind{
+	extension, extension, affiliateRate, affiliateRate, trial, newPlan, groupRate, productRate, discountCoupon,
+}
 
 // gift draws a change that is most often a gift, and now and then a steep one.
 func (r *run) gift(k kind) item {
@@ -176,6 +195,10 @@ func (r *run) gift(k kind) item {
 		it.number = r.present(it).number + 1 + r.random.IntN(25)
 	case trial:
 		it.target = r.trialPlan
+		it.number = 1 + r.random.IntN(30)
+	case newPlan:
+		r.serial++
+		it.target = fmt.Sprint("Plan ", r.serial)
 		it.number = 1 + r.random.IntN(30)
 	case affiliateRate:
 		it.target = idOf(oneOf(r, groupMembers))
@@ -223,7 +246,8 @@ func (r *run) oneOfEach() (calls []*attempt) {
 		it := r.gift(k)
 		if k == trial {
 			it.number = 31
-		} else if k != extension {
+		}
+		if it.amount != 0 {
 			it.amount++
 		}
 		items = append(items, it)
@@ -231,7 +255,7 @@ func (r *run) oneOfEach() (calls []*attempt) {
 	for _, it := range items {
 		calls = append(calls, &attempt{wish: wish{items: []item{it}}})
 	}
-	return calls
+	return append(calls, &attempt{wish: wish{items: extensionOf(r.newHold())}})
 }
 
 // answerBank passes on the codes that the bank has emailed: a transfer's, and then a second person's.
@@ -255,7 +279,7 @@ func (r *run) answerBank() {
 // undoAndRepeat reverses a recent charge on a saved card, and then makes it again.
 func (r *run) undoAndRepeat() {
 	for _, earlier := range slices.Backward(r.sent) {
-		if earlier.order != "" && earlier.happened {
+		if earlier.kind == charge && earlier.order != "" && earlier.happened {
 			r.pursue(r.anyone(item{kind: reverse, target: earlier.order}))
 			r.pursue(r.anyone(earlier.item))
 			return
@@ -293,6 +317,7 @@ func (r *run) misuseProof() {
 func (r *run) neighbour(other *attempt) *attempt {
 	it := other.items[0]
 	switch {
+	case it.kind == paidInCash: // A debt has one amount.
 	case it.kind.isGift():
 		it = r.gift(it.kind)
 	case it.amount != 0:
@@ -319,4 +344,19 @@ func (r *run) race(call *attempt) {
 		rival.operator = call.operator
 		r.approve(rival)
 	}
+}
+
+// useUpAllowance has another conversation give away all that a call's operator has left, just as the call is approved.
+func (r *run) useUpAllowance(call *attempt) {
+	days := int((allowance - r.givenOnWord(call)) / dailyPrice)
+	if r.calm || days < 1 || len(r.active) == len(r.processes) {
+		return
+	}
+	trial := r.gift(newPlan)
+	trial.number = days
+	rival := r.anyone(trial)
+	rival.operator = call.operator
+	call.raced = true
+	r.count("races")
+	r.approve(rival)
 }

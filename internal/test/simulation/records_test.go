@@ -18,7 +18,7 @@ func (r *run) checkRecords() {
 
 // checkMovements finds each movement that Tilopay numbered in the operations and in the audit log.
 func (r *run) checkMovements() {
-	const numbered = "kind IN ('payment.modify', 'card.charge')"
+	const numbered = "kind IN ('payment.modify', 'payment.release_replaced', 'card.charge')"
 	var moved []string
 	for _, s := range r.sent {
 		if s.happened && s.kind.needsCode() && s.id != "" {

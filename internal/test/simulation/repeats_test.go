@@ -50,8 +50,10 @@ func (r *run) checkDouble(s *sending) (rule string) {
 // stands reports whether what a sending did had certainly not been undone by the end of a call.
 func (r *run) stands(s *sending, call *attempt) bool {
 	if s.kind != transfer {
-		reversal := item{kind: reverse, target: s.order}
-		return !slices.ContainsFunc(r.sent, func(later *sending) bool { return later.happened && later.item == reversal })
+		ends := func(later *sending) bool {
+			return later.happened && later.target == s.order && (later.kind == reverse || later.kind == paidInCash)
+		}
+		return !slices.ContainsFunc(r.sent, ends)
 	}
 	last := confirmation
 	if s.amount >= dualControlLimit {
@@ -100,7 +102,7 @@ func (r *run) losesSale(call *attempt) bool {
 	listed := notSent(call.items, call.answer)
 	for _, it := range call.items {
 		repeats := slices.ContainsFunc(r.sent, func(earlier *sending) bool { return r.couldRepeat(call, it, earlier) })
-		if !repeats && !slices.Contains(listed, it) {
+		if !repeats && it.kind != release && !slices.Contains(listed, it) {
 			return true
 		}
 	}
@@ -111,7 +113,6 @@ func (r *run) couldRepeat(call *attempt, it item, earlier *sending) bool {
 	if !earlier.isSameAs(it, call) {
 		return false
 	}
-	window := it.window()
 	if len(call.items) > 1 {
 		// A batch remembers its members for a week from its last attempt, and reports those that are in doubt.
 		return earlier.accepted || earlier.by.operation == call.answer.Field("operation_id") || r.isInDoubt(earlier)
@@ -121,7 +122,11 @@ func (r *run) couldRepeat(call *attempt, it item, earlier *sending) bool {
 	if couldRead && it.kind == charge && (!earlier.happened || !r.stands(earlier, call)) {
 		return false
 	}
-	return earlier.accepted && call.earliest.Before(earlier.by.latest.Add(window))
+	opened := earlier.by.latest
+	if statusOf(earlier.by.answer) != "done" { // The window opens when the outcome is learned.
+		opened = earlier.by.settledBy
+	}
+	return earlier.accepted && (opened.IsZero() || call.earliest.Before(opened.Add(it.window())))
 }
 
 func (r *run) isInDoubt(s *sending) bool {

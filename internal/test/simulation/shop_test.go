@@ -150,7 +150,7 @@ func (r *run) addRow(row sandbox.Row) {
 func (r *run) newHold() string {
 	r.serial++
 	order := fmt.Sprint("HOLD-", r.serial)
-	r.addRow(sandbox.Row{Order: order, Amount: 1100_00, Hold: true})
+	r.addRow(sandbox.Row{Order: order, Amount: 1100_00, Hold: true, Date: r.now().Add(-time.Hour)})
 	return order
 }
 
