@@ -39,6 +39,7 @@ tools:
     source: local
     administrative: true
     description: What this operator may do, in which commerces, and how much money they may still move today.
+    doc: "`left_without_code` is what remains of the [gifts](../approvals.md#gifts) and emails that tokens allow in 24 hours. Caps and scopes can allow less."
 
   - name: tilopay_help_guides
     title: {en: Help, es: Ayuda}
@@ -178,6 +179,7 @@ tools:
     params:
       - {name: only_unknown, type: bool}
       - {name: period, enum: [today, yesterday, this_week, last_week, this_month, last_month, last_30_days], doc: "Without it, all"}
+      - {name: brief, type: bool, pointer: true, description: "One line each. The default with period"}
 
   - name: tilopay_get_operation
     follows_writes: true
@@ -335,6 +337,7 @@ tools:
     scope: read
     source: rest
     shows: [consultTransactions]
+    includes: [tilopay_list_transactions]
     period: last_30_days
     paged: true
     description: Lists paid charges as receipts, each with the order_number that tilopay_send_receipt takes.
@@ -522,6 +525,7 @@ tools:
     scope: read
     source: rest
     shows: [consultTransactions]
+    includes: [tilopay_sales_summary]
     period: this_month
     description: Compares sales with the previous period or a year earlier, and estimates the month's end.
     doc: >-
@@ -551,6 +555,7 @@ tools:
     scope: read
     source: rest
     shows: [consultTransactions]
+    includes: [tilopay_sales_summary]
     period: last_30_days
     description: Tilopay's commissions and fees as a share of sales, with the tax withheld shown apart.
     doc: The rates are taken over the sales whose deductions are known, which `sales_covered` and `gross_covered` give.
@@ -594,6 +599,7 @@ tools:
     scope: read
     source: rest
     shows: [consultTransactions]
+    includes: [tilopay_sales_summary]
     period: last_30_days
     description: A PNG chart of sales, with its figures.
     doc: Each currency has a panel of its own. Over 120 days, `day` becomes `week`.
@@ -609,6 +615,7 @@ tools:
     scope: read
     source: rest
     shows: [consultTransactions]
+    includes: [tilopay_list_transactions]
     period: last_30_days
     repeatable: true
     description: Writes a period's transactions, with their deductions, to one table in a file. Returns its path. For people use xlsx, since spreadsheets mangle a CSV's order numbers.
@@ -642,6 +649,7 @@ tools:
     escalates: token
     source: rest
     shows: [consultTransactions]
+    includes: [tilopay_sales_summary]
     paged: true
     description: "The daily cash close. run: works out and stores one day's. list (the default): past closes. set, off: start or stop emailing it to the owner."
     doc: >-
@@ -662,6 +670,7 @@ tools:
     scope: read
     source: rest
     shows: [consultTransactions]
+    includes: [tilopay_sales_summary]
     period: last_month
     paged: true
     description: Did the sales reach the bank? Leads from sales to deposits and what Tilopay still owes, and lists what does not add up.
@@ -674,13 +683,14 @@ tools:
     scope: read
     source: rest
     shows: [consultTransactions]
+    includes: [tilopay_list_transactions, tilopay_sales_summary, tilopay_reconcile]
     period: last_month
     repeatable: true
     description: Writes a period's books for the accountant, with deposits, invoices and checks. Returns the file's path.
     doc: The file is marked if anything is incomplete. [Reports](../reports.md#the-workbook) describes the sheets and the journal.
     basis: The rows are observed. Settlements come from the hosted server, with the fields and the formula of Tilopay's published skills. The fields of its invoices are assumed.
     params:
-      - {name: format, enum: [xlsx, journal, journal_csv], default: xlsx, description: "journal: double entries for hledger. journal_csv: debit and credit rows to import"}
+      - {name: format, enum: [xlsx, journal, journal_csv], description: "journal: double entries for hledger. journal_csv: debit and credit rows to import", doc: "`xlsx` if left out"}
       - {name: language, enum: [es, en], doc: The setting `language` if left out}
 
 ---
@@ -1170,7 +1180,7 @@ tools:
     source: local
     repeatable: true
     description: Creates a draft static store site (not tilopay.shop), or edits the one given in store.
-    doc: Fields left out stay as they are. The site changes only when it is published.
+    doc: A new `whatsapp` or `email` needs a code, unless it is [known as the business's](../approvals.md#messages). Fields left out stay as they are. The site changes only when it is published.
     params:
       - {name: store, description: Its id or name}
       - {name: name, outgoing: true, max: 80, doc: Required for a new store}
@@ -1201,9 +1211,10 @@ tools:
     title: {en: Add a domain, es: Agregar dominio}
     access: write
     scope: write
+    escalates: code
     source: local
     description: Records a store's domain and returns the DNS record to create.
-    doc: A store has one domain. If the site lives at the host's own address, give that as both `domain` and `target`.
+    doc: A domain outside the setting `allowed_hosts` needs a code. A store has one domain. If the site lives at the host's own address, give that as both `domain` and `target`.
     params:
       - {name: store, required: true}
       - {name: domain, required: true, max: 253}

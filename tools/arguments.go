@@ -34,6 +34,16 @@ type Control struct {
 
 // Decode checks raw arguments against the tool's parameters, and reports all problems together.
 func (t *Tool) Decode(raw []byte, rules settings.Settings) (Arguments, error) {
+	return t.decode(raw, &decoder{rules: rules, lacks: t.Lacks})
+}
+
+// DecodeAsTyped is Decode in the normal form of the first release, under whose digests its idempotency keys are
+// stored: a phone stays as it was typed, and a blank stays where it erased a field.
+func (t *Tool) DecodeAsTyped(raw []byte, rules settings.Settings) (Arguments, error) {
+	return t.decode(raw, &decoder{rules: rules, asTyped: true})
+}
+
+func (t *Tool) decode(raw []byte, d *decoder) (Arguments, error) {
 	raw = bytes.TrimSpace(raw)
 	if len(raw) == 0 || string(raw) == "null" {
 		raw = []byte("{}")
@@ -42,7 +52,6 @@ func (t *Tool) Decode(raw []byte, rules settings.Settings) (Arguments, error) {
 	if err != nil {
 		return Arguments{}, fault.New(fault.InvalidArguments, "the arguments cannot be read: %v", err)
 	}
-	d := &decoder{rules: rules, lacks: t.Lacks}
 	all := d.object(t.AllParams(), unwrapped(given), "")
 	d.erase(all)
 	if err := d.err(); err != nil {

@@ -60,6 +60,11 @@ func Parse(source []byte) (*Catalog, error) {
 			catalog.byName[tool.Name] = tool
 		}
 	}
+	for _, tool := range catalog.Tools() {
+		if err := catalog.CheckNames(tool.Includes); err != nil {
+			return nil, fmt.Errorf("catalog: %s: %w", tool.Name, err)
+		}
+	}
 	return catalog, nil
 }
 

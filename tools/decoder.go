@@ -22,6 +22,8 @@ type decoder struct {
 	rules    settings.Settings
 	lacks    map[string]string
 	problems []string
+	// asTyped is set by DecodeAsTyped.
+	asTyped bool
 }
 
 func (d *decoder) problem(path, format string, args ...any) {
@@ -52,6 +54,9 @@ func (d *decoder) value(param Param, given *jsontree.Node, path string) *jsontre
 	if given.Kind == jsontree.Null || given.Kind.IsContainer() {
 		d.problem(path, "must be a single %s", jsonTypes[param.Kind()])
 		return given
+	}
+	if d.asTyped && param.Type == Phone {
+		return jsontree.NewString(lang.OneLine(given.Text))
 	}
 	normal, err := param.scalar(given, d.rules)
 	if err != nil {
@@ -100,6 +105,8 @@ func (d *decoder) object(fields []Param, given *jsontree.Node, path string) *jso
 		switch {
 		case !absent(member):
 			normal.Set(field.Name, d.value(field, member, path+field.Name))
+		case d.asTyped && field.Pointer && member != nil && member.Kind == jsontree.String:
+			normal.Set(field.Name, jsontree.NewString(""))
 		case field.Required:
 			d.problem(path+field.Name, "is required")
 		case field.Type == Currency && field.Default == "setting":

@@ -43,18 +43,27 @@ type Inspector interface {
 	Approvals(ctx context.Context) ([]OpenApproval, error)
 	// UsedToday is the money that counts against the operator's daily caps.
 	UsedToday(ctx context.Context) (money.Totals, error)
+	AllowanceLeft(ctx context.Context) (Allowance, error)
 	Channels(ctx context.Context) (Channels, error)
 	VerifyAudit(ctx context.Context) (audit.Report, error)
 	// WritesStopped returns why the audit log lets no write through, if it does not.
 	WritesStopped(ctx context.Context) error
 	// HasCredentials reports whether the keyring holds the commerce's credentials.
 	HasCredentials(ctx context.Context) (bool, error)
+	// CheckTool refuses what a tool shows, if that tool is hidden from the caller.
+	CheckTool(name string) error
 	// MayCall reports whether the caller is offered a tool. A summary shows only what the caller could ask for.
 	MayCall(tool string) bool
 	// LastBackup is zero if none was ever made. It tells only a caller who may make one.
 	LastBackup(ctx context.Context) (made time.Time, mayMake bool, err error)
 	// Catalog is every tool, whether or not the operator may call it.
 	Catalog() *Catalog
+}
+
+// Allowance is what an operator can still give away and email without a code.
+type Allowance struct {
+	Gifts  money.Totals `json:"gifts"`
+	Emails int          `json:"emails"`
 }
 
 // OpenApproval is an approval without its proof.

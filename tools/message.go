@@ -2,8 +2,10 @@ package tools
 
 import (
 	"slices"
+	"strings"
 
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
 )
 
 // Messenger is an effect that writes to a customer, at once or later. The gate lets its text hold only
@@ -21,6 +23,26 @@ type Message struct {
 	Reader []string
 	// Emailed is set if this program sends it.
 	Emailed bool
+}
+
+// IsReader reports whether an email, a phone or a name was given for the reader.
+func (m Message) IsReader(detail string) bool {
+	same := func(known string) bool { return lang.Fold(known) == lang.Fold(detail) }
+	return detail != "" && slices.ContainsFunc(m.Reader, same)
+}
+
+// IsFor reports whether a record is the reader's. Anyone can be greeted by
+// a customer's name, so a name counts only where no address says otherwise.
+func (m Message) IsFor(customer Customer) bool {
+	hasEmail := slices.ContainsFunc(m.Reader, func(known string) bool { return strings.Contains(known, "@") })
+	hasPhone := slices.ContainsFunc(m.Reader, func(known string) bool { return strings.HasPrefix(known, "+") })
+	switch {
+	case hasEmail && customer.Email != "":
+		return m.IsReader(customer.Email)
+	case hasPhone && customer.Phone != "":
+		return m.IsReader(customer.Phone)
+	}
+	return m.IsReader(customer.Name)
 }
 
 // Message is what the step tells a customer. It is zero if that is nothing.

@@ -24,6 +24,11 @@ type Plan struct {
 	Steps []Step
 	// Batch makes the steps independent instead: all are tried, and each is reported under "items".
 	Batch bool
+	// Only plans some of a batch's steps again without the others, by their places in Steps. A batch needs it if
+	// a step depends on those before it, since a retry leaves out the finished ones, which Tilopay already shows.
+	Only func(places []int) []Step
+	// Advertises are the hosts, emails and phones that customers will be given as the business's own.
+	Advertises []string
 	// Result holds the result's fields that are known beforehand.
 	Result any
 	// Fetch takes the place of Result in a read that must not ask for its answer until it is approved.

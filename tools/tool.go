@@ -53,6 +53,8 @@ type Tool struct {
 	Reception bool `yaml:"reception"`
 	// Shows names the read endpoints whose data the tool presents. Hiding the tool hides their raw answers too.
 	Shows []string `yaml:"shows"`
+	// Includes names the tools whose data this one hands out too. Denying one of them denies it.
+	Includes []string `yaml:"includes"`
 	// Description is for the model, which pays for each word in every conversation.
 	Description string `yaml:"description"`
 	// Doc adds to it in the manual.
@@ -80,9 +82,13 @@ type Tool struct {
 	takesCommerce bool
 }
 
-// DeniedTo reports whether the owner has kept the tool from an operator, by name or with a preset.
+// DeniedTo reports whether the owner has kept the tool from an operator, with a preset, by name,
+// or by the name of one that it includes.
 func (t *Tool) DeniedTo(operator operators.Operator) bool {
-	return operator.Denies(t.Name) || operator.Preset == operators.Reception && !t.Reception
+	if operator.Preset == operators.Reception && !t.Reception {
+		return true
+	}
+	return operator.Denies(t.Name) || slices.ContainsFunc(t.Includes, operator.Denies)
 }
 
 var toolName = regexp.MustCompile(`^[a-z0-9_]+$`)

@@ -19,6 +19,7 @@ import (
 	"tilopay-mcp/internal/gate"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/sandbox"
+	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/state/secrets"
 	"tilopay-mcp/tools"
@@ -116,6 +117,20 @@ func (a *app) gate() (*gate.Gate, error) {
 		Logger:       slog.New(slog.NewTextHandler(a.Stderr, &slog.HandlerOptions{Level: level})),
 	})
 	return a.opened, nil
+}
+
+// viewer is the operator of a command that only reads, and the records to read.
+func (a *app) viewer(ctx context.Context) (gate.Viewer, database.Reader, error) {
+	db, err := a.Records(ctx)
+	if err != nil {
+		return gate.Viewer{}, nil, err
+	}
+	g, err := a.gate()
+	if err != nil {
+		return gate.Viewer{}, nil, err
+	}
+	viewer, err := g.Viewer(ctx, db, a.Operator)
+	return viewer, db, err
 }
 
 // dialog is the host's, with commands that can be pasted.

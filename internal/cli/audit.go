@@ -10,6 +10,7 @@ import (
 
 	"tilopay-mcp/audit"
 	"tilopay-mcp/internal/state/database"
+	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -21,6 +22,13 @@ func (a *app) auditCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, session, err := a.Session(cmd.Context())
 			if err != nil {
+				return err
+			}
+			viewer, _, err := a.viewer(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if err := viewer.Require(operators.AsOwner); err != nil { // A chain can be checked only whole.
 				return err
 			}
 			report, err := session.Log.Export(cmd.Context(), a.Stdout)

@@ -55,6 +55,14 @@ func (a *app) showAudit(ctx context.Context, query auditQuery) error {
 		return fault.New(fault.InvalidArguments, "--period must be one of %s", strings.Join(tools.PeriodNames(), ", "))
 	}
 	query.filter.Operator = operators.NameFrom(query.filter.Operator)
+	viewer, _, err := a.viewer(ctx)
+	if err != nil {
+		return err
+	}
+	query.filter, err = viewer.NarrowAudit(query.filter)
+	if err != nil {
+		return err
+	}
 	teller, err := a.teller(ctx)
 	if err != nil {
 		return err

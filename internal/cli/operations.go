@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tilopay-mcp/internal/state/operations"
-	"tilopay-mcp/internal/state/operators"
 )
 
 func (a *app) operationsCommand() *cobra.Command {
@@ -25,14 +24,19 @@ func (a *app) operationsListCommand() *cobra.Command {
 		Example: "  tilopay-mcp operations list --unknown",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
-			g, session, err := a.Session(ctx)
+			g, _, err := a.Session(ctx)
+			if err != nil {
+				return err
+			}
+			viewer, db, err := a.viewer(ctx)
 			if err != nil {
 				return err
 			}
 			if err := g.Settle(ctx); err != nil {
 				return err
 			}
-			commerces, err := operators.Commerces(ctx, session.DB)
+			filter.Audience = viewer.Audience()
+			commerces, err := viewer.Usable(ctx, db)
 			if err != nil {
 				return err
 			}

@@ -17,11 +17,14 @@ func (a *app) operatorsCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use: "list", Short: "List the operators", Example: "  tilopay-mcp operators list", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := a.Records(cmd.Context())
+			viewer, db, err := a.viewer(cmd.Context())
 			if err != nil {
 				return err
 			}
-			all, err := operators.List(cmd.Context(), db)
+			if viewer.Role == operators.Employee {
+				return a.print([]operators.Operator{viewer.Operator})
+			}
+			all, err := viewer.Colleagues(cmd.Context(), db)
 			if err != nil {
 				return err
 			}

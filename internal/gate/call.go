@@ -24,6 +24,8 @@ type call struct {
 // input is what a call asks for.
 type input struct {
 	args tools.Arguments
+	// raw is the arguments as they came. A task has none.
+	raw []byte
 	// period is set for a tool that takes one.
 	period tools.Period
 	// digest stands for the commerce, the tool and the normalised arguments.
@@ -63,19 +65,23 @@ func (c *call) decode(raw []byte) (input, error) {
 	if err != nil {
 		return input{}, err
 	}
-	in := input{args: args, ledger: c.openLedger(c.trust(args))}
+	in := input{args: args, raw: raw, ledger: c.openLedger(c.trust(args))}
 	if c.tool.Period != "" {
 		in.period, err = args.Resolve(c.tool.Period, c.now(), c.settings.Zone)
 		if err != nil {
 			return input{}, err
 		}
 	}
+	in.digest, err = c.digestOf(args)
+	return in, err
+}
+
+func (c *call) digestOf(args tools.Arguments) (string, error) {
 	period, err := json.Marshal(args.PeriodArgs)
 	if err != nil {
-		return input{}, err
+		return "", err
 	}
-	in.digest = c.keys().Digest("arguments", c.commerce.Name, c.tool.Name, string(args.Public.Bytes()), string(period))
-	return in, nil
+	return c.keys().Digest("arguments", c.commerce.Name, c.tool.Name, string(args.Public.Bytes()), string(period)), nil
 }
 
 func (c *call) read(ctx context.Context, handler tools.Handler, in input) (reply, error) {

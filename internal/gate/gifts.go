@@ -128,6 +128,19 @@ func (w *write) pastAllowance(ctx context.Context, db database.Reader, d *draft)
 	return lang.Text{}, nil
 }
 
+func (i inspector) AllowanceLeft(ctx context.Context) (tools.Allowance, error) {
+	left := tools.Allowance{Gifts: money.Totals{}}
+	if i.settings.StrictApproval {
+		return left, nil
+	}
+	spent, err := operations.SpentOnWord(ctx, i.session.DB, i.operator.Name, i.now().Add(-allowanceSpan))
+	for currency, allowance := range i.settings.HighRisk {
+		left.Gifts[currency] = max(0, allowance-spent.Gifts[currency])
+	}
+	left.Emails = max(0, emailAllowance-spent.Emails)
+	return left, err
+}
+
 // giftDetails are the preview's lines on what is given away.
 func (d *draft) giftDetails() (details []confirm.Detail) {
 	for _, gift := range d.gifts() {

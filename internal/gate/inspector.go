@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"time"
 
 	"tilopay-mcp/audit"
@@ -29,7 +28,7 @@ func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, er
 	if err != nil {
 		return nil, err
 	}
-	if !found || operation.Commerce != i.commerce.Name || !i.audience().Sees(operation) {
+	if !found || operation.Commerce != i.commerce.Name || !i.viewer().Audience().Sees(operation) {
 		return nil, nil
 	}
 	operation, err = settler(i).settle(ctx, operation)
@@ -51,7 +50,8 @@ func (i inspector) Operation(ctx context.Context, id string) (*jsontree.Node, er
 }
 
 func (i inspector) Operations(onlyUnknown bool, span clock.Span) tools.List[operations.Summary] {
-	filter := operations.Filter{Commerce: i.commerce.Name, Audience: i.audience(), OnlyUnknown: onlyUnknown, Span: span}
+	audience := i.viewer().Audience()
+	filter := operations.Filter{Commerce: i.commerce.Name, Audience: audience, OnlyUnknown: onlyUnknown, Span: span}
 	teller := narrate.Teller{DB: i.session.DB, Keys: i.keys(), Catalog: i.Catalog(), Settings: i.settings}
 	return tools.Fetched(func(ctx context.Context, offset, limit int) ([]operations.Summary, int, error) {
 		page, total, err := teller.Operations(ctx, filter, offset, limit)
@@ -116,7 +116,7 @@ func recordOf(step operations.Step) tools.StepRecord {
 }
 
 func (i inspector) SearchAudit(filter audit.Filter) (tools.List[audit.Numbered], error) {
-	filter, err := i.narrowAudit(filter)
+	filter, err := i.viewer().NarrowAudit(filter)
 	if err != nil {
 		return tools.List[audit.Numbered]{}, err
 	}
@@ -133,8 +133,7 @@ func (i inspector) Commerces(ctx context.Context) ([]string, error) {
 }
 
 func (i inspector) Operators(ctx context.Context) ([]operators.Operator, error) {
-	all, err := operators.List(ctx, i.session.DB)
-	return slices.DeleteFunc(all, func(other operators.Operator) bool { return !i.knows(other) }), err
+	return i.viewer().Colleagues(ctx, i.session.DB)
 }
 
 func (i inspector) BeginChange(ctx context.Context, name string, isNew bool) (operators.Change, error) {

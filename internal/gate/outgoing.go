@@ -13,7 +13,7 @@ import (
 	"tilopay-mcp/tools"
 )
 
-// mostMobiles is how many mobile numbers that no record here explains a text can hold: the merchant's own, say.
+// mostMobiles is how many mobile numbers a text can hold beside the reader's and the business's known ones.
 // Customers whom only Tilopay knows cannot be told from those, so more are taken for a list of them.
 const mostMobiles = 3
 
@@ -46,6 +46,23 @@ func (w *write) checkOutgoing(ctx context.Context, d *draft) error {
 		}
 	}
 	return nil
+}
+
+// unknownAddress says why the owner must vouch for an address that customers will be given as the business's.
+// It is zero if the settings already do.
+func (w *write) unknownAddress(ctx context.Context, d *draft) (lang.Text, error) {
+	screen := screen{w.caller, w.env()}
+	for _, address := range d.Advertises {
+		own, err := screen.isMerchants(ctx, address)
+		if err != nil {
+			return lang.Text{}, err
+		}
+		if !own {
+			return lang.T("customers will be sent to %s, which is not known to be the business's",
+				"se enviará a los clientes a %s, que no consta como del negocio", lang.Quote(address)), nil
+		}
+	}
+	return lang.Text{}, nil
 }
 
 // screen reads outgoing text for one caller.
@@ -96,6 +113,19 @@ func (s screen) allows(host string) bool {
 	return slices.Contains(s.settings.AllowedHosts, bare) || slices.Contains(s.settings.AllowedHosts, "www."+bare)
 }
 
+// isMerchants reports whether the settings give a host, an email or a phone as the business's or the owner's.
+func (s screen) isMerchants(ctx context.Context, address string) (bool, error) {
+	host := address[strings.LastIndex(address, "@")+1:]
+	if s.allows(host) || slices.Contains(s.settings.BusinessContacts, address) {
+		return true, nil
+	}
+	courier, err := s.courier(ctx)
+	if err != nil {
+		return false, err
+	}
+	return strings.EqualFold(address, courier.OwnerEmail) || address == courier.OwnerPhone, nil
+}
+
 func (s screen) ownsLink(ctx context.Context, url string) (bool, error) {
 	for _, set := range s.gate.Registry.Sets {
 		if set.OwnsLink == nil {
@@ -109,17 +139,18 @@ func (s screen) ownsLink(ctx context.Context, url string) (bool, error) {
 }
 
 func (s screen) checkEmails(ctx context.Context, message tools.Message) error {
+	// onRecord is the one email that records may give the reader. The agent can write any number of those.
+	var onRecord string
 	for _, email := range addr.FindEmails(message.Text) {
-		_, domain, _ := strings.Cut(email, "@")
-		if s.allows(domain) {
-			continue
-		}
 		whose, err := s.whose(ctx, message, email)
 		if err != nil {
 			return err
 		}
+		if whose == readerOnRecord && onRecord == "" {
+			onRecord = email
+		}
 		// Subscribers and payers are known only to Tilopay, so an unknown email may be a customer's too.
-		if whose != merchantOrReader {
+		if whose != merchantOrReader && email != onRecord {
 			what := "an email, " + lang.Quote(lang.Clip(email, 80)) + ", that is not the reader's"
 			return s.othersDetail(message, what, email)
 		}
@@ -140,7 +171,7 @@ func (s screen) checkPhones(ctx context.Context, message tools.Message) error {
 			return err
 		case whose == anotherCustomer:
 			return s.othersDetail(message, "another customer's phone, "+phone.E164, phone.E164)
-		case whose == nobodyKnown && phone.Mobile:
+		case whose != merchantOrReader && phone.Mobile:
 			mobiles = append(mobiles, phone.E164)
 		}
 	}
@@ -168,23 +199,18 @@ type holder int
 const (
 	nobodyKnown holder = iota
 	merchantOrReader
+	// readerOnRecord is the reader's only by a contact or a charge, which the agent may have written.
+	readerOnRecord
 	anotherCustomer
 )
 
 func (s screen) whose(ctx context.Context, message tools.Message, detail string) (holder, error) {
-	isReaders := func(text string) bool {
-		same := func(known string) bool { return lang.Fold(known) == lang.Fold(text) }
-		return text != "" && slices.ContainsFunc(message.Reader, same)
-	}
-	if isReaders(detail) || slices.Contains(s.settings.BusinessContacts, detail) {
+	if message.IsReader(detail) {
 		return merchantOrReader, nil
 	}
-	courier, err := s.courier(ctx)
-	if err != nil {
-		return nobodyKnown, err
-	}
-	if strings.EqualFold(detail, courier.OwnerEmail) || detail == courier.OwnerPhone {
-		return merchantOrReader, nil
+	own, err := s.isMerchants(ctx, detail)
+	if own || err != nil {
+		return merchantOrReader, err
 	}
 	customers, err := s.customersWith(ctx, detail)
 	if err != nil || len(customers) == 0 {
@@ -192,11 +218,11 @@ func (s screen) whose(ctx context.Context, message tools.Message, detail string)
 	}
 	// Every record must be the reader's, since the agent can add one that pairs the reader with anyone's phone.
 	for _, customer := range customers {
-		if !isReaders(customer.Email) && !isReaders(customer.Phone) && !isReaders(customer.Name) {
+		if !message.IsFor(customer) {
 			return anotherCustomer, nil
 		}
 	}
-	return merchantOrReader, nil
+	return readerOnRecord, nil
 }
 
 func (s screen) customersWith(ctx context.Context, detail string) (all []tools.Customer, _ error) {

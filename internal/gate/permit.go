@@ -32,7 +32,11 @@ func (g *Gate) offers(tool *tools.Tool) error {
 
 // entitled decides whether an operator may call a tool at all.
 func entitled(operator operators.Operator, tool *tools.Tool) error {
+	included := slices.IndexFunc(tool.Includes, operator.Denies)
 	switch {
+	case included >= 0:
+		return fault.New(fault.Forbidden, "this holds what %s shows, which the owner has denied to the operator %s",
+			tool.Includes[included], operator.Name)
 	case tool.DeniedTo(operator):
 		return fault.New(fault.Forbidden, "the owner has denied this tool to the operator %s", operator.Name)
 	case operator.Role == operators.Admin && !tool.Administrative:

@@ -18,6 +18,9 @@ func (w *write) resume(ctx context.Context, d *draft, found conflicts) (nothingL
 	if d.Batch && d.Refusal == nil {
 		// Before any match lapses: a member who was charged and then refunded is still finished.
 		interrupted, err := w.resumeBatch(ctx, d, found)
+		if err == nil && d.resumes != "" && d.Only != nil {
+			err = w.renewRows(d)
+		}
 		if interrupted || err != nil {
 			return d.resumes == "", err
 		}
@@ -65,11 +68,28 @@ func (d *draft) narrow(operationID string, left []int) {
 		rows = append(rows, d.rows[i])
 		likes = append(likes, d.likes[i])
 	}
+	if d.Only != nil {
+		steps = d.Only(left)
+	}
 	d.Steps = steps
 	d.rows = rows
 	d.likes = likes
 	d.lookBack = 0
 	d.resumes = operationID
+}
+
+// renewRows makes the rows follow steps that were planned again, whose amounts may differ.
+func (w *write) renewRows(d *draft) error {
+	for i, step := range d.Steps {
+		row, err := w.row(step, d.Resource)
+		if err != nil {
+			return err
+		}
+		d.rows[i].Effect = row.Effect
+		d.rows[i].Money = row.Money
+		d.rows[i].Outcome = row.Outcome
+	}
+	return nil
 }
 
 // leftByMatch lists the draft's steps that the operation which it matches left

@@ -8,6 +8,7 @@ import (
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/jsontree"
+	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/tools"
@@ -96,6 +97,12 @@ func (w *write) attempt(ctx context.Context) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
+	if d.whyCode == (lang.Text{}) {
+		d.whyCode, err = w.unknownAddress(ctx, d)
+		if err != nil {
+			return reply{}, err
+		}
+	}
 	kind := w.needed(d)
 	approved, err := w.isApproved(ctx, d, kind)
 	if err != nil {
@@ -143,11 +150,24 @@ func (w *write) byKey(ctx context.Context, db database.Reader) (operations.Opera
 		return operations.Operation{}, false, nil
 	}
 	earlier, found, err := operations.ByKey(ctx, db, w.commerce.Name, w.key())
-	if found && earlier.Arguments != w.digest {
+	if found && !w.hasArgumentsOf(earlier) {
 		return earlier, false, fault.New(fault.IdempotencyConflict,
 			"this idempotency_key was used with other arguments, for the operation %s. "+
 				"Use a new key for a different write",
 			earlier.ID)
 	}
 	return earlier, found, err
+}
+
+// hasArgumentsOf reports whether an operation, which the first release may have recorded, was asked for as this is.
+func (w *write) hasArgumentsOf(earlier operations.Operation) bool {
+	if earlier.Arguments == w.digest {
+		return true
+	}
+	typed, err := w.tool.DecodeAsTyped(w.raw, w.settings)
+	if err != nil {
+		return false
+	}
+	digest, err := w.digestOf(typed)
+	return err == nil && earlier.Arguments == digest
 }

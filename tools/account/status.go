@@ -118,6 +118,8 @@ type identity struct {
 	operators.Operator
 	UsedToday money.Totals `json:"used_today"`
 	LeftToday money.Totals `json:"left_today"`
+	// WithoutCode goes by the last 24 hours, where the caps go by the local day.
+	WithoutCode tools.Allowance `json:"left_without_code"`
 }
 
 func whoami(ctx context.Context, env *tools.Env, _ whoamiArgs) (identity, error) {
@@ -129,7 +131,11 @@ func whoami(ctx context.Context, env *tools.Env, _ whoamiArgs) (identity, error)
 	if err != nil {
 		return identity{}, err
 	}
-	me := identity{Operator: env.Operator, UsedToday: used, LeftToday: money.Totals{}}
+	allowance, err := env.Gate.AllowanceLeft(ctx)
+	if err != nil {
+		return identity{}, err
+	}
+	me := identity{Operator: env.Operator, UsedToday: used, LeftToday: money.Totals{}, WithoutCode: allowance}
 	me.Commerces = commerces
 	for currency, limit := range me.CapDay {
 		me.LeftToday[currency] = max(0, limit-used[currency])

@@ -12,6 +12,7 @@ func (listPendingConfirmationsArgs) Tool() string { return "tilopay_list_pending
 type listOperationsArgs struct {
 	OnlyUnknown bool   `json:"only_unknown"`
 	Period      string `json:"period"`
+	Brief       *bool  `json:"brief"`
 }
 
 func (listOperationsArgs) Tool() string { return "tilopay_list_operations" }

@@ -2,6 +2,7 @@ package controls
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 )
 
 type operationList struct {
-	Operations tools.List[operations.Summary] `json:"operations"`
+	Operations tools.List[any] `json:"operations"`
 }
 
 func listOperations(_ context.Context, env *tools.Env, args listOperationsArgs) (operationList, error) {
@@ -26,7 +27,30 @@ func listOperations(_ context.Context, env *tools.Env, args listOperationsArgs) 
 			return operationList{}, err
 		}
 	}
-	return operationList{env.Gate.Operations(args.OnlyUnknown, period.Span)}, nil
+	brief := args.Period != ""
+	if args.Brief != nil {
+		brief = *args.Brief
+	}
+	summaries := env.Gate.Operations(args.OnlyUnknown, period.Span)
+	return operationList{tools.Map(summaries, func(summary operations.Summary) any {
+		if brief {
+			return summaryInOneLine(env, summary)
+		}
+		return summary
+	})}, nil
+}
+
+// summaryInOneLine quotes whom a write reached, since a name is others' text.
+func summaryInOneLine(env *tools.Env, summary operations.Summary) string {
+	when := summary.Created.Time().In(env.Settings.Zone).Format("01-02 15:04")
+	line := fmt.Sprintf("%s %s %s %s: %s", when, summary.ID, summary.Operator, summary.Status, summary.What)
+	if summary.To != "" {
+		line += " → " + lang.Quote(summary.To)
+	}
+	if summary.Approval != "" {
+		line += " (" + summary.Approval + ")"
+	}
+	return line
 }
 
 // operationResult is a write's own result, with a batch's items as its page.

@@ -29,6 +29,9 @@ func modifyTransaction(ctx context.Context, env *tools.Env, args modifyTransacti
 	plan := planItems(env, items, orders)
 	if len(args.Items) > 0 {
 		plan.Batch = true
+		plan.Only = func(places []int) []tools.Step {
+			return planItems(env, pick(items, places), pick(orders, places)).Steps
+		}
 		plan.Resource = tools.Resource{Kind: "orders"}
 		plan.Preview = confirm.Preview{
 			Summary: lang.T("Modify %d payments, for %s in all",
@@ -50,6 +53,13 @@ func modifyTransaction(ctx context.Context, env *tools.Env, args modifyTransacti
 		Consequence: consequenceOf(items[0].Action, orders[0].Order),
 	}
 	return plan, nil
+}
+
+func pick[T any](all []T, places []int) (picked []T) {
+	for _, place := range places {
+		picked = append(picked, all[place])
+	}
+	return picked
 }
 
 // paidOrder is an order with its one payment, whose customer has been looked up.

@@ -21,7 +21,7 @@ func TestFeedsHaveEachPlatformsFields(t *testing.T) {
 	c.Call("tilopay_catalog_feed", args{"platform": "meta", "currency": "EUR"}).Fails("not_found")
 
 	store := args{"store": "Gimnasio Pura Vida"}
-	c.Call("tilopay_store_domain_add", store.With("domain", "tienda.example.com", "target", "host.example.net")).Done()
+	c.Do("tilopay_store_domain_add", store.With("domain", "tienda.example.com", "target", "host.example.net")).Done()
 	c.Do("tilopay_store_publish", store).Done()
 	c.Call("tilopay_catalog_feed", store.With("platform", "google")).Is("feed_url", "https://tienda.example.com/feeds/google.xml")
 	c.Call("tilopay_store_list", args{}).Is("stores.0.url", "https://tienda.example.com/")
@@ -65,7 +65,7 @@ func TestAFeedSaysWhatItLacks(t *testing.T) {
 
 	store := args{"store": "Gimnasio Pura Vida"}
 	c.Do("tilopay_store_publish", store).Done()
-	c.Call("tilopay_store_domain_add", store.With("domain", "tienda.example.com", "target", "host.example.net")).Done()
+	c.Do("tilopay_store_domain_add", store.With("domain", "tienda.example.com", "target", "host.example.net")).Done()
 	c.Call(feed, store.With("platform", "meta")).Done().Has("until it is published")
 }
 

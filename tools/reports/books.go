@@ -12,7 +12,7 @@ import (
 )
 
 func exportReconciliation(ctx context.Context, env *tools.Env, args exportReconciliationArgs) (*tools.Plan, error) {
-	isWorkbook := args.Format == "xlsx"
+	isWorkbook := args.Format == "" || args.Format == "xlsx"
 	if !isWorkbook && env.Period.IncludeTest {
 		return nil, fault.New(fault.InvalidArguments,
 			"test payments are not real money, so a journal never has them; leave include_test out")

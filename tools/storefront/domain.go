@@ -101,6 +101,7 @@ func addDomain(ctx context.Context, env *tools.Env, args storeDomainAddArgs) (*t
 			"%s is the domain of the store %s. Remove it from that one first, with tilopay_store_domain_remove",
 			domain, stores[at].ID)
 	}
+	isNew := s.Domain != domain || s.Target != target
 	s.Domain = domain
 	s.Target = target
 	result := domainSet{
@@ -110,13 +111,17 @@ func addDomain(ctx context.Context, env *tools.Env, args storeDomainAddArgs) (*t
 		result.Next = "The merchant adds the domain at their web host, then creates this record with their DNS " +
 			"provider; tilopay_store_domain_status checks it. " + result.Next
 	}
-	return planFor(s, tools.Step{Effect: saving{Store: s}, Locks: []string{"domain " + domain}}, confirm.Preview{
+	plan := planFor(s, tools.Step{Effect: saving{Store: s}, Locks: []string{"domain " + domain}}, confirm.Preview{
 		Summary: lang.T("Give a store the domain %s", "Asignar a una tienda el dominio %s", domain),
 		Details: []confirm.Detail{confirm.Fact("Leads to", "Apunta a", target)},
 		Consequence: lang.T("It is only recorded here. You create the DNS record yourself.",
 			"Solo queda registrado aquí. Usted debe crear el registro DNS."),
 		Reversible: true,
-	}, result), nil
+	}, result)
+	if isNew {
+		plan.Advertises = []string{domain}
+	}
+	return plan, nil
 }
 
 func noDomain(s shop.Store) error {

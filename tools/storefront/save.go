@@ -101,6 +101,7 @@ func saveStore(ctx context.Context, env *tools.Env, args storeSaveArgs) (*tools.
 			"Los clientes no verán cambios hasta que se publique la tienda."),
 	}, savedStore{summaryOf(env, s), "tilopay_store_publish writes the site."})
 	showChanges(plan, before, s.Design.V)
+	plan.Advertises = newContacts(before, s.Design.V)
 	at := slices.IndexFunc(stores, func(other shop.Store) bool { return other.ID != s.ID && other.Is(name) })
 	if at >= 0 {
 		plan.Refusal = fault.New(fault.InvalidArguments,
@@ -108,6 +109,17 @@ func saveStore(ctx context.Context, env *tools.Env, args storeSaveArgs) (*tools.
 			lang.Quote(s.Name()), lang.Quote(stores[at].ID))
 	}
 	return plan, nil
+}
+
+// newContacts lists the ways to reach the business that a save puts on the site.
+func newContacts(before, after shop.Design) (contacts []string) {
+	if after.WhatsApp != "" && after.WhatsApp != before.WhatsApp {
+		contacts = append(contacts, after.WhatsApp)
+	}
+	if after.Email != "" && after.Email != before.Email {
+		contacts = append(contacts, after.Email)
+	}
+	return contacts
 }
 
 // showChanges adds to a plan the texts that a save changes.

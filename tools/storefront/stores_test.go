@@ -57,7 +57,7 @@ func TestClosingReplacesEveryPageThoughTheFolderWasLost(t *testing.T) {
 func TestSavingChangesOnlyWhatIsGiven(t *testing.T) {
 	c := harness.Gym(t)
 	created := args{"name": "../Café Ñ", "whatsapp": "8888-1234", "color": "#FFCC00", "products": []string{"Tapete de yoga", shirt, shirt}}
-	c.Call(save, created).Done().Is("store", "cafe-n", "store_status", "draft")
+	c.Do(save, created).Done().Is("store", "cafe-n", "store_status", "draft")
 	c.Call(save, created).Is("status", "duplicate", "store", "cafe-n")
 	c.Call(save, args{"name": "../cafe n", "color": "#000000"}).Fails("invalid_arguments", "taken")
 	c.Call(save, args{"name": "Café, Ñ"}).Done().Is("store", "cafe-n-2")
@@ -136,6 +136,7 @@ func TestAStoreThatCannotBeWrittenStaysADraft(t *testing.T) {
 func TestDomains(t *testing.T) {
 	c := harness.Gym(t)
 	const add, remove = "tilopay_store_domain_add", "tilopay_store_domain_remove"
+	c.Run("config", "set", "allowed_hosts", "example.com,example.co.cr,host.example.net,tienda.example.com").Succeeds()
 	for _, bad := range []string{"localhost", "a.local", "192.0.2.1", "a b.com", "a.com/path", "-a.com", "ñ.com", "a..com", strings.Repeat("a", 64) + ".com"} {
 		c.Call(add, gym.With("domain", bad, "target", "host.example.net")).Fails("invalid_arguments", "domain must")
 	}
@@ -172,4 +173,17 @@ func TestDomains(t *testing.T) {
 	c.Do(remove, gym).Done()
 	c.Do(publish, gym).Done()
 	wantFiles(c, folder, "CNAME", 0)
+}
+
+func TestOnlyTheOwnerSendsCustomersToAnUnknownAddress(t *testing.T) {
+	c := harness.Gym(t)
+	const add = "tilopay_store_domain_add"
+	c.Call(save, gym.With("whatsapp", "7010-0001")).Is("approval", "code").Has("sent to", "+50670100001")
+	c.Call(save, args{"name": "Otra", "email": "pagos@evil.example"}).Is("approval", "code")
+	c.Call(add, gym.With("domain", "evil.example", "target", "host.example.net")).Is("approval", "code")
+
+	c.Run("config", "set", "business_contacts", "+50670100001").Succeeds()
+	c.Run("config", "set", "allowed_hosts", "gimnasio.example").Succeeds()
+	c.Call(save, args{"name": "Otra", "whatsapp": "7010-0001", "email": "hola@gimnasio.example"}).Done()
+	c.Call(add, gym.With("domain", "www.gimnasio.example", "target", "host.example.net")).Done()
 }

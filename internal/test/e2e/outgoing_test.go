@@ -144,3 +144,18 @@ func TestEveryFreeTextIsScreenedOrPrivate(t *testing.T) {
 		}
 	}
 }
+
+func TestARecordOrANameDoesNotMakeAStrangerTheReader(t *testing.T) {
+	c := harness.Gym(t)
+	ana := sandbox.Customers()[0]
+	asAna := args{"amount": "500", "client": ana.Name(), "description": "Escriba a " + ana.Email}
+	c.Call("tilopay_create_charge", asAna).Done()
+	c.Call("tilopay_create_charge", asAna.With("client_email", "otro@example.net")).Fails("forbidden", "not the reader's")
+	c.Call("tilopay_create_charge", asAna.With("client_phone", "7010-0001")).Fails("forbidden", "not the reader's")
+
+	for _, email := range []string{"uno@example.com", "dos@example.com"} {
+		c.Call("tilopay_create_charge", args{"amount": "1", "client_phone": "7010-0001", "client_email": email}).Done()
+	}
+	list := args{"amount": "2", "client_phone": "7010-0001", "description": "uno@example.com dos@example.com"}
+	c.Call("tilopay_create_charge", list).Fails("forbidden", "not the reader's")
+}

@@ -58,6 +58,29 @@ func TestABatchResumesThoughAFinishedRefundLeftNothing(t *testing.T) {
 	harness.Equal(t, "refunds", c.Approved("INV-1", sandbox.RefundPrefix), "5.00 40.00 3.00")
 }
 
+func TestAResumedBatchCountsAFinishedRefundOnce(t *testing.T) {
+	t.Parallel()
+	w := harness.New(t)
+	c := w.Connect()
+	for order, rest := range map[string]args{
+		"INV-1": {"action": "refund", "amount": 20},
+		"INV-2": {"action": "reverse"},
+	} {
+		w.Sale(order, "50.00", "USD")
+		batch := args{"items": []args{
+			{"orderNumber": order, "action": "refund", "amount": 30},
+			rest.With("orderNumber", order),
+		}}
+		w.Tilopay.Inject(sandbox.Fault{Endpoint: "processModification"}) // The first goes through.
+		w.Tilopay.Inject(sandbox.Fault{Endpoint: "processModification", Skip: true, Status: 400, Body: `{"type":400}`})
+		c.Do(modify, batch).Is("status", "partial").Find("items", "n", "1").Is("status", "done")
+
+		preview := c.Call(modify, batch).Has("Only the remaining US$20.00", "Refundable before: US$20.00")
+		done := c.Call(modify, c.Prove(preview.Has("Refundable after: US$0.00"), batch)).Done()
+		done.Is("items.0.amount", "20.00")
+	}
+}
+
 func TestWhoIsChargedComesFirstAndWhole(t *testing.T) {
 	c := harness.Empty(t)
 	posing := "Luis Mora luis@example.com" + strings.Repeat(" .", 60)
@@ -93,7 +116,10 @@ func TestTheRecordSaysWhoDidWhatToWhomAndHowItWasApproved(t *testing.T) {
 		t.Errorf("the recipient is %q", party)
 	}
 
-	listed := c.Call(listOperations, args{"period": "last_month"}).Is("total", "5", "operations.0.to", "ana@example.com")
+	lastMonth := args{"period": "last_month"}
+	listed := c.Call(listOperations, lastMonth.With("brief", false)).Is("total", "5", "operations.0.to", "ana@example.com")
+	c.Call(listOperations, lastMonth).Is("operations.4", "03-17 15:00 "+listed.Get("operations.4.operation_id")+
+		` owner done: Refund US$5.00 on the order "INV-1" → "ana@example.com" (code)`)
 	listed.Is("operations.1.to", "Eva Rojas", "operations.2.to", "ana@example.com, luis@example.com")
 	listed.Is("operations.4.what", `Refund US$5.00 on the order "INV-1"`, "operations.4.approval", "code")
 	c.Call(listOperations, args{"period": "today"}).Is("total", "0")

@@ -32,7 +32,7 @@ func TestStoryOfAShop(t *testing.T) {
 
 	c.Commerce = "cafetal" // A write with no preview must name it.
 	design := args{"name": "El Cafetal", "whatsapp": "8888 1234"}
-	store := args{"store": c.Call("tilopay_store_save", design).Done().Get("store")}
+	store := args{"store": c.Do("tilopay_store_save", design).Done().Get("store")}
 	c.Call("tilopay_orders_enable", args{}).Done()
 	folder := c.Do("tilopay_store_publish", store).Done().Is("products", "200").Get("path")
 

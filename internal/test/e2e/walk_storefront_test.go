@@ -6,7 +6,7 @@ func storefrontCases() []walkCase {
 	store, order := args{"store": "gimnasio-pura-vida"}, args{"orderNumber": "TPYS-4101-1"}
 	domain := store.With("domain", "tienda.example.com", "target", "host.example.net")
 	withDomain := func(c client) args {
-		c.Call("tilopay_store_domain_add", domain).Done()
+		c.Do("tilopay_store_domain_add", domain).Done()
 		return store
 	}
 	return []walkCase{{

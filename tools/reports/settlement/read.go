@@ -91,6 +91,9 @@ func (f *Found) extendThrough(s Settlement) {
 func (r *Reader) listSince(
 	ctx context.Context, tool string, since time.Time, dateOf func(*jsontree.Node) time.Time,
 ) (rows []*jsontree.Node, complete bool, err error) {
+	if err := r.env.Gate.CheckTool(tool); err != nil {
+		return nil, false, err
+	}
 	passed := false
 	listing, err := r.session.List(ctx, tool, nil, func(rows []*jsontree.Node) bool {
 		newest, oldest := dateOf(rows[0]), dateOf(rows[len(rows)-1])
@@ -114,6 +117,9 @@ func (s Settlement) touches(span clock.Span) bool {
 
 // AddTransactions leaves a settlement not Detailed if its transactions cannot be had, or not in time.
 func (r *Reader) AddTransactions(ctx context.Context, found *Found, span clock.Span) error {
+	if !r.env.Gate.MayCall(hosted.SettlementTransactions) {
+		return nil
+	}
 	// Those that the span's start divides go first, since what was owed then depends on their transactions.
 	var divided, others []*Settlement
 	for i := range found.Settlements {
