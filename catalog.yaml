@@ -178,7 +178,10 @@ tools:
     doc: An owner sees everyone's. Anyone else sees their own, and those of the tools that they may call. `what` and `to` are in the owner's language, and `approval` is left out where none was needed.
     params:
       - {name: only_unknown, type: bool}
-      - {name: period, enum: [today, yesterday, this_week, last_week, this_month, last_month, last_30_days], doc: "Without it, all"}
+      - name: period
+        enum: [today, yesterday, this_week, last_week, this_month, last_month, last_30_days, this_quarter, last_quarter,
+          this_year, last_year]
+        doc: Without it, all
       - {name: brief, type: bool, pointer: true, description: "One line each. The default with period"}
 
   - name: tilopay_get_operation
@@ -725,7 +728,7 @@ tools:
     paged: true
     description: Whether one charge or link has been paid, with its payments.
     doc: >-
-      `status` is `paid`, `unpaid`, `active` (a reusable link), `deleted` or `cannot_tell`. Each payment is `paid`, `test_card`,
+      `status` is `paid`, `paid_elsewhere`, `unpaid`, `active` (a reusable link), `deleted` or `cannot_tell`. Each payment is `paid`, `test_card`,
       `not_approved` or `cannot_tell`, newest first, and its `orderNumber` is the one that a refund takes. `collected` is before refunds.
       A link made elsewhere is found by its id only.
     basis: The request is documented. The payments' fields, and that their ids are those of the transaction list, were observed by one integration.
@@ -964,6 +967,7 @@ tools:
       A new price needs the scope `destructive` and a token. The new link is made before the old one is deleted; if the
       deletion fails, the same call finishes it. Giving `amount` also restores a product whose link was deleted.
       Tilopay's payment page keeps the name that the link was made with. A lower price is a [gift](../approvals.md#gifts).
+      [Overwriting](../approvals.md#overwriting) a text needs the scope `destructive` and a token.
     basis: No way to edit a link is known. Creating and deleting one are documented.
     params:
       - {name: itemId, type: id, required: true}
@@ -1062,6 +1066,7 @@ tools:
     doc: >-
       Phones are stored in E.164; one without a country code is read as the setting `country`'s. A field that is left out stays.
       An update returns what it replaced as `previous`.
+      [Overwriting](../approvals.md#overwriting) a text needs the scope `destructive` and a token.
     params:
       - {name: name, required: true}
       - {name: phone, type: phone, pointer: true}
@@ -1180,7 +1185,10 @@ tools:
     source: local
     repeatable: true
     description: Creates a draft static store site (not tilopay.shop), or edits the one given in store.
-    doc: A new `whatsapp` or `email` needs a code, unless it is [known as the business's](../approvals.md#messages). Fields left out stay as they are. The site changes only when it is published.
+    doc: >-
+      A new `whatsapp` or `email` needs a code, unless it is [known as the business's](../approvals.md#messages).
+      Fields left out stay as they are. The site changes only when it is published.
+      [Overwriting](../approvals.md#overwriting) a text needs the scope `destructive` and a token.
     params:
       - {name: store, description: Its id or name}
       - {name: name, outgoing: true, max: 80, doc: Required for a new store}
@@ -1278,8 +1286,8 @@ doc: >-
   Subscription plans, which Tilopay calls Repeat, and the people who pay them. Tilopay has no known list of plans,
   so a plan is known once it has been made here, given in `setup` or fetched by its id. Without `plan_id`, a tool
   covers every known plan and names them under `coverage`. A subscriber is overdue when their `expire` has passed,
-  unless they are deleted or the same email has a paid-up subscription to the plan. Paused ones count, because
-  failed payments show as a pause.
+  unless they are deleted or the same email has a paid-up subscription to the plan. A paused one counts, because
+  failed payments show as a pause, unless [the owner paused them](../daily.md#pauses).
 effects: [plan.create, plan.edit, plan.delete, subscriber.change, hosted.coupon, export.buttons]
 tools:
   - name: tilopay_recurring_list_plans
@@ -1421,6 +1429,7 @@ tools:
       A plan with subscribers needs the owner's code to be deactivated or reactivated, or to change its
       currency, frequency, sign-up fee, trial, attempts or end. Changing a webhook needs one too, unless the plan is
       inactive and empty. Cheaper terms are a [gift](../approvals.md#gifts).
+      [Overwriting](../approvals.md#overwriting) a text needs the scope `destructive` and a token.
     basis: The request is documented. Its answer, and whether a term that is left out is cleared, are not, so the plan is read back.
     lacks:
       amount: &no_repricing >-
@@ -1653,7 +1662,9 @@ tools:
     source: rest
     repeatable: true
     description: Creates a Collect group from name and amount, or edits the one in group_id. Charges nothing.
-    doc: Changing an amount needs a token, and a currency cannot be changed. A lower amount is a [gift](../approvals.md#gifts).
+    doc: >-
+      Changing an amount needs a token, and a currency cannot be changed. A lower amount is a [gift](../approvals.md#gifts).
+      [Overwriting](../approvals.md#overwriting) a text needs the scope `destructive` and a token.
     basis: The requests are documented. The responses are assumed, so the group is read back.
     params:
       - {name: group_id, type: id, doc: A group's id or exact name}
@@ -1685,7 +1696,10 @@ tools:
     escalates: token
     source: rest
     description: Changes an affiliate's details or usual amount.
-    doc: It reads, merges and writes, so fields that are left out survive. Changing `base_amount` needs a token, and lowering it is a [gift](../approvals.md#gifts).
+    doc: >-
+      It reads, merges and writes, so fields that are left out survive.
+      Changing `base_amount` needs a token, and lowering it is a [gift](../approvals.md#gifts).
+      [Overwriting](../approvals.md#overwriting) a text needs the scope `destructive` and a token.
     basis: The request is documented. The response is assumed, so the affiliate is read back.
     params:
       - {name: affiliate_id, type: id, required: true, description: An affiliate's id or email}
