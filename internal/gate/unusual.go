@@ -30,10 +30,11 @@ func (w *write) unusual(ctx context.Context, d *draft) string {
 		if !usual.Known() || asked.Amount < unusualTimes*usual.Average() || asked.Amount < 2*usual.Largest {
 			continue
 		}
-		warnings = append(warnings, fmt.Sprintf("%s is far above the usual: the last %d sales in %s average %s, "+
+		// With their number, the average would give a sales total to an operator who may see none.
+		warnings = append(warnings, fmt.Sprintf("%s is far above the usual: recent sales in %s average %s, "+
 			"and the largest was %s. Check the amount and the currency with the person "+
 			"before a customer is asked to pay.",
-			asked, usual.Sales, asked.Currency, usual.Average(), usual.Largest))
+			asked, asked.Currency, usual.Average(), usual.Largest))
 	}
 	return strings.Join(warnings, " ")
 }

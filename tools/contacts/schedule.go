@@ -28,7 +28,7 @@ func (s scheduling) Message() tools.Message { return s.email.Message() }
 func (scheduling) Kind() string { return "reminder.schedule" }
 
 func (scheduling) Needs() tools.Needs {
-	return tools.Needs{Scope: operators.Operate, Approval: confirm.Token}
+	return tools.Needs{Scope: operators.Operate, Approval: confirm.Token, As: "tilopay_send_payment_link_email"}
 }
 
 func (s scheduling) Apply(ctx context.Context, tx *tools.Tx) (any, error) {

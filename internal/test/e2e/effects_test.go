@@ -141,6 +141,9 @@ func TestADeniedToolsWorkIsRefusedToEveryTool(t *testing.T) {
 	c.Call(editSubscriber, member.With("status", "paused")).Fails("forbidden", manage)
 	c.Call(editSubscriber, member.With("expire", "2027-03-19")).Is("requires_confirmation", "true")
 
+	w.Run("operators", "set", "ana", "--deny", emailLink).Succeeds()
+	c.Call(remind, args{"charge_id": "4002", "send_at": "2027-04-01"}).Fails("forbidden", emailLink)
+
 	links := w.Connect("--toolsets", "links")
 	link := links.Call("tilopay_create_charge", args{"amount": "5", "description": "Agua"}).Done().Get("url")
 	chat := args{"link_url": link, "phone": "88880003", "contact_name": "Zoe Paz"}
