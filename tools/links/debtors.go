@@ -3,6 +3,7 @@ package links
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
@@ -30,11 +31,11 @@ func listUnpaid(ctx context.Context, env *tools.Env, args listUnpaidChargesArgs)
 	}
 	words := lang.Words(args.Search)
 	balance.Debtors = slices.DeleteFunc(balance.Debtors, func(debtor *debt.Debtor) bool {
-		text := debtor.Name + " " + debtor.Email + " " + debtor.Phone
+		texts := []string{debtor.Name, debtor.Email, debtor.Phone}
 		for _, owed := range debtor.Debts {
-			text += " " + owed.For + " " + owed.Description + " " + owed.ID
+			texts = append(texts, owed.For, owed.Description, owed.ID)
 		}
-		return !lang.Mentions(text, words)
+		return !lang.Mentions(strings.Join(texts, " "), words)
 	})
 	balance.Paused = slices.DeleteFunc(balance.Paused, func(member debt.Paused) bool {
 		return !lang.Mentions(member.Name+" "+member.Email, words)

@@ -32,8 +32,8 @@ func paymentLinkQR(ctx context.Context, env *tools.Env, args paymentLinkQRArgs) 
 	code := qrCode{URL: link.URL, Label: cmp.Or(args.Label, lang.Clip(link.Description, 80))}
 	printedPrice := ""
 	if link.Amount > 0 && link.Currency != "" {
-		code.Price = link.Money.String()
-		printedPrice = link.Money.In(env.Settings.CustomerLanguage)
+		code.Price = link.String()
+		printedPrice = link.In(env.Settings.CustomerLanguage)
 	}
 	code.png, err = drawQR(code.URL, code.Label, printedPrice)
 	if err != nil {

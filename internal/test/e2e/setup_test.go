@@ -104,7 +104,7 @@ func TestSetupMovesCodesToTheScreen(t *testing.T) {
 	w.Run("operators", "add", "ana", "--scopes", "read,write,operate,destructive").Succeeds()
 	w.Run("call", modify, "--operator", "ana", "orderNumber=INV-77", "action=refund", "amount=5").JSON().Is("channel", "email")
 	shown := startOnTerminal(w, "codes")
-	shown.ends(w, "Se espera el código que se envió por correo")
+	shown.ends(w, "Waiting for a code by email")
 	harness.Equal(t, "the emailed code is on the screen", strings.Contains(string(shown.seen), w.Code()), false)
 
 	// Having no caps was a choice, so it is now the usual answer.
