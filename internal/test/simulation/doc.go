@@ -8,6 +8,6 @@
 // The steps of a batch are sent side by side, so a seed need not repeat exactly. A violation prints the last calls.
 //
 //	go test ./internal/test/simulation                           # a few seeds
-//	go test ./internal/test/simulation -v -run Sim -seeds 300    # a long run
+//	go test ./internal/test/simulation -v -run Sim -seeds 250    # a long run
 //	go test ./internal/test/simulation -v -run Guards -guards    # each guard removed in turn
 package simulation

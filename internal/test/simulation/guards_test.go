@@ -148,8 +148,12 @@ func TestGuards(t *testing.T) {
 			for edited := range overlay {
 				checker.check(t, edited, overlay)
 			}
-			if *removeGuards || name == alwaysRemoved {
-				expectViolation(t, overlay)
+			if !*removeGuards && name != alwaysRemoved {
+				return
+			}
+			rule := expectViolation(t, overlay)
+			if name == alwaysRemoved && !strings.Contains(rule, "twice") {
+				t.Errorf("the double charge was not seen; the simulation only found that %s", rule)
 			}
 		})
 	}
@@ -178,7 +182,8 @@ func overlayOf(t *testing.T, edits []edit) map[string]string {
 	return overlay
 }
 
-func expectViolation(t *testing.T, overlay map[string]string) {
+// expectViolation runs the simulation on an edited program, and returns the rule that it broke.
+func expectViolation(t *testing.T, overlay map[string]string) (rule string) {
 	encoded, err := json.Marshal(struct{ Replace map[string]string }{overlay})
 	if err != nil {
 		t.Fatal(err)
@@ -191,6 +196,7 @@ func expectViolation(t *testing.T, overlay map[string]string) {
 		t.Fatalf("the simulation did not notice:\n%s", output[max(0, len(output)-2000):])
 	}
 	t.Logf("caught after %d clean seeds: %s", bytes.Count(output, []byte("--- PASS")), violation[1])
+	return string(violation[1])
 }
 
 func writeAside(t *testing.T, name string, content []byte) string {

@@ -110,7 +110,7 @@ func (r *run) toolFor(a *attempt) (tool string, args object) {
 		args = object{"client": it.target, "description": it.terms, "amount": it.amount, "currency": "USD"}
 		return "tilopay_create_charge", args
 	case rehold:
-		return "tilopay_deposit_extend", object{"orderNumber": it.target, "card": "token-of-" + emailOf(1)}
+		return "tilopay_deposit_extend", object{"orderNumber": it.target, "card": cardOf(emailOf(1))}
 	case newPlan:
 		args = object{"title": it.target, "frequency": "monthly", "amount": 30 * dailyPrice, "currency": "USD"}
 		args["trial_days"] = it.number
@@ -126,7 +126,8 @@ func (r *run) toolFor(a *attempt) (tool string, args object) {
 		return "banca_decide_approval", object{"approval_id": it.target, "decision": "approve"}
 	case extension:
 		expire := firstExpiry.AddDate(0, 0, it.number).Format(time.DateOnly)
-		return "tilopay_recurring_edit_subscriber", object{"plan_id": r.plan, "subscriber_id": it.target, "expire": expire}
+		args = object{"plan_id": r.plan, "subscriber_id": it.target, "expire": expire}
+		return "tilopay_recurring_edit_subscriber", args
 	case trial:
 		return "tilopay_recurring_edit_plan", object{"plan_id": it.target, "trial_days": it.number}
 	case affiliateRate:
@@ -168,7 +169,7 @@ func chargeCall(a *attempt) (tool string, args object) {
 	first := a.items[0]
 	switch a.route {
 	case bySavedCard:
-		args = object{"email": first.target, "card": "token-of-" + first.target, "amount": first.amount, "currency": "USD"}
+		args = object{"email": first.target, "card": cardOf(first.target), "amount": first.amount, "currency": "USD"}
 		return "tilopay_charge_saved_card", args
 	case byGroup:
 		args = object{"reason": "Dues", "groups": []object{entry(group, first)}}
@@ -270,3 +271,5 @@ func (s *sending) readReply(reply *jsontree.Node) {
 }
 
 func idOf(affiliate int) string { return strconv.Itoa(affiliate) }
+
+func cardOf(email string) string { return "token-of-" + email }

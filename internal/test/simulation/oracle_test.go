@@ -95,7 +95,8 @@ func (r *run) witness(call *attempt, s *sending) {
 	s.by = call
 	s.preview = r.previewOf(call)
 	r.value(s)
-	for _, check := range []func(*sending) string{r.checkApproval, r.checkDouble, r.checkJob, r.checkCaps, r.checkWord} {
+	checks := []func(*sending) string{r.checkApproval, r.checkDouble, r.checkJob, r.checkCaps, r.checkWord}
+	for _, check := range checks {
 		if rule := check(s); rule != "" {
 			r.violated(rule, call)
 		}
@@ -142,8 +143,8 @@ func (r *run) applied(s *sending, reply []byte) {
 // previewOf finds the call that was given this one's proof, for the same thing.
 func (r *run) previewOf(call *attempt) *attempt {
 	for _, asked := range slices.Backward(r.previews) {
-		same := asked.operator == call.operator && asked.commerce == call.commerce && slices.Equal(asked.items, call.items)
-		if same && asked.given == call.proof {
+		sameCaller := asked.operator == call.operator && asked.commerce == call.commerce
+		if asked.given == call.proof && sameCaller && slices.Equal(asked.items, call.items) {
 			return asked
 		}
 	}
@@ -169,7 +170,9 @@ func (r *run) checkApproval(s *sending) (rule string) {
 	case s.kind == refund && len(call.items) == 1 && !r.showsRefundable(s):
 		return "money was sent on facts that had changed"
 	}
-	uses := countOf(r.sent, func(earlier *sending) bool { return earlier.preview == s.preview && earlier.item == s.item })
+	uses := countOf(r.sent, func(earlier *sending) bool {
+		return earlier.preview == s.preview && earlier.item == s.item
+	})
 	if uses >= s.timesIn(call.items) {
 		return "one approval sent the same thing twice"
 	}
