@@ -30,6 +30,9 @@ type Caller struct {
 // LocalTime writes an instant in the merchant's zone.
 func (c Caller) LocalTime(t time.Time) string { return t.In(c.Settings.Zone).Format(time.DateTime) }
 
+// LocalDate writes the day of a moment, as YYYY-MM-DD, in the merchant's zone.
+func (c Caller) LocalDate(t time.Time) string { return t.In(c.Settings.Zone).Format(time.DateOnly) }
+
 // Sealer encrypts values for the database, and makes keyed digests to look them up by.
 type Sealer interface {
 	Seal(value any) ([]byte, error)

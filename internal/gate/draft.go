@@ -88,9 +88,12 @@ func (w *write) addRow(d *draft, step tools.Step, commerces []string) error {
 	}
 	like := w.likenessOf(step, commerces)
 	if !w.args.AllowDuplicate && slices.ContainsFunc(d.likes, like.is) {
+		what := step.Line.EN
+		if step.Who != "" {
+			what += ", " + lang.Quote(step.Who)
+		}
 		return fault.New(fault.InvalidArguments,
-			"the same thing is asked for twice (%s). Remove one, or pass allow_duplicate if both are meant",
-			step.Line.EN)
+			"the same thing is asked for twice (%s). Remove one, or pass allow_duplicate if both are meant", what)
 	}
 	if len(like.identities) > 0 {
 		row.Identity = like.identities[0]

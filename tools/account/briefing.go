@@ -13,8 +13,6 @@ import (
 	"tilopay-mcp/tools"
 	"tilopay-mcp/tools/merchant/debt"
 	"tilopay-mcp/tools/merchant/double"
-	"tilopay-mcp/tools/merchant/elsewhere"
-	"tilopay-mcp/tools/merchant/paylink"
 	"tilopay-mcp/tools/merchant/subscription"
 )
 
@@ -56,7 +54,7 @@ func addEach[T any](b *briefing, things []T, lister string, describe func(T) (wh
 		b.add(describe(thing))
 	}
 	if more := len(things) - mostOfAKind; more > 0 {
-		b.add(lang.T("There are %d more like these.", "Hay %d más como estos.", more), see(lister))
+		b.add(lang.T("And %d more like these.", "Y %d más como estos.", more), see(lister))
 	}
 }
 
@@ -126,29 +124,22 @@ func (b *briefing) addDoubles(seen *activity) {
 	})
 }
 
-// addPaidTwice covers the charges that were recorded as paid elsewhere, and then paid by card too.
+// addPaidTwice covers the debts that were recorded as paid elsewhere, and then paid by card too.
 func (b *briefing) addPaidTwice(ctx context.Context, seen *activity) error {
-	// Any refund of a payment in this span has been seen.
-	others, err := elsewhere.In(ctx, b.env, clock.Span{Start: seen.since, End: b.env.Now.Add(day)})
+	span := clock.Span{Start: seen.since, End: b.env.Now.Add(day)}
+	found, err := debt.PaidTwice(ctx, b.env, seen.labels, span)
 	if err != nil {
 		return err
 	}
-	links, err := paylink.ByOrder(ctx, b.env)
-	if err != nil {
-		return err
-	}
-	cardOrders := map[string]string{}
-	for order, link := range links {
-		if seen.returned[order] < link.Amount {
-			cardOrders[link.Number] = order
+	addEach(b, found, "tilopay_find_payment", func(twice debt.Twice) (what, next lang.Text) {
+		how := lang.T("may have been paid by card too", "puede que también se haya pagado con tarjeta")
+		if twice.Certain() {
+			how = lang.T("was also paid by card", "también se pagó con tarjeta")
 		}
-	}
-	twice := slices.DeleteFunc(others, func(other elsewhere.Payment) bool { return cardOrders[other.Debt] == "" })
-	addEach(b, twice, "tilopay_get_payment_link", func(other elsewhere.Payment) (what, next lang.Text) {
-		what = lang.T("The charge %s of %s for %s was recorded as paid (%s), and was also paid by card (order %s).",
-			"El cobro %s de %s a %s se registró como pagado (%s) y también se pagó con tarjeta (orden %s).",
-			other.Debt, other.Money, lang.Quote(cmp.Or(other.Name, other.Email)),
-			other.Method.Text(), lang.Quote(cardOrders[other.Debt]))
+		what = lang.T("The debt %s of %s for %s was recorded as paid (%s), and %s (order %s).",
+			"La deuda %s de %s de %s se registró como pagada (%s) y %s (orden %s).",
+			twice.Debt, twice.Money, lang.Quote(cmp.Or(twice.Name, twice.Email)),
+			twice.Method.Text(), how, lang.Quote(twice.Order))
 		return what, lang.T(
 			"If they paid twice, refund one. "+
 				"If the record was wrong, take it back with tilopay_send_receipt and paid_by none.",
@@ -167,8 +158,8 @@ func (b *briefing) addDisputes(seen *activity) {
 		what = lang.T("Tilopay shows %s of %s on the order %s, of %s.",
 			"Tilopay muestra %s por %s en la orden %s, de %s.", kind, m.Money(), lang.Quote(m.Order), seen.who(m))
 		return what, lang.T(
-			"Look at it in Tilopay's panel, since a dispute has a deadline. Do not refund it meanwhile.",
-			"Revísela en el panel de Tilopay, pues una disputa tiene plazo. No la reembolse mientras tanto.")
+			"Look at it in Tilopay's panel: if it is a dispute, it has a deadline. Do not refund it meanwhile.",
+			"Revísela en el panel de Tilopay: si es una disputa, tiene plazo. No la reembolse mientras tanto.")
 	})
 	if seen.olderErr != nil {
 		b.unchecked(lang.T("disputes over a week old", "disputas de hace más de una semana"), seen.olderErr)
@@ -188,7 +179,7 @@ func (b *briefing) addUnknownOutcomes(ctx context.Context) error {
 
 func (b *briefing) addLateResumptions(ctx context.Context) error {
 	pauses, err := subscription.Pauses(ctx, b.env)
-	today := b.env.Now.In(b.env.Settings.Zone).Format(time.DateOnly)
+	today := b.env.LocalDate(b.env.Now)
 	late := slices.DeleteFunc(pauses, func(pause subscription.Pause) bool {
 		return pause.ResumeOn == "" || pause.ResumeOn >= today && pause.Problem == ""
 	})

@@ -66,7 +66,8 @@ func planRun(ctx context.Context, env *tools.Env, args createChargeArgs) (*tools
 	}
 	plan.Result = runResult{
 		total,
-		"Nothing has been sent. The merchant opens the page at path, and taps each WhatsApp button.",
+		"No customer has been written to. Once there is a path, the merchant opens that page " +
+			"and taps each WhatsApp button.",
 	}
 	return plan, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/money"
@@ -107,7 +108,8 @@ func (s *search) lookFor(found customer.Matches, links []paylink.Link) {
 	}
 	if len(found.People) > 1 {
 		s.unattributed = true
-		s.note("The name fits %d people or addresses; see whose each match is, or search by email.", len(found.People))
+		s.note("The name fits %d people or addresses; see whose each match is, or search by email or reference.",
+			len(found.People))
 	}
 }
 
@@ -134,6 +136,21 @@ func (s *search) addDebts(ctx context.Context, found customer.Matches, charges [
 		s.result.People = []person{{Customer: found.People[0]}}
 	}
 	return nil
+}
+
+// notePaidTwice flags the customer's renewals and group charges. A charge is flagged when its link is read.
+func (s *search) notePaidTwice(ctx context.Context) error {
+	if len(s.names) == 0 {
+		return nil
+	}
+	found, err := debt.PaidTwice(ctx, s.env, s.labels, clock.Span{Start: s.since, End: s.env.Now.Add(day)})
+	for _, twice := range found {
+		if _, theirs := s.names[twice.Email]; theirs && !twice.Certain() {
+			s.note("The debt %s was recorded as paid by %s, and may have been paid by card too (order %s). "+
+				"Ask the customer, and if they paid twice, refund one.", twice.Debt, twice.Method, twice.Order)
+		}
+	}
+	return err
 }
 
 // isForAnother reports whether a charge was made out to someone other than those who are looked for.

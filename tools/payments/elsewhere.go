@@ -125,13 +125,14 @@ func usualChannel(ctx context.Context, env *tools.Env, payment elsewhere.Payment
 func stillPayable(id string) string {
 	switch debt.KindOf(id) {
 	case debt.Subscription:
-		return "Tilopay was not told, and may still charge their card for this renewal. " +
-			"To prevent that, move their expiry on by one period with tilopay_recurring_edit_subscriber."
+		return "Tilopay was not told, and may still charge their card for this renewal, " +
+			"which tilopay_account_status would flag. Moving their expiry on by one period with " +
+			"tilopay_recurring_edit_subscriber should prevent it, though Tilopay does not say so."
 	case debt.GroupCharge:
 		return "Tilopay was not told. Leave them out of any retry of that group charge."
 	}
-	return "Its link can still be paid, and a card payment would be flagged in tilopay_account_status. " +
-		"tilopay_delete_payment_link closes it."
+	return "Its link can still be paid, and a card payment within 60 days would be flagged in " +
+		"tilopay_account_status. tilopay_delete_payment_link closes it."
 }
 
 func planUndo(args sendReceiptArgs, channel string, recorded *elsewhere.Payment) (*tools.Plan, error) {

@@ -106,6 +106,9 @@ func findPayment(ctx context.Context, env *tools.Env, args findPaymentArgs) (fou
 	if err := s.label(ctx); err != nil {
 		return foundPayments{}, err
 	}
+	if err := s.notePaidTwice(ctx); err != nil {
+		return foundPayments{}, err
+	}
 	return s.conclude(), nil
 }
 

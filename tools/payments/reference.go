@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 
+	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
 	"tilopay-mcp/internal/base/parallel"
 	"tilopay-mcp/internal/tilopay/ledger"
 	"tilopay-mcp/tools/merchant/checkout"
+	"tilopay-mcp/tools/merchant/debt"
 	"tilopay-mcp/tools/merchant/elsewhere"
 	"tilopay-mcp/tools/merchant/paylink"
 )
@@ -34,10 +36,7 @@ func (s *search) byReference(ctx context.Context) error {
 		return err
 	}
 	if !isKnown && len(links) == 0 {
-		s.doubt(
-			"Tilopay has no movement under the order number %s, and no charge or page made here has that reference. "+
-				"A link made elsewhere is filed under another number: search by email or amount.",
-			lang.Quote(s.Reference))
+		return s.byDebt(ctx)
 	}
 	if len(links) > 1 || len(links) == 1 && (links[0].Reusable || hasMovements) {
 		s.unattributed = true
@@ -47,6 +46,26 @@ func (s *search) byReference(ctx context.Context) error {
 		return err
 	}
 	return s.readRefunds(ctx)
+}
+
+// byDebt tries a reference that no order or link has as the id of a renewal or of a failed group charge.
+func (s *search) byDebt(ctx context.Context) error {
+	if debt.KindOf(s.Reference) != debt.Charge {
+		owed, err := debt.Find(ctx, s.env, s.Reference)
+		if err == nil {
+			s.result.Debts = []debt.Debt{owed}
+			return nil
+		}
+		if !fault.Is(err, fault.NotFound) {
+			return err
+		}
+		s.note("No open debt has that orderNumber. One that is paid by card gets another number.")
+	}
+	s.doubt(
+		"Tilopay has no movement under the order number %s, and no charge or page made here has that reference. "+
+			"A link made elsewhere is filed under another number: search by email or amount.",
+		lang.Quote(s.Reference))
+	return nil
 }
 
 // addOrder adds the movements of the order that has the reference as its number.

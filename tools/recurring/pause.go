@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
@@ -57,11 +56,9 @@ func planPause(ctx context.Context, env *tools.Env, args recurringManageSubscrib
 	return plan, nil
 }
 
-func localToday(env *tools.Env) string { return env.Now.In(env.Settings.Zone).Format(time.DateOnly) }
-
 func checkResumeOn(env *tools.Env, date string) error {
 	const longestPause = 366
-	today := localToday(env)
+	today := env.LocalDate(env.Now)
 	days := subscription.DaysBetween(today, date)
 	if date != "" && (days < 1 || days > longestPause) {
 		return fault.New(fault.InvalidArguments, "resume_on must be after today (%s), and a year away at most", today)
@@ -110,7 +107,7 @@ func (n pauseNote) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 func dueResumptions(ctx context.Context, env *tools.Env) (jobs []tools.Job, _ error) {
 	pauses, err := subscription.Pauses(ctx, env)
 	for _, pause := range pauses {
-		if pause.ResumeOn == "" || pause.ResumeOn > localToday(env) || pause.Problem != "" {
+		if pause.ResumeOn == "" || pause.ResumeOn > env.LocalDate(env.Now) || pause.Problem != "" {
 			continue
 		}
 		jobs = append(jobs, tools.Job{

@@ -124,7 +124,26 @@ func analyzeSales(ctx context.Context, env *tools.Env, args analyzeSalesArgs) (a
 		return c
 	})
 	result.Note = analysisNote(projects, result.CurrentDays != result.PreviousDays)
+	for _, c := range result.Currencies {
+		if c.isLopsided(result.CurrentDays, result.PreviousDays) {
+			result.Note = lopsidedNote + result.Note
+			break
+		}
+	}
 	return result, nil
+}
+
+const lopsidedNote = "One period has sales on far fewer of its days than the other (days_with_sales), as when a " +
+	"business was closed or not on Tilopay yet. Say so before giving a change or a trend. "
+
+// isLopsided reports whether a trend rests on a period that sold on under half the other's share of days.
+func (c comparison) isLopsided(currentDays, previousDays dayCount) bool {
+	if !c.Current.Sample.Sufficient || !c.Previous.Sample.Sufficient {
+		return false
+	}
+	current := int64(c.Current.Sample.Days) * int64(previousDays)
+	previous := int64(c.Previous.Sample.Days) * int64(currentDays)
+	return 2*min(current, previous) < max(current, previous)
 }
 
 // covering returns the spans to scan for two. The days between them are read too only if they are few.

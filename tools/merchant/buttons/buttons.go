@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"html/template"
 	"sync"
-	"time"
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
@@ -66,7 +65,7 @@ func (p Page) Send(ctx context.Context, wire *tools.Wire) (tools.Receipt, error)
 	if err != nil {
 		return tools.Receipt{}, fault.From(err).With(fault.Unsent)
 	}
-	name := "whatsapp-" + wire.Now.In(wire.Settings.Zone).Format(time.DateOnly) + ".html"
+	name := "whatsapp-" + wire.LocalDate(wire.Now) + ".html"
 	file := export.New(name, data)
 	receipt, err := file.Send(ctx, wire)
 	receipt.ReadBack = &tools.Observation{Summary: fmt.Sprintf("buttons=%d", len(p.Buttons))}
@@ -103,7 +102,7 @@ func (p Page) render(caller tools.Caller) ([]byte, error) {
 		Page:     p,
 		Language: caller.Settings.Language,
 		Business: caller.Settings.BusinessName,
-		Date:     caller.Now.In(caller.Settings.Zone).Format(time.DateOnly),
+		Date:     caller.LocalDate(caller.Now),
 		Total:    money.Totals{},
 	}
 	for _, button := range p.Buttons {

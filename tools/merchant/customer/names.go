@@ -20,7 +20,7 @@ func Names(ctx context.Context, env *tools.Env, plans []*subscription.Plan) (map
 	}
 	var subscribers []Customer
 	for _, s := range subscription.SubscribersOf(plans) {
-		subscribers = append(subscribers, Customer{s.Name, s.Email})
+		subscribers = append(subscribers, Customer{Name: s.Name, Email: s.Email})
 	}
 	var contacts []Customer
 	if err := env.DB.Select(ctx, &contacts, "SELECT name, email FROM contacts WHERE email <> ''"); err != nil {

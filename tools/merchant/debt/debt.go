@@ -58,6 +58,8 @@ type Debtor struct {
 	Debts []Debt `json:"debts"`
 }
 
+func (d *Debtor) is(who customer.Customer) bool { return who.Owns(d.Name, d.Email, d.Phone) }
+
 func (d *Debtor) add(debt Debt) {
 	if lang.Fold(debt.Customer.Name) != lang.Fold(d.Name) {
 		debt.For = debt.Customer.Name
@@ -97,11 +99,11 @@ func (b Balance) Owed() money.Totals {
 	return total
 }
 
-// Of returns one customer's debts: those under their email or, if they have none, those under their name alone.
+// Of returns one customer's debts.
 func (b Balance) Of(who customer.Customer) Debtor {
 	theirs := Debtor{Name: who.Name, Email: who.Email, Owes: money.Totals{}}
 	for _, debtor := range b.Debtors {
-		if debtor.Email != who.Email || who.Email == "" && lang.Fold(debtor.Name) != lang.Fold(who.Name) {
+		if !debtor.is(who) {
 			continue
 		}
 		theirs.Name = cmp.Or(theirs.Name, debtor.Name)

@@ -143,7 +143,7 @@ func Of(ctx context.Context, env *tools.Env, found customer.Matches, read []payl
 	}
 	balance, err := from.balance(ctx, env, isTheirs)
 	for _, debtor := range balance.Debtors {
-		if debtor.Email == "" && !isTheirs("") {
+		if debtor.Email == "" && !slices.ContainsFunc(found.People, debtor.is) {
 			balance.Gaps = append(balance.Gaps, fmt.Sprintf(
 				"The charge %s is for a %s with no email, and several customers have that name, "+
 					"so it is in no one's owes.", debtor.Debts[0].ID, lang.Quote(debtor.Name)))
@@ -171,8 +171,8 @@ func (s sources) balance(ctx context.Context, env *tools.Env, wanted func(email 
 	}
 	doubtful := slices.DeleteFunc(slices.Clone(debts), func(debt Debt) bool { return debt.Doubt == "" })
 	if len(doubtful) > 0 {
-		balance.Gaps = append(balance.Gaps,
-			fmt.Sprintf("%d charges may have been paid, and are in no total. Asking again checks more.", len(doubtful)))
+		balance.Gaps = append(balance.Gaps, fmt.Sprintf(
+			"%d charge(s) may have been paid, and are in no total. Asking again checks more.", len(doubtful)))
 	}
 	if s.Partial {
 		balance.Gaps = append(balance.Gaps, "Some plans could not be read, so overdue subscriptions may be missing.")
@@ -196,7 +196,7 @@ func (s sources) balance(ctx context.Context, env *tools.Env, wanted func(email 
 	if err != nil {
 		balance.Gaps = append(balance.Gaps, "Failed group charges are missing: "+err.Error())
 	}
-	balance.Debtors = group(append(debts, failed...), names, localDay(env, env.Now))
+	balance.Debtors = group(append(debts, failed...), names, env.LocalDate(env.Now))
 	return balance, addPhones(ctx, env, balance.Debtors)
 }
 
@@ -210,10 +210,6 @@ func addPhones(ctx context.Context, env *tools.Env, debtors []*Debtor) error {
 		debtor.Phone = cmp.Or(debtor.Phone, contacts[debtor.Email].Phone)
 	}
 	return err
-}
-
-func localDay(env *tools.Env, t time.Time) string {
-	return t.In(env.Settings.Zone).Format(time.DateOnly)
 }
 
 func chargeDebts(
@@ -267,7 +263,7 @@ func chargeDebt(env *tools.Env, charge paylink.State) Debt {
 		ID:          charge.Number,
 		Money:       &charge.Money,
 		Description: charge.Concept(),
-		Since:       localDay(env, charge.Created.Time()),
+		Since:       env.LocalDate(charge.Created.Time()),
 		URL:         charge.URL,
 		Doubt:       charge.Doubt,
 		Customer:    addressbook.Contact{Name: charge.Client, Email: charge.Email, Phone: charge.Phone},

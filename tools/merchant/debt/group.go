@@ -87,7 +87,7 @@ func failedGroupCharges(ctx context.Context, env *tools.Env, wanted func(email s
 			ID:          id,
 			Money:       &a.Charge.Money,
 			Description: a.Reason,
-			Since:       localDay(env, a.due),
+			Since:       env.LocalDate(a.due),
 			Customer:    addressbook.Contact{Name: a.Name, Email: a.Email},
 		})
 	}
@@ -162,6 +162,9 @@ func nameAffiliates(ctx context.Context, env *tools.Env, attempts []attempt) err
 	return err
 }
 
+// mayPayGroupCharge is false for a link's payment and for a renewal, which each clear a debt of their own.
+func mayPayGroupCharge(label sale.Label) bool { return label.Link == nil && !label.Guessed }
+
 // activitiesOf reads the ledger and the charges since the first attempt.
 func activitiesOf(ctx context.Context, env *tools.Env, attempts []attempt) (map[account]*activity, error) {
 	activities := map[account]*activity{}
@@ -175,7 +178,7 @@ func activitiesOf(ctx context.Context, env *tools.Env, attempts []attempt) (map[
 	span := clock.Span{Start: attempts[0].due.Add(-slack), End: env.Now.Add(day)}
 	_, err = env.Scan(ctx, span, func(m ledger.Movement) {
 		seen := activities[account{m.Email, m.Money()}]
-		if seen == nil || m.Email == "" || labels.Of(&m).Link != nil { // A link's payment clears that link.
+		if seen == nil || m.Email == "" || !mayPayGroupCharge(labels.Of(&m)) {
 			return
 		}
 		if m.Kind == ledger.Decline {

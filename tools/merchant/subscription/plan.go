@@ -68,6 +68,20 @@ func (s Subscriber) RenewalID() string {
 	return RenewalPrefix + s.ID + "-" + strings.ReplaceAll(s.PaidUntil, "-", "")
 }
 
+// NextDue is the day on which the renewal after the one with an id falls due, or "" if that is not known.
+func NextDue(plans []*Plan, renewalID string) string {
+	for _, s := range SubscribersOf(plans) {
+		digits, theirs := strings.CutPrefix(renewalID, RenewalPrefix+s.ID+"-")
+		if !theirs {
+			continue
+		}
+		if due, err := time.Parse("20060102", digits); err == nil {
+			return s.Plan.Frequency().After(due.Format(time.DateOnly))
+		}
+	}
+	return ""
+}
+
 // Today is the date, as YYYY-MM-DD, in the zone of Tilopay's expiries.
 func Today(env *tools.Env) string { return env.Now.In(env.Tilopay.Zone).Format(time.DateOnly) }
 
