@@ -639,7 +639,8 @@ tools:
     description: One customer's payments, refunds and what they owe. Give email or name; 30 days unless a period is given.
     doc: >-
       A name is looked up as for tilopay_find_payment. `owes` adds up `debts`, which are of any date: unpaid charges,
-      overdue subscriptions and failed group charges.
+      overdue subscriptions and failed group charges. `paid_elsewhere` is in no total. For a customer with no email,
+      the movements are those on their charges.
     basis: The rows and a link's payments are observed. Their time zone is assumed (`api_timezone`).
     params:
       - {name: email, type: email}
@@ -1494,7 +1495,7 @@ tools:
       - {name: plan_id, type: id, required: true}
       - {name: subscriber_id, type: id, required: true}
       - {name: action, enum: [pause, reactivate, delete], required: true}
-      - {name: resume_on, type: date, description: "With pause: the day to reactivate them, YYYY-MM-DD"}
+      - {name: resume_on, type: date, description: "With pause: the day to reactivate them"}
 
   - name: tilopay_recurring_edit_subscriber
     title: {en: Edit a subscriber, es: Editar suscriptor}
