@@ -3,6 +3,8 @@ package payments
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
@@ -33,9 +35,10 @@ func modifyTransaction(ctx context.Context, env *tools.Env, args modifyTransacti
 			return planItems(env, pick(items, places), pick(orders, places)).Steps
 		}
 		plan.Resource = tools.Resource{Kind: "orders"}
+		summary := lang.T("Modify %d payments, for %s in all",
+			"Modificar %d pagos, por %s en total", len(items), plan.Money())
 		plan.Preview = confirm.Preview{
-			Summary: lang.T("Modify %d payments, for %s in all",
-				"Modificar %d pagos, por %s en total", len(items), plan.Money()),
+			Summary: warnOfOtherRows(summary, orders),
 			Consequence: lang.T("Money moves on each of these orders. It cannot be undone.",
 				"Se mueve dinero en cada una de estas órdenes. No se puede deshacer."),
 		}
@@ -48,7 +51,7 @@ func modifyTransaction(ctx context.Context, env *tools.Env, args modifyTransacti
 		confirm.Quoted("Customer", "Cliente", step.Party),
 	}
 	plan.Preview = confirm.Preview{
-		Summary:     step.Line,
+		Summary:     warnOfOtherRows(step.Line, orders),
 		Details:     append(who, step.Details...),
 		Consequence: consequenceOf(items[0].Action, orders[0].Order),
 	}
@@ -60,6 +63,23 @@ func pick[T any](all []T, places []int) (picked []T) {
 		picked = append(picked, all[place])
 	}
 	return picked
+}
+
+// warnOfOtherRows names the orders that have a row such as a chargeback. It does so in
+// the summary, since a text message shows nothing else and a batch's lines are many.
+func warnOfOtherRows(summary lang.Text, orders []paidOrder) lang.Text {
+	var numbers []string
+	for _, order := range orders {
+		number := lang.Quote(order.Number)
+		if balanceOf(order.Order).Other != "" && !slices.Contains(numbers, number) {
+			numbers = append(numbers, number)
+		}
+	}
+	if len(numbers) == 0 {
+		return summary
+	}
+	return lang.T("%s. WARNING: the money of %s may have gone back already",
+		"%s. ADVERTENCIA: el dinero de %s quizá ya se devolvió", summary, strings.Join(numbers, ", "))
 }
 
 // paidOrder is an order with its one payment, whose customer has been looked up.

@@ -152,7 +152,13 @@ func TestAChargebackIsApartAndNamed(t *testing.T) {
 	c.Call("tilopay_get_transaction", args{"orderNumber": "A"}).
 		Is("refundable", "40.00", "captured", "40.00").Has("other_rows")
 	c.Call("tilopay_modify_transaction", args{"orderNumber": "A", "action": "refund", "amount": "40"}).
-		Has("Chargeback", "may have gone back already")
+		Has("Chargeback").
+		Is("summary", `Refund US$40.00 on the order "A". WARNING: the money of "A" may have gone back already`)
+
+	c.Add(sale("B", "ana", 1000, "02-10 10:00"))
+	items := []args{{"orderNumber": "B", "action": "reverse"}, {"orderNumber": "A", "action": "reverse"}}
+	c.Call("tilopay_modify_transaction", args{"items": items}).
+		Is("summary", `Modify 2 payments, for US$50.00 in all. WARNING: the money of "A" may have gone back already`)
 }
 
 func TestASearchSaysThatTheListCanLag(t *testing.T) {
