@@ -50,6 +50,12 @@ func (r *Reader) Estimate(ctx context.Context, n int) time.Duration {
 	return client.pacer.Estimate(ctx, n)
 }
 
+// Allows reports whether the account's allowance has room for n more requests before ctx's deadline.
+func (r *Reader) Allows(ctx context.Context, n int) bool {
+	client, err := r.source(ctx)
+	return err == nil && client.pacer.Allows(ctx, n)
+}
+
 // Read calls a read endpoint. The request is any value that encodes as a JSON
 // object; the key is added to it. Tilopay also reports errors under HTTP 200,
 // so the caller still has to apply the endpoint's own test to the reply.

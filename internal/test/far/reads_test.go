@@ -1,6 +1,7 @@
 package far
 
 import (
+	"fmt"
 	"sync"
 	"testing"
 	"time"
@@ -42,6 +43,38 @@ func TestReportsAtOnceReadEachDayOnce(t *testing.T) {
 			s.Errorf("three reports took %d lists, and one takes %d", together, alone)
 		}
 	})
+}
+
+func TestADayThatTakesManyCallsIsReadToTheEnd(t *testing.T) {
+	for name, ago := range map[string]time.Duration{"today": 0, "three weeks ago": 21 * 24 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			inShop(t, sandbox.Far{}, func(s *shop) {
+				const sales = 800
+				end := time.Now().Add(-ago)
+				var rows []sandbox.Row
+				for n := range sales {
+					row := sandbox.Row{Order: fmt.Sprint("FAIR-", n), Amount: 100, Currency: "GTQ", Code: "1"}
+					row.Date = end.Add(-time.Duration(n) * 20 * time.Second)
+					rows = append(rows, row)
+				}
+				_, err := s.tilopay.Add(rows...)
+				s.must(err)
+				far := sandbox.Far{Latency: 300 * time.Millisecond, PerMinute: 20, Sliding: true, Cut: 37}
+				s.must(s.tilopay.SetFar(far))
+
+				date := end.Format(time.DateOnly)
+				theDay := args{"startDate": date, "endDate": date, "deductions": false}
+				result := s.call("tilopay_sales_summary", theDay)
+				for calls := 1; result.IsError && calls < 20; calls++ {
+					wait, err := time.ParseDuration(result.Fails("rate_limited").Get("retry_after_seconds") + "s")
+					s.must(err)
+					time.Sleep(wait)
+					result = s.call("tilopay_sales_summary", theDay)
+				}
+				result.Is("currencies.GTQ.grossAmount", "800.00", "rows_may_be_missing", "")
+			})
+		})
+	}
 }
 
 func TestACallThatCannotHaveItsTurnSaysHowLongToWait(t *testing.T) {

@@ -134,6 +134,20 @@ func (c *coder) row(r *tilopay.Row) {
 	c.fees(&r.Fees)
 }
 
+func (c *coder) piece(p *piece) {
+	c.date(&p.whole.Start)
+	c.date(&p.whole.End)
+	c.number((*int64)(&p.asked))
+	count := int64(len(p.rows))
+	c.number(&count)
+	if !c.writing {
+		p.rows = make([]tilopay.Row, min(max(0, count), int64(len(c.text))))
+	}
+	for i := range p.rows {
+		c.row(&p.rows[i])
+	}
+}
+
 func (c *coder) extra(e *hosted.Extra) {
 	c.texts(&e.Cardholder)
 	c.common(&e.Platform)

@@ -12,5 +12,5 @@
 //
 // reading.go plans the requests, others.go shares them between calls, and windows.go proves each
 // reply whole. scan.go and trace.go read each row in the light of its order. fees.go and hosted.go
-// find the deductions that the list lacks, and backlog.go finishes what a call had no time for.
+// find the deductions that the list lacks. pieces.go and backlog.go finish what a call had no time for.
 package ledger

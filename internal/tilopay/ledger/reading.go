@@ -190,15 +190,18 @@ func (r *reading) dropReadByOthers(ctx context.Context) error {
 // read fetches a stretch and stores its days.
 func (r *reading) read(ctx context.Context, s stretch) ([]entry, error) {
 	b := r.book
-	began := clock.At(b.config.Now())
-	list, err := r.list(ctx, s)
+	pieces, err := b.keptPieces(ctx, r.part, s.days)
+	if err != nil {
+		return nil, err
+	}
+	list, err := r.list(ctx, s, pieces)
 	if err == nil && len(list.rows) < s.kept {
 		// Rows do not vanish, so Tilopay may have begun to cut lists shorter. The proof starts over.
 		b.learn(func(a *account) {
 			a.Largest = 0
 			a.Cut = false
 		})
-		list, err = r.list(ctx, s)
+		list, err = r.list(ctx, s, nil)
 	}
 	switch {
 	case err != nil:
@@ -212,21 +215,21 @@ func (r *reading) read(ctx context.Context, s stretch) ([]entry, error) {
 	)
 	for i, rows := range list.byDay() {
 		d := s.first + day(i)
-		one := seal(b, entry{block: block{r.part, d}, Read: began, Proved: list.proved(d)}, rows, (*coder).row)
+		one := seal(b, entry{block: block{r.part, d}, Read: list.began, Proved: list.proved(d)}, rows, (*coder).row)
 		blocks = append(blocks, one)
 		stored = append(stored, one.entry)
 	}
-	return stored, b.store(ctx, blocks)
+	return stored, b.store(ctx, r.part, s.days, blocks)
 }
 
-func (b *Book) store(ctx context.Context, blocks []sealed) error {
+func (b *Book) store(ctx context.Context, list part, run days, blocks []sealed) error {
 	err := b.change(ctx, func(ctx context.Context, tx *database.Tx) error {
 		for _, one := range blocks {
 			if err := b.put(ctx, tx, one); err != nil {
 				return err
 			}
 		}
-		return nil
+		return b.dropPieces(ctx, tx, list, run)
 	})
 	if err != nil {
 		return err
@@ -239,13 +242,27 @@ func (b *Book) store(ctx context.Context, blocks []sealed) error {
 	return nil
 }
 
-func (r *reading) list(ctx context.Context, s stretch) (*listing, error) {
+// list asks for what a stretch's pieces lack. If it has to stop, it keeps those that it has by then.
+func (r *reading) list(ctx context.Context, s stretch, pieces []piece) (*listing, error) {
+	b := r.book
 	cuts, err := r.cuts(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	list := &listing{book: r.book, test: r.part == testRows, run: s.days}
-	err = list.inParts(ctx, r.book.spanOf(s.days), cuts)
-	list.tidy()
-	return list, err
+	var windows []clock.Span
+	for _, gap := range gaps(b.spanOf(s.days), pieces) {
+		windows = append(windows, split(gap, inside(gap, slices.Clone(cuts)...))...)
+	}
+	list := &listing{book: b, test: r.part == testRows, run: s.days, began: clock.At(b.config.Now()), replies: pieces}
+	err = list.readAll(ctx, windows)
+	if err == nil {
+		list.tidy()
+		return list, nil
+	}
+	if _, dense := errors.AsType[tooDense](err); dense || outOfTime(ctx, err) {
+		if err := b.keepPieces(context.WithoutCancel(ctx), r.part, list.replies); err != nil {
+			return nil, err
+		}
+	}
+	return nil, err
 }

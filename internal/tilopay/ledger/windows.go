@@ -69,9 +69,11 @@ type listing struct {
 	book *Book
 	test bool
 	run  days
+	// began is when this reading began or, once tidy has run, that of its oldest piece.
+	began clock.Stamp
 
 	mu      sync.Mutex
-	replies [][]tilopay.Row
+	replies []piece
 	// rows are those of the replies, once tidy has run.
 	rows     []tilopay.Row
 	unproved []clock.Span
@@ -79,14 +81,28 @@ type listing struct {
 	metNoArray bool
 }
 
-// inParts reads the windows that cuts, which are in order and inside the span, divide it into.
-func (l *listing) inParts(ctx context.Context, span clock.Span, cuts []time.Time) error {
-	var windows []clock.Span
+// split lists the windows that cuts, which are in order and inside the span, divide it into.
+func split(span clock.Span, cuts []time.Time) (windows []clock.Span) {
 	for _, cut := range cuts {
 		windows = append(windows, clock.Span{Start: span.Start, End: cut})
 		span.Start = cut
 	}
-	return parallel.Each(ctx, append(windows, span), l.read)
+	return append(windows, span)
+}
+
+// readAll reads windows side by side. When the allowance is short it finishes one before it begins
+// the next, or every request could go on dividing them, and leave no whole piece to go on from.
+func (l *listing) readAll(ctx context.Context, windows []clock.Span) error {
+	const twoDivisions = parallel.Limit * parallel.Limit
+	if len(windows) < 2 || l.book.config.API.Allows(ctx, twoDivisions) {
+		return parallel.Each(ctx, windows, l.read)
+	}
+	for _, window := range windows {
+		if err := l.read(ctx, window); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // read adds a window's rows to the listing, dividing the window until every reply is proved whole.
@@ -98,7 +114,11 @@ func (l *listing) read(ctx context.Context, window clock.Span) error {
 	rows := reply.Rows
 	known := l.book.learn(func(a *account) { a.observe(rows) })
 	if len(rows) == 0 || len(rows) < known.Largest && !reply.Crowded {
-		if l.add(rows) > mostHeld && l.run.count() > 1 {
+		got := piece{rows: rows, asked: l.began}
+		if !reply.NoArray { // Such a reply is judged together with the rest of its run.
+			got.whole = window
+		}
+		if l.add(got) > mostHeld && l.run.count() > 1 {
 			return tooDense{}
 		}
 		return nil
@@ -115,11 +135,11 @@ func (l *listing) read(ctx context.Context, window clock.Span) error {
 	}
 	cuts := divide(window, rows, known)
 	if len(cuts) == 0 { // The rows lie outside the window, so Tilopay does not narrow a list that finely.
-		l.add(rows)
+		l.add(piece{rows: rows, asked: l.began})
 		l.doubt(window)
 		return nil
 	}
-	return l.inParts(ctx, window, cuts)
+	return l.readAll(ctx, split(window, cuts))
 }
 
 // coverage is how much time the rows cover. A list need not be in date order, so the outermost do not count.
@@ -174,7 +194,7 @@ func (l *listing) aroundBurst(ctx context.Context, window clock.Span, reply tilo
 			return err
 		}
 	}
-	l.add(reply.Rows)
+	l.add(piece{rows: reply.Rows, asked: l.began})
 	sides := slices.DeleteFunc([]clock.Span{before, after}, func(side clock.Span) bool {
 		length := side.End.Sub(side.Start)
 		return length < 0 || length >= window.End.Sub(window.Start)
@@ -190,12 +210,12 @@ func (l *listing) aroundBurst(ctx context.Context, window clock.Span, reply tilo
 }
 
 // add returns how many rows the listing then holds.
-func (l *listing) add(rows []tilopay.Row) (held int) {
+func (l *listing) add(got piece) (held int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.replies = append(l.replies, rows)
+	l.replies = append(l.replies, got)
 	for _, reply := range l.replies {
-		held += len(reply)
+		held += len(reply.rows)
 	}
 	return held
 }
@@ -256,7 +276,12 @@ func oldestFirst(lists ...[]tilopay.Row) []tilopay.Row {
 
 // tidy sorts the rows, and drops those that two windows shared or that belong to the day after.
 func (l *listing) tidy() {
-	l.rows = oldestFirst(l.replies...)
+	var lists [][]tilopay.Row
+	for _, reply := range l.replies {
+		lists = append(lists, reply.rows)
+		l.began = min(l.began, reply.asked)
+	}
+	l.rows = oldestFirst(lists...)
 	l.replies = nil
 	l.rows = slices.CompactFunc(l.rows, func(a, b tilopay.Row) bool { return a.ID == b.ID })
 	nextDay := l.book.startOf(l.run.last + 1)

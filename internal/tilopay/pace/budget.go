@@ -232,13 +232,19 @@ func (b *budget) estimate(priority Priority, published int, now clock.Stamp, n i
 	}
 	rounds := (n + width[priority] - 1) / width[priority]
 	travel := time.Duration(rounds) * cmp.Or(b.Latency, assumedLatency)
-	if own := b.allowance(priority, published); own > 0 {
-		atOnce := own
-		if priority != Person {
-			atOnce = own / 3
-		}
-		paced := n - max(atOnce-int(b.used().All), 0)
-		travel = max(travel, time.Duration(paced)*window*time.Second/time.Duration(own))
+	return b.wait(priority, published, now) + max(travel, b.spread(priority, published, n))
+}
+
+// spread is the time over which the allowance spreads n requests.
+func (b *budget) spread(priority Priority, published, n int) time.Duration {
+	own := b.allowance(priority, published)
+	if own == 0 {
+		return 0
 	}
-	return b.wait(priority, published, now) + travel
+	atOnce := own
+	if priority != Person {
+		atOnce = own / 3
+	}
+	paced := n - max(atOnce-int(b.used().All), 0)
+	return time.Duration(paced) * window * time.Second / time.Duration(own)
 }

@@ -161,6 +161,13 @@ func (p *Pacer) Estimate(ctx context.Context, n int) (total time.Duration) {
 	return total
 }
 
+// Allows reports whether the allowance has room for n more requests before ctx's deadline, however slow they are.
+func (p *Pacer) Allows(ctx context.Context, n int) bool {
+	var spread time.Duration
+	p.update(func(b *budget, _ clock.Stamp) { spread = b.spread(priorityOf(ctx), p.published, n) })
+	return !outlasts(ctx, spread)
+}
+
 // gaveUp is the error for a request whose time ran out before its turn.
 func (p *Pacer) gaveUp(ctx context.Context) error {
 	if wait := p.Wait(ctx); wait > 0 {

@@ -13,7 +13,7 @@ CREATE TABLE ledger_accounts (
 -- One sealed block for each day and part.
 CREATE TABLE ledger_blocks (
     commerce TEXT NOT NULL,
-    part TEXT NOT NULL, -- live, test, details or orders.
+    part TEXT NOT NULL, -- live, test, details, orders, or the pieces of a list's unfinished day.
     day INTEGER NOT NULL, -- Days since 1970, in the zone of Tilopay's timestamps.
     read_at INTEGER NOT NULL, -- Zero if it has to be read again.
     count INTEGER NOT NULL,
