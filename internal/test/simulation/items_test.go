@@ -250,6 +250,8 @@ func (p *process) readWrite(endpoint string, fields *jsontree.Node) (*sending, b
 
 // readReply notes what Tilopay made of a write.
 func (s *sending) readReply(reply *jsontree.Node) {
+	// A confirmation that leaves a transfer to a second person moves nothing, and the transfer may yet expire.
+	awaitsApproval := false
 	switch s.endpoint {
 	case "processModification":
 		s.accepted = reply.Field("ReasonCode") == "1101"
@@ -262,12 +264,13 @@ func (s *sending) readReply(reply *jsontree.Node) {
 		s.accepted = result.Get("isError") == nil
 		body, _ := jsontree.Parse([]byte(result.Get("content").Children[0].Field("text"))) // An error is plain text.
 		s.id = body.Field("transfer_id")
+		awaitsApproval = body.Field("status") == "pending_approval"
 	default:
 		s.accepted = reply.Field("type") == "200"
 	}
 	declined := s.endpoint == "collect/set/payments" && s.target == emailOf(decliningMember) && s.terms == ""
 	// A link does nothing until someone has its address.
-	s.happened = s.accepted && !declined && s.endpoint != "createLinkPayment"
+	s.happened = s.accepted && !declined && !awaitsApproval && s.endpoint != "createLinkPayment"
 }
 
 func idOf(affiliate int) string { return strconv.Itoa(affiliate) }
