@@ -121,7 +121,7 @@ func (w *write) lastDraft(ctx context.Context, planErr error) (*draft, error) {
 	}
 	// This call may be for what that one left, which must not pass for a duplicate while Tilopay cannot be read.
 	mayPass := !fault.Is(planErr, fault.NotFound) && !fault.Is(planErr, fault.InvalidArguments)
-	if mayPass && last.Status() != operations.OutcomeUnknown && slices.ContainsFunc(last.Steps, isUndone) {
+	if mayPass && w.mayHaveLeftWork(ctx, last) {
 		return nil, planErr
 	}
 	d := &draft{Plan: &tools.Plan{Refusal: planErr, Batch: true}, rows: last.Steps}
@@ -133,6 +133,15 @@ func (w *write) lastDraft(ctx context.Context, planErr error) (*draft, error) {
 		d.likes = append(d.likes, likeness{identities: []string{row.Identity}, due: tools.DueOf(effect)})
 	}
 	return d, nil
+}
+
+// mayHaveLeftWork reports whether an operation has ended, and does not show that all of its call was done.
+func (w *write) mayHaveLeftWork(ctx context.Context, operation operations.Operation) bool {
+	if operation.Status() == operations.OutcomeUnknown {
+		return false
+	}
+	isPart, err := operations.TookUpAnother(ctx, w.session.DB, operation.ID)
+	return err != nil || isPart || slices.ContainsFunc(operation.Steps, isUndone)
 }
 
 // row is a step as it will be stored, less its identity and locks.

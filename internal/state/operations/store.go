@@ -47,6 +47,12 @@ func NoteResumed(ctx context.Context, tx *database.Tx, earlier, later string) er
 	return tx.Exec(ctx, "UPDATE operations SET resumed_by = ? WHERE id = ?", later, earlier)
 }
 
+// TookUpAnother reports whether an operation is only the rest of an earlier one.
+func TookUpAnother(ctx context.Context, db database.Reader, id string) (bool, error) {
+	var earlier string
+	return db.Get(ctx, &earlier, "SELECT id FROM operations WHERE resumed_by = ? LIMIT 1", id)
+}
+
 // FreeKey lets an idempotency key be used again, once it is certain that nothing was sent under it.
 func FreeKey(ctx context.Context, tx *database.Tx, id string) error {
 	return tx.Exec(ctx, `UPDATE operations SET key = '' WHERE id = ?1 AND key <> ''

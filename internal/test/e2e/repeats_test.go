@@ -105,6 +105,10 @@ func TestTheRestOfABatchIsNoDuplicateWhileTilopayIsDown(t *testing.T) {
 	c.Call(modify, call).Fails("provider_error")
 	w.Tilopay.Heal()
 	c.Do(modify, call).Done().Is("observed.done", "1")
+
+	// That operation holds only a part of the call, so it cannot answer for the whole.
+	w.Tilopay.Inject(sandbox.Fault{Endpoint: "consult", Times: -1, Drop: true})
+	c.Call(modify, call).Fails("provider_error")
 }
 
 func TestYesterdaysRefundIsNoDuplicateWhileTilopayIsDown(t *testing.T) {
