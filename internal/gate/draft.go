@@ -60,33 +60,36 @@ func (w *write) newDraft(ctx context.Context) (*draft, error) {
 		return nil, fmt.Errorf("%s is a read, and planned a change", w.tool.Name)
 	}
 	d := &draft{Plan: plan, tick: tick}
-	own := []string{w.commerce.Name}
-	sharing := own
-	if slices.ContainsFunc(plan.Steps, isAboutMoney) {
+	sharing := []string{w.commerce.Name}
+	if slices.ContainsFunc(plan.Steps, locksAccount) {
 		d.account, sharing, err = w.findAccount(ctx)
 		if err != nil {
 			return nil, err
 		}
 	}
 	for _, step := range plan.Steps {
-		commerces := own
-		if isAboutMoney(step) {
-			commerces = sharing
-		}
-		if err := w.addRow(d, step, commerces); err != nil {
+		if err := w.addRow(d, step, sharing); err != nil {
 			return nil, err
 		}
 	}
 	return d, nil
 }
 
-// addRow adds a step whose duplicates and locks count in these commerces.
-func (w *write) addRow(d *draft, step tools.Step, commerces []string) error {
+// addRow adds a step. Its duplicates and locks may count in all the commerces that share the account, its own first.
+func (w *write) addRow(d *draft, step tools.Step, sharing []string) error {
 	row, err := w.row(step, d.Resource)
 	if err != nil {
 		return err
 	}
-	like := w.likenessOf(step, commerces)
+	matchesIn := sharing[:1]
+	if isAboutMoney(step) {
+		matchesIn = sharing
+	}
+	locksIn := sharing[:1]
+	if locksAccount(step) {
+		locksIn = sharing
+	}
+	like := w.likenessOf(step, matchesIn)
 	if !w.args.AllowDuplicate && slices.ContainsFunc(d.likes, like.is) {
 		what := step.Line.EN
 		if step.Who != "" {
@@ -99,7 +102,7 @@ func (w *write) addRow(d *draft, step tools.Step, commerces []string) error {
 		row.Identity = like.identities[0]
 		row.MatchesUntil = clock.At(w.now().Add(step.Match.Window))
 	}
-	for _, commerce := range commerces {
+	for _, commerce := range locksIn {
 		for _, lock := range step.Locks {
 			row.Locks.V = append(row.Locks.V, w.keys().Digest("lock", commerce, lock))
 		}

@@ -48,6 +48,12 @@ func (l likeness) is(other likeness) bool {
 // and for one that finds nothing left to move, which may be because it has been done.
 func isAboutMoney(step tools.Step) bool { return step.Money.Currency != "" || len(step.Gifts()) > 0 }
 
+// locksAccount also holds for a change that gives nothing away, since another one just before can make it a cut.
+func locksAccount(step tools.Step) bool {
+	_, couldGive := step.Effect.(tools.Giver)
+	return couldGive || isAboutMoney(step)
+}
+
 // findAccount returns the commerce's Tilopay account, and the commerces that share it, this one first.
 func (w *write) findAccount(ctx context.Context) (account string, commerces []string, _ error) {
 	commerces = []string{w.commerce.Name}

@@ -142,3 +142,17 @@ func TestADepositIsHeldAgainOnceForTheWholeAccount(t *testing.T) {
 	c.Call(extend, call.With("commerce", "twin")).Is("status", "duplicate", "made_through", "default")
 	harness.Equal(t, "new holds", w.Tilopay.Calls("processRecurrentPayment"), 1)
 }
+
+func TestAPriceIsLockedForTheWholeAccount(t *testing.T) {
+	c := harness.Gym(t)
+	c.Login(c.Credentials(), "--commerce", "twin").Succeeds()
+	other := c.Connect()
+	const edit = "tilopay_saved_cards_save_group"
+	// Were the higher raise to land first, the lower would be a cut that nothing had counted.
+	var meanwhile harness.Result
+	c.Tilopay.Inject(sandbox.Fault{Endpoint: "collect/edit/group", Before: func() {
+		meanwhile = other.Call(edit, args{"commerce": "twin", "group_id": "1", "amount": 90000})
+	}})
+	c.Do(edit, args{"commerce": "default", "group_id": "1", "amount": 30000}).Done()
+	meanwhile.Fails("blocked")
+}

@@ -32,7 +32,7 @@ var guards = map[string][]edit{
 		"if d.Batch && d.Refusal == nil && !w.args.AllowDuplicate {",
 	}},
 	"duplicates count in the whole account": {
-		{"internal/gate/draft.go", "commerces = sharing", "commerces = sharing[:1]"},
+		{"internal/gate/draft.go", "matchesIn = sharing\n", "matchesIn = sharing[:1]\n"},
 	},
 	"another till's link is another sale": {
 		{"internal/gate/likeness.go", "earlier.Operator == w.operator.Name && ", ""},
