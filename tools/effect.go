@@ -24,6 +24,8 @@ type Needs struct {
 	Approval confirm.Kind
 	// As names the tool whose work this is. Where that tool is denied or not offered, no other may do it.
 	As string
+	// Incidental marks that work as an ordinary part of this tool's own: a denial stops it, and --toolsets does not.
+	Incidental bool
 	// TellOwner sends the owner the preview afterwards, unless their code approved it.
 	TellOwner bool
 }

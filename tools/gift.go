@@ -31,7 +31,9 @@ const CutSpan = 30 * 24 * time.Hour
 type PriceCut struct {
 	// Of names what is priced, such as "product 7", so that several small cuts are seen as one.
 	// It is empty for a discount that leaves the price as it is.
-	Of       string
+	Of string
+	// Alias is a second name under which the cuts add up, for a thing that another can replace.
+	Alias    string
 	From, To money.Amount
 }
 

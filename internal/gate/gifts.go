@@ -80,25 +80,29 @@ func (w *write) steepCut(ctx context.Context, db database.Reader, d *draft, gift
 	if cut.To*2 < cut.From {
 		return lang.T("it cuts a price by more than half", "rebaja un precio en más de la mitad"), nil
 	}
-	if cut.Of == "" {
-		return lang.Text{}, nil
+	for _, priced := range w.priced(d, gift) {
+		highest, err := operations.PriceBeforeCuts(ctx, db, priced, w.now().Add(-tools.CutSpan))
+		if err != nil {
+			return lang.Text{}, err
+		}
+		if cut.To*2 < highest {
+			return lang.T("with earlier cuts, the price falls by more than half from %s",
+				"con las rebajas anteriores, el precio baja más de la mitad desde %s",
+				money.Money{Amount: highest, Currency: gift.Value.Currency}), nil
+		}
 	}
-	highest, err := operations.PriceBeforeCuts(ctx, db, w.priced(d, gift), w.now().Add(-tools.CutSpan))
-	if err != nil || cut.To*2 >= highest {
-		return lang.Text{}, err
-	}
-	return lang.T("with earlier cuts, the price falls by more than half from %s",
-		"con las rebajas anteriores, el precio baja más de la mitad desde %s",
-		money.Money{Amount: highest, Currency: gift.Value.Currency}), nil
+	return lang.Text{}, nil
 }
 
-// priced is the stored name of the thing whose price a gift cuts, or empty.
-// It goes by the Tilopay account, so that a second commerce name does not start the count again.
-func (w *write) priced(d *draft, gift tools.Gift) string {
-	if gift.Cut.Of == "" {
-		return ""
+// priced lists the stored names of the thing whose price a gift cuts.
+// They go by the Tilopay account, so that a second commerce name does not start the count again.
+func (w *write) priced(d *draft, gift tools.Gift) (digests []string) {
+	for _, name := range []string{gift.Cut.Of, gift.Cut.Alias} {
+		if name != "" {
+			digests = append(digests, w.keys().Digest("priced", d.account, name, gift.Value.Currency))
+		}
 	}
-	return w.keys().Digest("priced", d.account, gift.Cut.Of, gift.Value.Currency)
+	return digests
 }
 
 // pastAllowance describes the allowance that a draft would pass.
@@ -171,6 +175,18 @@ func (s *sender) recheckAllowance(ctx context.Context, tx *database.Tx) error {
 	return err
 }
 
+// outlaysOf counts a gift's value once, and its cut under each name of what is priced.
+func (s *sender) outlaysOf(gift tools.Gift) []operations.Outlay {
+	names := s.priced(s.draft, gift)
+	outlays := make([]operations.Outlay, max(len(names), 1))
+	outlays[0].Money = gift.Value
+	for i, priced := range names {
+		outlays[i].Priced = priced
+		outlays[i].Was = gift.Cut.From
+	}
+	return outlays
+}
+
 // recordOutlays reserves the draft's share of the caps and the allowance.
 func (s *sender) recordOutlays(ctx context.Context, tx *database.Tx) error {
 	for n, step := range s.draft.Steps {
@@ -179,8 +195,7 @@ func (s *sender) recordOutlays(ctx context.Context, tx *database.Tx) error {
 			outlays = append(outlays, operations.Outlay{Emails: 1})
 		}
 		for _, gift := range step.Gifts() {
-			priced := s.priced(s.draft, gift)
-			outlays = append(outlays, operations.Outlay{Money: gift.Value, Priced: priced, Was: gift.Cut.From})
+			outlays = append(outlays, s.outlaysOf(gift)...)
 		}
 		for _, outlay := range outlays {
 			outlay.Operation = s.operation.ID

@@ -9,6 +9,7 @@ import (
 	"tilopay-mcp/internal/base/addr"
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/base/shell"
 	"tilopay-mcp/tools"
 )
@@ -39,6 +40,9 @@ func (w *write) checkOutgoing(ctx context.Context, d *draft) error {
 			return err
 		}
 		if err := screen.checkEmails(ctx, message); err != nil {
+			return err
+		}
+		if err := screen.checkAccounts(message); err != nil {
 			return err
 		}
 		if err := screen.checkPhones(ctx, message); err != nil {
@@ -158,6 +162,27 @@ func (s screen) checkEmails(ctx context.Context, message tools.Message) error {
 	return nil
 }
 
+func (s screen) checkAccounts(message tools.Message) error {
+	for _, iban := range addr.FindIBANs(message.Text) {
+		if !slices.Contains(s.settings.BusinessContacts, iban) {
+			return fault.New(fault.Forbidden, "%s holds a bank account, %s, that is not known to be this business's, "+
+				"so it could pay someone else. Leave it out. %s", message.Source, iban, s.howToOwn(iban))
+		}
+	}
+	return nil
+}
+
+// howToOwn tells how to add emails, phones or IBANs to the business's own.
+func (s screen) howToOwn(details ...string) string {
+	const lead = "If it is the business's own, the owner can "
+	contacts := strings.Join(slices.Concat(s.settings.BusinessContacts, details), ",")
+	if redact.Accounts(contacts) != contacts { // The result would mask it, and spoil the command.
+		return lead + "add it, after a comma, to what `tilopay-mcp config get business_contacts` shows, " +
+			"and save the whole list with `tilopay-mcp config set business_contacts LIST`"
+	}
+	return lead + fmt.Sprintf("run `tilopay-mcp config set business_contacts %s`", shell.Word(contacts))
+}
+
 func (s screen) checkPhones(ctx context.Context, message tools.Message) error {
 	phones := addr.FindPhones(message.Text, s.settings.Country)
 	if len(phones) > mostPhones {
@@ -186,9 +211,7 @@ func (s screen) othersDetail(message tools.Message, what string, details ...stri
 	refusal := fault.New(fault.Forbidden, "%s holds %s, and no customer may be shown another's details. Leave it out",
 		message.Source, what)
 	if len(details) > 0 {
-		contacts := strings.Join(slices.Concat(s.settings.BusinessContacts, details), ",")
-		refusal.Message += fmt.Sprintf(". If it is the business's own, the owner can run "+
-			"`tilopay-mcp config set business_contacts %s`", shell.Word(contacts))
+		refusal.Message += ". " + s.howToOwn(details...)
 	}
 	return refusal
 }

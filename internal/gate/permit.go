@@ -61,6 +61,8 @@ func (g *Gate) permitPlan(operator operators.Operator, plan *tools.Plan) error {
 		case tool.DeniedTo(operator):
 			return fault.New(fault.Forbidden,
 				"this would do the work of %s, which the owner has denied to the operator %s", tool.Name, operator.Name)
+		case needs.Incidental:
+			continue
 		}
 		if err := g.offers(tool); err != nil {
 			return fault.New(fault.Forbidden, "this would do the work of %s, and %v", tool.Name, err)

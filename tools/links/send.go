@@ -162,7 +162,10 @@ func sendByWhatsApp(ctx context.Context, env *tools.Env, args sendPaymentLinkWha
 		"Nothing has been sent. Give whatsapp_url to the merchant, who opens it and taps send.",
 		warning,
 	}
-	step := chat.Step()
+	step, err := chat.Step(ctx, env)
+	if err != nil {
+		return nil, err
+	}
 	saving, err := asked.saving(ctx, env, to)
 	if saving != nil {
 		step.Match = tools.Match{} // Preparing it again is harmless, and a duplicate would leave the contact unsaved.

@@ -94,7 +94,11 @@ func (p purchase) plan(
 	switch channel {
 	case byWhatsApp:
 		chat := message.NewChat(env, cmp.Or(args.Phone, p.customer.Phone), "receipt", p.number, p.letter(env))
-		plan.Steps = []tools.Step{chat.Step()}
+		step, err := chat.Step(ctx, env)
+		if err != nil {
+			return nil, result, err
+		}
+		plan.Steps = []tools.Step{step}
 		plan.Preview = confirm.Preview{
 			Summary: lang.T("Prepare a WhatsApp receipt for %s",
 				"Preparar un comprobante por WhatsApp de %s", p.paid),

@@ -21,7 +21,7 @@ func createItem(ctx context.Context, env *tools.Env, args catalogCreateItemArgs)
 		Name: args.Name, Money: money.Money{Amount: args.Amount, Currency: args.Currency},
 		Description: args.Description, Category: args.Category, Brand: args.Brand, Image: args.ImageURL,
 	}
-	was, err := product.DeletedPrice(ctx, env, p.Name)
+	was, err := product.FormerPrice(ctx, env, p.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -140,6 +140,10 @@ func updateItem(ctx context.Context, env *tools.Env, args catalogUpdateItemArgs)
 			links = slices.DeleteFunc(links, works)
 		}
 	}
+	was, err := product.ReplacedPrice(ctx, env, before, after)
+	if err != nil {
+		return nil, err
+	}
 	plan, err := planFor(ctx, env, before, caveat(before, after, relink))
 	if err != nil {
 		return nil, err
@@ -149,10 +153,10 @@ func updateItem(ctx context.Context, env *tools.Env, args catalogUpdateItemArgs)
 	plan.Preview.Reversible = len(links) == 0
 	plan.Preview.Consequence = lang.T("Its link and its price stay the same.", "Su enlace y su precio siguen iguales.")
 	plan.Steps = []tools.Step{{
-		Effect: edit{after}, Locks: after.Locks(), Line: lang.T("Save the product", "Guardar el producto"),
+		Effect: edit{after, was}, Locks: after.Locks(), Line: lang.T("Save the product", "Guardar el producto"),
 	}}
 	if relink {
-		plan.Steps[0] = product.OfferStep(env, after, before.Money)
+		plan.Steps[0] = product.OfferStep(env, after, was)
 		plan.Preview.Summary = lang.T("Change a product's price from %s to %s",
 			"Cambiar el precio de un producto de %s a %s", before.Money, after.Money)
 		plan.Preview.Consequence = lang.T("The product gets a new link.", "El producto tendrá un enlace nuevo.")

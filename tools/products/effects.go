@@ -6,6 +6,7 @@ import (
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/fault"
+	"tilopay-mcp/internal/base/money"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/tilopay"
 	"tilopay-mcp/tools"
@@ -14,10 +15,16 @@ import (
 )
 
 // edit changes a product's record and leaves its link alone.
-type edit struct{ Product product.Product }
+type edit struct {
+	Product product.Product
+	// was is the price that its new name had, if any.
+	was money.Money
+}
 
 func (edit) Kind() string       { return "product.edit" }
 func (edit) Needs() tools.Needs { return tools.Needs{Scope: operators.Write} }
+
+func (e edit) Gifts() []tools.Gift { return e.Product.CutFrom(e.was) }
 
 func (e edit) Apply(ctx context.Context, tx *tools.Tx) (any, error) {
 	return e.Product, product.Save(ctx, tx, e.Product)
@@ -57,8 +64,16 @@ func retire(p product.Product, link paylink.State, withProduct bool) tools.Step 
 	return step
 }
 
-func (retirement) Kind() string       { return "product.retire" }
-func (retirement) Needs() tools.Needs { return removal{}.Needs() }
+func (retirement) Kind() string { return "product.retire" }
+
+func (r retirement) Needs() tools.Needs {
+	needs := removal{}.Needs()
+	if !r.Gone {
+		needs.As = "tilopay_delete_payment_link"
+		needs.Incidental = true
+	}
+	return needs
+}
 
 // Observe keeps the old link's state apart from the new one's, with which it is merged.
 func (r retirement) Observe(ctx context.Context, env *tools.Env, probe tools.Probe) (tools.Observation, error) {

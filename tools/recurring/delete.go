@@ -88,7 +88,8 @@ func (planDeletion) Kind() string { return "plan.delete" }
 
 func (d planDeletion) Needs() tools.Needs {
 	if d.Subscribers > 0 {
-		return tools.Needs{Scope: operators.Destructive, Approval: confirm.Code}
+		ending := recurringManageSubscriberArgs{}.Tool()
+		return tools.Needs{Scope: operators.Destructive, Approval: confirm.Code, As: ending}
 	}
 	return tools.Needs{Scope: operators.Destructive, Approval: confirm.Token}
 }

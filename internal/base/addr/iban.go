@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/language"
+
 	"tilopay-mcp/internal/base/lang"
 )
 
@@ -51,3 +53,57 @@ func mod97(text string) (remainder int) {
 	}
 	return remainder
 }
+
+// ibanStart is two letters and the first digit after them.
+var ibanStart = lang.Pattern(`([a-z]{2})([^a-z0-9]*)\d`)
+
+// FindIBANs lists the IBANs in a text, however they are grouped, as ParseIBAN writes them.
+func FindIBANs(text string) (ibans []string) {
+	text = canonical(text)
+	for _, at := range ibanStart().FindAllStringSubmatchIndex(text, -1) {
+		country := strings.ToUpper(text[at[2]:at[3]])
+		standsApart := at[4] < at[5]
+		// One number in 97 has an IBAN's check digits, so without a length to go by, the form must be exact.
+		if ibanLength(country) == 0 && (standsApart || !isCountry(country) || endsInLetter(text[:at[0]])) {
+			continue
+		}
+		if iban := leadingIBAN(text[at[0]:], ibanLength(country)); iban != "" {
+			ibans = append(ibans, iban)
+		}
+	}
+	return ibans
+}
+
+// leadingIBAN reads the IBAN that a text starts with, if any. One of unknown length ends where a group does.
+func leadingIBAN(text string, length int) string {
+	const longest, fewestDigits = 34, 10
+	var joined []byte
+	digits := 0
+	for i := 0; i < len(text) && len(joined) < longest; i++ {
+		if !isAlphanumeric(text[i]) {
+			continue
+		}
+		joined = append(joined, text[i])
+		if text[i] <= '9' {
+			digits++
+		}
+		endsGroup := i+1 == len(text) || !isAlphanumeric(text[i+1])
+		mayEnd := len(joined) == length || length == 0 && endsGroup
+		if !mayEnd || digits < fewestDigits {
+			continue
+		}
+		if iban, err := ParseIBAN(string(joined)); err == nil {
+			return iban
+		}
+	}
+	return ""
+}
+
+func isCountry(code string) bool {
+	region, err := language.ParseRegion(code)
+	return err == nil && region.IsCountry()
+}
+
+func endsInLetter(text string) bool { return text != "" && isLowerLetter(text[len(text)-1]) }
+func isLowerLetter(c byte) bool     { return 'a' <= c && c <= 'z' }
+func isAlphanumeric(c byte) bool    { return isLowerLetter(c) || '0' <= c && c <= '9' }

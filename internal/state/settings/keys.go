@@ -167,10 +167,14 @@ func contacts(value string) (all []string, _ error) {
 			all = append(all, email)
 			continue
 		}
+		if iban, err := addr.ParseIBAN(text); err == nil {
+			all = append(all, iban)
+			continue
+		}
 		phone, err := addr.ParsePhone(text, "")
 		if err != nil {
-			return nil, errors.New("must be emails, and phones with their country code, with commas between them, " +
-				"such as info@example.com,+50688887777")
+			return nil, errors.New("must be emails, IBANs, and phones with their country code, " +
+				"with commas between them, such as info@example.com,+50688887777")
 		}
 		all = append(all, phone.E164)
 	}

@@ -35,7 +35,7 @@ type Settings struct {
 	AllowedHosts     []string
 	ReturnURL        string
 	StrictApproval   bool
-	// BusinessContacts are the merchant's own emails and phones, which text for customers may hold.
+	// BusinessContacts are the merchant's own emails, phones and IBANs, which text for customers may hold.
 	BusinessContacts []string
 	// ChatView offers the view to the clients that can show one.
 	ChatView bool

@@ -24,6 +24,8 @@ type Email struct {
 	Language    lang.Language     `json:"language"`
 	Business    string            `json:"business"`
 	Attachments []mail.Attachment `json:"attachments,omitempty"`
+	// Edition is that of our wording when a Chat was written.
+	Edition int `json:"edition,omitempty"`
 }
 
 // RequireMail fails with not_configured if there is no mail server.

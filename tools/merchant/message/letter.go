@@ -8,6 +8,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
+	"slices"
 	"strings"
 	"sync"
 
@@ -59,7 +60,8 @@ func Total(english, spanish string, value any) Row {
 // Greeting opens a letter to someone whose name may be unknown. It leaves out a name that holds
 // an address: some contacts have only an email for a name, and a payer can type anything.
 func Greeting(name string) lang.Text {
-	if name == "" || len(addr.FindHosts(name)) > 0 || len(addr.FindEmails(name)) > 0 {
+	addresses := slices.Concat(addr.FindHosts(name), addr.FindEmails(name), addr.FindIBANs(name))
+	if name == "" || len(addresses) > 0 {
 		return lang.T("Hello,", "Hola:")
 	}
 	return lang.T("Hello %s,", "Hola, %s:", name)

@@ -5,7 +5,9 @@ import (
 	"net/url"
 	"strings"
 
+	"tilopay-mcp/internal/base/clock"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/state/operations"
 	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/tools"
 )
@@ -24,6 +26,9 @@ func WhatsAppURL(phone, text string) string {
 // The fields are those of an Email, with a phone in To.
 type Chat Email
 
+// edition goes up whenever a release words its letters differently.
+const edition = 1
+
 // NewChat prepares a letter for WhatsApp, in the customers' language.
 func NewChat(env *tools.Env, phone, about, ref string, letter Letter) Chat {
 	return Chat{
@@ -33,6 +38,7 @@ func NewChat(env *tools.Env, phone, about, ref string, letter Letter) Chat {
 		Letter:   letter,
 		Language: env.Settings.CustomerLanguage,
 		Business: env.Settings.BusinessName,
+		Edition:  edition,
 	}
 }
 
@@ -43,13 +49,28 @@ func (c Chat) Text() string { return c.Letter.Text(c.Language, c.Business) }
 func (c Chat) URL() string { return WhatsAppURL(c.To, c.Text()) }
 
 // Step makes only the very same text a duplicate: nothing is sent, so a rewording deserves its own link.
-func (c Chat) Step() tools.Step {
+// Texts of two editions cannot be compared, so there the same person, subject and language are enough.
+func (c Chat) Step(ctx context.Context, env *tools.Env) (tools.Step, error) {
+	match := c.match()
+	recent := operations.StepFilter{Kind: c.Kind(), Since: clock.At(env.Now.Add(-match.Window))}
+	earlier, err := tools.History[Email](env, recent).All(ctx)
+	for _, step := range earlier {
+		if old := Chat(step.Effect); old.Edition != c.Edition && c.isAboutTheSame(old) {
+			match = old.match()
+		}
+	}
 	return tools.Step{
 		Effect: c,
-		Match:  tools.SameDay("whatsapp", c.To, c.Text()),
+		Match:  match,
 		Line:   lang.T("Prepare a WhatsApp message", "Preparar un mensaje de WhatsApp"),
 		Party:  c.To,
-	}
+	}, err
+}
+
+func (c Chat) match() tools.Match { return tools.SameDay("whatsapp", c.To, c.Text()) }
+
+func (c Chat) isAboutTheSame(other Chat) bool {
+	return c.To == other.To && c.About == other.About && c.Ref == other.Ref && c.Language == other.Language
 }
 
 // Kind implements tools.Effect.

@@ -53,6 +53,14 @@ func offerStep(env *tools.Env, p Product, was money.Money, patience time.Duratio
 // Kind implements tools.Effect.
 func (Offer) Kind() string { return "product.offer" }
 
+// Needs implements tools.Effect.
+func (o Offer) Needs() tools.Needs {
+	needs := o.Create.Needs()
+	needs.As = "tilopay_create_payment_link"
+	needs.Incidental = true
+	return needs
+}
+
 func (o Offer) with(link paylink.Link) Product {
 	o.Product.LinkID = link.ID
 	o.Product.URL = link.URL

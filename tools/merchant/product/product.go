@@ -106,6 +106,9 @@ func Name(ctx context.Context, env *tools.Env, id string) (name string, err erro
 
 // Save records a product whose link has been recorded. The price is the link's.
 func Save(ctx context.Context, tx *tools.Tx, p Product) error {
+	if err := keepFormerName(ctx, tx, p); err != nil {
+		return err
+	}
 	slug := site.Slug(p.Name) + "-" + strings.ToLower(p.ID[max(0, len(p.ID)-6):])
 	words := lang.Fold(strings.Join([]string{p.Name, p.Category, p.Brand, p.Description}, " "))
 	return tx.Exec(ctx,

@@ -1,0 +1,83 @@
+package e2e
+
+import (
+	"testing"
+
+	"tilopay-mcp/internal/test/harness"
+)
+
+const (
+	createProduct = "tilopay_catalog_create_item"
+	deleteProduct = "tilopay_catalog_delete_item"
+)
+
+func TestAProductIsNoWayRoundADeniedLinkTool(t *testing.T) {
+	const createLink, deleteLink = "tilopay_create_payment_link", "tilopay_delete_payment_link"
+	owner := harness.Gym(t)
+	owner.Call(createProduct, args{"name": "Toalla", "amount": "10000"}).Done()
+	towel := args{"itemId": "Toalla"}
+	c := addCashier(owner.World, "ana", "--scopes", "destructive", "--deny", deleteLink)
+	c.Call(deleteProduct, towel).Fails("forbidden", deleteLink)
+	c.Call(updateItem, towel.With("amount", "12000")).Fails("forbidden", deleteLink)
+	c.Call(updateItem, towel.With("sold_out", true)).Done()
+
+	owner.Run("operators", "set", "ana", "--deny", createLink).Succeeds()
+	c.Call(createProduct, args{"name": "Gorra", "amount": "5"}).Fails("forbidden", createLink)
+	c.Call(updateItem, towel.With("amount", "12000")).Fails("forbidden", createLink)
+
+	shop := owner.World.Connect("--toolsets", "products")
+	onItsWord(shop, updateItem, towel.With("amount", "12000")).Done()
+	onItsWord(shop, deleteProduct, towel).Done()
+}
+
+func TestDeletingAPlanIsNoWayToEndItsSubscriptions(t *testing.T) {
+	const manage = "tilopay_recurring_manage_subscriber"
+	c := addCashier(harness.Gym(t).World, "ana", "--scopes", "destructive", "--deny", manage)
+	c.Call("tilopay_recurring_delete_plan", args{"plan_id": "801"}).Fails("forbidden", manage)
+}
+
+func TestANameKeepsItsPrice(t *testing.T) {
+	c := harness.Gym(t)
+	create := func(name, amount string) harness.Result {
+		return onItsWord(c, createProduct, args{"name": name, "amount": amount})
+	}
+	rename := func(from, to string) harness.Result {
+		return onItsWord(c, updateItem, args{"itemId": from, "name": to})
+	}
+	create("Toalla", "10000").Done()
+	rename("Toalla", "Paño").Done()
+	rename("Paño", "Viejo").Done()
+	create("toalla", "0.01").Is("approval", "code")
+	create("Paño", "0.01").Is("approval", "code")
+	create("Otro", "0.01").Done()
+	rename("Otro", "Toalla").Is("approval", "code").Has("more than half")
+	rename("Viejo", "Toalla").Done()
+	c.Call("tilopay_catalog_list_items", nil).OK().Lacks("Viejo")
+
+	// Cuts add up from one holder of a name to the next.
+	onItsWord(c, updateItem, args{"itemId": "Toalla", "amount": "6000"}).Done()
+	onItsWord(c, deleteProduct, args{"itemId": "Toalla"}).Done()
+	create("Toalla", "10000").Done()
+	create("Banca", "10000").Done()
+	onItsWord(c, updateItem, args{"itemId": "Banca", "amount": "5000"}).Done()
+	rename("Banca", "Banco").Done()
+	create("Banca", "5000").Done()
+	onItsWord(c, updateItem, args{"itemId": "Banca", "amount": "2500"}).Is("approval", "code").Has("from ₡10,000")
+	c.Call("tilopay_whoami", nil).Is("used_today.CRC", "9000.00")
+}
+
+func TestTextForCustomersHoldsOnlyTheMerchantsBankAccount(t *testing.T) {
+	const own, strangers = "CR05015202001026284066", "DE89370400440532013000"
+	c := harness.Gym(t)
+	charge := func(text string) harness.Result {
+		return c.Call("tilopay_create_charge", args{"amount": "500", "description": "Deposite en " + text})
+	}
+	charge(own).Fails("forbidden", "pay someone else", "business_contacts LIST")
+	c.Run("config", "set", "business_contacts", "cr05 0152 0200 1026 2840 66").Succeeds()
+	c.Run("config", "get", "business_contacts").Succeeds(own)
+	charge(strangers).Fails("forbidden", "DE****3000")
+	charge("otro@example.net").Fails("forbidden", "business_contacts LIST")
+	link := charge("CR05 0152 0200 1026 2840 66").Done().Get("url")
+	onItsWord(c, emailLink, args{"link_url": link, "email": "rosa@example.com"}).Done()
+	harness.Contains(t, c.Mail.Messages()[0].Text, "CR05 0152 0200 1026 2840 66")
+}
