@@ -40,9 +40,15 @@ func (c *collector) sorted(scanErr error) (*ledger.MovementList, error) {
 }
 
 // collectWithFees lists the period's movements with their deductions, oldest first.
+// ctx must last for as long as they are used.
 func collectWithFees(ctx context.Context, env *tools.Env) (*ledger.MovementList, scanned, error) {
 	var rows collector
-	seen, err := scanWithFees(ctx, env, env.Period.Span, ledger.Most, rows.add)
+	seen, err := scanWithFees(ctx, env, env.Period.Span, ledger.Most, func(m ledger.Movement) {
+		rows.add(m)
+		if rows.movements.Len() == manyRows {
+			keepHeapTight(ctx)
+		}
+	})
 	movements, err := rows.sorted(err)
 	return movements, seen, err
 }

@@ -90,7 +90,7 @@ func reconcilePeriod(ctx context.Context, env *tools.Env, needs purpose) (*recon
 	settling, stopSettling := clock.WithTimeout(ctx, patience)
 	defer stopSettling()
 	collected := make(chan struct{})
-	collect := func(ctx context.Context) (err error) {
+	collect := func(context.Context) (err error) {
 		defer close(collected)
 		r.movements, r.seen, err = collectWithFees(ctx, env)
 		if err != nil {
