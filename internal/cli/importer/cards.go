@@ -66,10 +66,17 @@ func checkCards(ctx context.Context, env *tools.Env, im *Import) error {
 	return nil
 }
 
-func (r *row) card(env *tools.Env) (key wallet.Key) {
+// refuseAnyCardNumber looks in every column, read or not.
+func (r *row) refuseAnyCardNumber() {
 	at := slices.IndexFunc(r.Cells(), func(cell tabular.Cell) bool { return redact.HasCardNumber(cell.Text) })
 	if at >= 0 {
 		r.problem("the value in column %d %s", "el valor de la columna %d %s", at+1, holdsCardNumber)
+	}
+}
+
+func (r *row) card(env *tools.Env) (key wallet.Key) {
+	r.refuseAnyCardNumber()
+	if r.bad {
 		return key
 	}
 	email := r.parsed("email", true, mail.Address)

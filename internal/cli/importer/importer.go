@@ -139,11 +139,13 @@ func (im *Import) Check(ctx context.Context, env *tools.Env) (*tools.Plan, error
 		return nil, im.refusal(err)
 	}
 	im.table = table
-	im.Report = Report{Sheet: table.Sheet, Rows: len(table.Rows), Columns: map[string]string{}}
+	rows := len(table.Rows) + len(table.Overfull)
+	im.Report = Report{Sheet: table.Sheet, Rows: rows, Columns: map[string]string{}}
+	im.checkOverfull()
 	if err := im.Kind.check(ctx, env, im); err != nil {
 		return nil, err
 	}
-	if len(table.Rows) == 0 {
+	if rows == 0 {
 		return nil, im.refuse(lang.T("the file has a header and no rows under it",
 			"el archivo tiene un encabezado y ninguna fila debajo"))
 	}

@@ -147,8 +147,8 @@ func mayBeDiscount(table *tabular.Table) bool {
 // saleIsOn reports whether today is within the sale's days, if it has any.
 func (r *row) saleIsOn(env *tools.Env) bool {
 	today := env.Now.In(env.Settings.Zone).Format(time.DateOnly)
-	starts := r.parsed("sale starts", false, day)
-	ends := r.parsed("sale ends", false, day)
+	starts := r.date("sale starts")
+	ends := r.date("sale ends")
 	if starts > today || ends != "" && ends < today {
 		return false
 	}
@@ -160,12 +160,20 @@ func (r *row) saleIsOn(env *tools.Env) bool {
 	return true
 }
 
+// date is a column's day, from a date cell or from text. It is empty if the cell is.
+func (r *row) date(column string) string {
+	if date := r.Day(column); date != "" {
+		return date
+	}
+	return r.parsed(column, false, day)
+}
+
 // day takes the date from the start of a value such as "2026-11-27 0:00:00".
 func day(text string) (string, error) {
 	date := text[:min(len(text), len(time.DateOnly))]
 	if _, err := time.Parse(time.DateOnly, date); err != nil {
-		return "", lang.Errorf("must be a date written as text, such as 2026-11-27",
-			"debe ser una fecha escrita como texto, como 2026-11-27")
+		return "", lang.Errorf("must be a date cell, or text such as 2026-11-27",
+			"debe ser una celda de fecha, o un texto como 2026-11-27")
 	}
 	return date, nil
 }

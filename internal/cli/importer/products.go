@@ -114,6 +114,7 @@ func (l *priceList) check(ctx context.Context, e *entry) error {
 				"status=none",
 			lang.Quote(l.im.table.Title("status")))
 	}
+	e.checkUnit()
 	price := e.price(l.env, l.unmarked)
 	if e.bad {
 		return nil

@@ -21,7 +21,7 @@ type knowledge struct {
 	Products, Person, Contacts, Cards []tabular.Column
 	Spanish                           map[string]string
 	Words                             struct {
-		Affirmative, Negative, Withdrawn, Totals, Price, Prices, Mobile wordList
+		Affirmative, Negative, Withdrawn, Totals, Price, Prices, Mobile, Single wordList
 
 		ForSale     wordList `yaml:"for_sale"`
 		SoldOut     wordList `yaml:"sold_out"`
@@ -30,6 +30,8 @@ type knowledge struct {
 		UnsoldTypes wordList `yaml:"unsold_types"`
 		NotTheirs   wordList `yaml:"not_theirs"`
 		Countries   map[string]string
+		// Measures is a regular expression that fits a unit of sale, such as "kg".
+		Measures string
 	}
 }
 

@@ -132,6 +132,13 @@ products:
     several: true
     beside: "nombre del atributo #"
     titles: [valor] # "Valor(es) del atributo 1"
+  - name: unit
+    looks: &measures >-
+      (?i)^(por |per |x ?)?(kgs?|kilos?|kilogramos?|g|gr|gramos?|lbs?|libras?|oz|onzas?|lts?|litros?|ml|gal[oó]n|mts?|metros?|yardas?|docenas?|dozen|doc|ciento|quintal|qq|cajas?|box|paquetes?|pack|par|pair|sacos?|rollos?|horas?|hour)\.?$
+    titles:
+      - >-
+        unidad|unidad de medida|unidad de venta|unid|und|um|u/m|udm|uom|unit|unit of measure|sales unit|
+        se vende por|sold by|unit and precision
   - name: handle
     titles: [handle|url handle|identificador de url]
   - name: parent
@@ -151,7 +158,7 @@ products:
       - >-
         cost*|precio de costo|precio de coste|precio de compra|purchase price|compare at price*|
         variant compare at price|precio anterior|precio antes|price international|price id|unit price total*|
-        unit price base*|variant unit price*|tax status|estado del impuesto|clase de impuesto|unidad de venta|
+        unit price base*|variant unit price*|tax status|estado del impuesto|clase de impuesto|*weight unit*|unidad de peso|
         punto de venta|attribute # visible|atributo visible #|meta*|google shopping*|tax class|*tax code*|
         tax behavior
 
@@ -270,7 +277,7 @@ spanish: {name: el nombre, first name: el primer nombre, middle name: el segundo
   remark: las observaciones, category: la categoría, brand: la marca, description: la descripción, image: la imagen,
   company: la empresa, token: el token, last four digits: la terminación, sale starts: el inicio de la oferta,
   sale ends: el fin de la oferta, value: el valor, identity: la identificación, stock: las existencias, type: el tipo,
-  withdrawn: si se retiró}
+  withdrawn: si se retiró, unit: la unidad de venta}
 
 # Values, in lower case and without accents.
 words:
@@ -285,6 +292,9 @@ words:
   sold_out: [agotado, agotada, vendido, sold, sold out, out of stock, outofstock, out_of_stock, sin stock,
     sin existencias, no disponible, no hay]
   no_sale: [variable, varies, consultar, a consultar, a convenir, cotizar, por definir, pendiente, gratis, free, tbd]
+  single: ["1", u, un, und, unid, unidad, unidades, ud, uds, c/u, pieza, pza, pz, each, ea, unit, units, piece, pc, pcs,
+    item]
+  measures: *measures
   no_category: [uncategorized, sin categorizar, sin categoria]
   totals: [total, totales, subtotal, total general, grand total, gran total, suma]
   # Single words of a title, of a caption, of a product's type and of a phone's label.

@@ -62,6 +62,7 @@ func (im *Import) entries() (entries []*entry) {
 		if variant := e.variant(); shared && variant != "" {
 			e.name += " - " + variant
 		}
+		e.nameUnit()
 	}
 	return entries
 }

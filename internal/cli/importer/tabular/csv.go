@@ -60,11 +60,8 @@ func readCSV(text string, wanted schema) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := newTable(all, wanted)
-	if err != nil {
-		return nil, err
-	}
-	return table, table.checkWidths(separator)
+	all.separator = separator
+	return newTable(all, wanted)
 }
 
 // maxWidth bounds the values of a line, which the CSV reader holds all at once.
@@ -112,17 +109,4 @@ func newReader(text string, separator rune) *csv.Reader {
 	reader.FieldsPerRecord = -1
 	reader.TrimLeadingSpace = separator != '\t'
 	return reader
-}
-
-// checkWidths catches a separator inside a value, as in 12,50, which would shift the rest of its row.
-func (t *Table) checkWidths(separator rune) error {
-	for _, row := range t.Rows {
-		width := len(t.header.cells)
-		if len(row.cells) > width && slices.ContainsFunc(row.cells[width:], Cell.filled) {
-			return atLine(row.Line, "it has %d values and the header has %d; put quotes around any value that holds %q",
-				"tiene %d valores y el encabezado tiene %d; ponga entre comillas todo valor que contenga %q",
-				len(row.cells), width, separator)
-		}
-	}
-	return nil
 }

@@ -12,11 +12,15 @@ type Table struct {
 	// Sheet is empty for a text file.
 	Sheet string
 	Rows  []Row
+	// Overfull are the other rows, which have more values than the header. They are read by no title.
+	Overfull []Row
 	// Captions are what is written above the header, and on any line with only one value.
 	Captions []string
 
-	header header
-	chosen Choices
+	header    header
+	chosen    Choices
+	separator rune
+	from1904  bool
 	// places holds each column's places, best first, and taken is all of them.
 	places map[string][]int
 	taken  map[int]bool
@@ -129,6 +133,9 @@ func newTable(g grid, s schema) (*Table, error) {
 		chosen: s.chosen,
 		places: map[string][]int{},
 		taken:  map[int]bool{},
+
+		separator: g.separator,
+		from1904:  g.from1904,
 	}
 	for at, l := range g.lines {
 		if texts := l.texts(); at < t.header.at || len(texts) == 1 {
@@ -145,5 +152,6 @@ func newTable(g grid, s schema) (*Table, error) {
 	if len(t.Rows) > maxRows {
 		return nil, errTooLarge
 	}
+	t.setOverfullAside()
 	return t, t.layOut(s)
 }

@@ -54,6 +54,10 @@ type grid struct {
 	name  string
 	lines []line
 	cells int
+	// separator is zero unless it is a CSV file.
+	separator rune
+	// from1904 is set for a workbook that counts its days from that year.
+	from1904 bool
 }
 
 // add fails as soon as the grid is too large, so that the rest of the file is not read.

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"math/big"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -65,7 +67,27 @@ func readWorkbook(data []byte, wanted schema, chosen string) (*Table, error) {
 	if err := readNumbers(book, closest); err != nil {
 		return nil, fmt.Errorf("the sheet %s cannot be read: %w", lang.Quote(closest.name), err)
 	}
+	properties, err := book.GetWorkbookProps()
+	if err != nil {
+		return nil, err
+	}
+	closest.from1904 = properties.Date1904 != nil && *properties.Date1904
 	return newTable(*closest, wanted)
+}
+
+// Day reads a workbook's date cell, as in 2026-11-27. It is empty for any other value.
+func (r Row) Day(column string) string {
+	cell := r.Value(column)
+	isFormatted := cell.Shown != "" && cell.Shown != cell.Text
+	serial, err := strconv.ParseFloat(cell.Text, 64)
+	if !isFormatted || err != nil {
+		return ""
+	}
+	date, err := excelize.ExcelDateToTime(serial, r.table.from1904)
+	if err != nil || date.Year() < 2000 || date.Year() > 9999 { // Earlier, it is a count or a time of day.
+		return ""
+	}
+	return date.Format(time.DateOnly)
 }
 
 // eachRow streams a sheet, so that one that is too large is never held whole.
