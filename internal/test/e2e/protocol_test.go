@@ -67,7 +67,7 @@ func TestArgumentsAreReadOnceAndAsMeant(t *testing.T) {
 func TestLimitsAreRefusedAndTheServerLivesOn(t *testing.T) {
 	w := shop(t)
 	server := startRaw(w)
-	capMemory(server, 400<<20)
+	capMemory(server, 512<<20) // Reading two replies as far as their limit maps about 440 MiB.
 	refusal := func(tool, arguments, want string) {
 		t.Helper()
 		server.call(tool, arguments, "").Is("result.isError", "true").Has(want)
