@@ -94,13 +94,13 @@ func nextPage(t testing.TB) spent {
 	return measure(w, func() { c.Call("tilopay_list_transactions", args{"cursor": first.Get("next_cursor")}).OK() })
 }
 
-func didAnaPay(who args) func(testing.TB) spent {
+func didAnaPay(wait time.Duration, who args) func(testing.TB) spent {
 	return func(t testing.TB) spent {
 		w := farShop(t, 3000)
 		c := w.Connect()
 		c.Call(summary, args{"deductions": false}).OK()
 		c.Call("tilopay_find_payment", who).OK()
-		w.Advance(20 * time.Minute)
+		w.Advance(wait)
 		return measure(w, func() { c.Call("tilopay_find_payment", who).OK() })
 	}
 }
@@ -128,6 +128,8 @@ func netFromOrders(t testing.TB) spent {
 	return measure(w, first, second)
 }
 
+var anasEmail = args{"email": sandbox.Customers()[0].Email}
+
 var questions = []question{
 	{"a year's gross", firstTime(summary), 1, 30},
 	{"a year's top customers", firstTime("tilopay_top_customers"), 1, 30},
@@ -138,8 +140,8 @@ var questions = []question{
 	{"an export again", exportAgain, 1, 4},
 	{"did it reach the bank", reachedTheBank, 1, 35},
 	{"the next page", nextPage, 1, 4},
-	{"did Ana pay, by email", didAnaPay(args{"email": sandbox.Customers()[0].Email}), 1, 4},
-	{"did Ana pay, by name", didAnaPay(args{"name": sandbox.Customers()[0].Name()}), 1, 4},
+	{"did Ana pay, by email", didAnaPay(20*time.Minute, anasEmail), 1, 4},
+	{"did Ana pay, by name", didAnaPay(20*time.Minute, args{"name": sandbox.Customers()[0].Name()}), 1, 4},
 	{"a month's net, connected", netWhenConnected, 1, 30},
 }
 
@@ -161,7 +163,11 @@ func TestWhatQuestionsCostOnAFarTilopay(t *testing.T) {
 //
 //	go test ./tools/reports -run '^$' -bench Far -benchtime 1x
 func BenchmarkFar(b *testing.B) {
-	for _, q := range append(questions, question{name: "a month's net, not connected", ask: netFromOrders}) {
+	withNoBound := []question{
+		{name: "did Ana pay, after two idle hours", ask: didAnaPay(2*time.Hour, anasEmail)},
+		{name: "a month's net, not connected", ask: netFromOrders},
+	}
+	for _, q := range append(questions, withNoBound...) {
 		b.Run(q.name, func(b *testing.B) {
 			var got spent
 			for b.Loop() {
