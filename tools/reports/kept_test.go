@@ -59,6 +59,16 @@ func TestTheKeptLedgerIsSealedBackedUpAndForgotten(t *testing.T) {
 	harness.Equal(t, "blocks after unlinking", w.SQL("SELECT count(*) FROM ledger_blocks"), "0")
 }
 
+func TestWhoPaidALinkIsNotKeptInClear(t *testing.T) {
+	const buyer = "secret.buyer@example.org"
+	c := harness.Empty(t)
+	link := c.Call("tilopay_create_charge", args{"amount": "100", "client": "Rita"}).Done()
+	c.Pay(link.Get("url"), sandbox.Payer{Email: buyer})
+	c.Call(transactions, args{"period": "today"}).Is("transactions.0.name", "Rita")
+	c.Call("tilopay_get_payment_link", args{"id": link.Get("id")}).Has(buyer)
+	c.AssertNotStored(buyer)
+}
+
 func TestALongReadingGoesOnUnderRunDue(t *testing.T) {
 	t.Parallel()
 	w := harness.New(t, harness.Options{Tilopay: sandbox.Options{SalesPerDay: 60, ListFees: true}})

@@ -18,15 +18,39 @@ const (
 	ownTopic = "link.own"
 )
 
+// paymentMemo is a payment as it is stored. Memos of format 1 have the payer's email in clear, in the Payment.
+type paymentMemo struct {
+	Payment
+	SealedEmail []byte `json:"sealed_email,omitempty"`
+}
+
+func encodePayment(env *tools.Env, payment Payment) ([]byte, error) {
+	sealed, err := env.Sealer.Seal(payment.Email)
+	if err != nil {
+		return nil, err
+	}
+	payment.Email = ""
+	return json.Marshal(paymentMemo{payment, sealed})
+}
+
 // remembered returns a link's payments that have been seen before.
 func remembered(ctx context.Context, env *tools.Env, id string) (payments []Payment, err error) {
-	var memos []database.JSON[Payment]
+	var memos []database.JSON[paymentMemo]
 	err = env.DB.Select(ctx, &memos, "SELECT value FROM memos WHERE topic = ?1 AND key > ?2 || '/' AND key < ?2 || '0'",
 		paymentTopic, id)
-	for _, memo := range memos {
-		payments = append(payments, memo.V)
+	if err != nil {
+		return nil, err
 	}
-	return payments, err
+	for _, memo := range memos {
+		payment := memo.V.Payment
+		if memo.V.SealedEmail != nil {
+			if err := env.Sealer.Open(memo.V.SealedEmail, &payment.Email); err != nil {
+				return nil, err
+			}
+		}
+		payments = append(payments, payment)
+	}
+	return payments, nil
 }
 
 // remember keeps what reading these links has newly shown.
@@ -41,7 +65,7 @@ func remember(ctx context.Context, env *tools.Env, states []State) error {
 			if payment.Status == CannotTell {
 				payment.Doubt = unlisted // Today's reason may not be the next reading's.
 			}
-			encoded, err := json.Marshal(payment)
+			encoded, err := encodePayment(env, payment)
 			if err != nil {
 				return err
 			}
