@@ -37,6 +37,9 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 			w.SQL("UPDATE steps SET state = 'unknown', evidence = '' WHERE kind = 'payment.modify'")
 			checkStory(w, string(key))
 			w.Connect().Call("tilopay_settlement_balance", nil).OK()
+			if filepath.Base(folder) != "format1" { // Later stories also have a charge that was paid by SINPE.
+				w.Connect().Call("tilopay_find_payment", args{"reference": "CH-4002"}).Has("paid_elsewhere", "sinpe")
+			}
 		})
 	}
 }
