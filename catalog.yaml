@@ -155,6 +155,7 @@ tools:
 ---
 name: controls
 doc: Open approvals, the record of writes, the audit log, and raw reads.
+foreign_fields: [response]
 tools:
   - name: tilopay_list_pending_confirmations
     title: {en: Open approvals, es: Aprobaciones abiertas}
@@ -249,6 +250,7 @@ tools:
 name: payments
 doc: Finding payments, taking them on a hosted page, holding, capturing and refunding them.
 effects: [payment.modify, payment.page, payment.release_replaced, card.charge, message.email]
+foreign_fields: [email, cardholder, concept]
 tools:
   - name: tilopay_list_transactions
     title: {en: Transactions, es: Transacciones}
@@ -704,6 +706,7 @@ doc: >-
   a reusable link takes any number of payments. Tilopay does not say whether a link's payment was made with a test card,
   so each is looked up in the transaction list before it counts as paid. Until it is found there, the status is `cannot_tell`.
 effects: [link.create, link.delete, message.email, export.buttons]
+foreign_fields: [client, description]
 tools:
   - name: tilopay_list_payment_links
     title: {en: Payment links, es: Enlaces de pago}
@@ -1849,6 +1852,7 @@ doc: >-
   `tilopay-mcp connect`. Once connected, that server's arguments replace those below, which are the sandbox's.
   The relay has not met the real server: see [the hosted relay](../hosted.md).
 effects: [hosted.transfer, hosted.verdict]
+foreign_fields: [remote]
 tools:
   - name: baas_list_accounts
     title: {en: Bank accounts, es: Cuentas bancarias}

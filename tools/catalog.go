@@ -27,7 +27,8 @@ type Catalog struct {
 	// Hash identifies this version of the catalog.
 	Hash string
 
-	byName map[string]*Tool
+	byName        map[string]*Tool
+	foreignFields []string
 }
 
 // Section is one toolset's part of the catalog.
@@ -36,8 +37,14 @@ type Section struct {
 	Doc  string `yaml:"doc"`
 	// Effects are the kinds of Outward effect that its tools may send. Each must be registered by some Toolset.
 	Effects []string `yaml:"effects"`
-	Tools   []*Tool  `yaml:"tools"`
+	// ForeignFields name the fields of its results that hold, or stand beside, text that a customer or another
+	// server wrote. A name means the same in every toolset, so one of them lists it.
+	ForeignFields []string `yaml:"foreign_fields"`
+	Tools         []*Tool  `yaml:"tools"`
 }
+
+// IsForeignField reports whether a result with a field of this name holds others' text.
+func (c *Catalog) IsForeignField(name string) bool { return slices.Contains(c.foreignFields, name) }
 
 // Parse reads and checks a catalog.
 func Parse(source []byte) (*Catalog, error) {
@@ -48,6 +55,7 @@ func Parse(source []byte) (*Catalog, error) {
 	sum := sha256.Sum256(source)
 	catalog := &Catalog{Toolsets: sections, Hash: hex.EncodeToString(sum[:]), byName: map[string]*Tool{}}
 	for _, section := range catalog.Toolsets {
+		catalog.foreignFields = append(catalog.foreignFields, section.ForeignFields...)
 		for _, tool := range section.Tools {
 			tool.Toolset = section.Name
 			tool.effects = section.Effects

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"cmp"
+	"fmt"
 
 	"tilopay-mcp/confirm"
 	"tilopay-mcp/internal/base/lang"
@@ -17,8 +18,8 @@ type Edit struct {
 	Field    string
 	Label    lang.Text
 	Old, New string
-	// Masked, if set, is all that the agent sees of an Old that may hold a secret.
-	Masked string
+	// Typed, if set, is Old under a type of redact, which decides what the agent sees of it.
+	Typed fmt.Stringer
 	// Unread means that the old text is not known, so the edit may lose one.
 	Unread bool
 }
@@ -32,7 +33,10 @@ func (p *Plan) Edit(edit Edit) {
 	if edit.Old == edit.New && !edit.Unread {
 		return
 	}
-	visible := cmp.Or(edit.Masked, edit.Old)
+	visible := edit.Old
+	if edit.Typed != nil {
+		visible = edit.Typed.String()
+	}
 	detail := confirm.Detail{
 		Label:   edit.Label,
 		Value:   transition(lang.Clip(visible, shownOld), edit.New),

@@ -6,6 +6,7 @@ import (
 
 	"tilopay-mcp/internal/base/fault"
 	"tilopay-mcp/internal/base/lang"
+	"tilopay-mcp/internal/base/redact"
 	"tilopay-mcp/internal/gate/installation"
 	"tilopay-mcp/internal/state/database"
 	"tilopay-mcp/internal/state/operators"
@@ -80,7 +81,7 @@ func unknownOperator(ctx context.Context, db database.Reader, name string) error
 	}
 	return fault.New(fault.Forbidden,
 		"there is no operator %s. Correct the name in the extension's settings or the client's --operator: "+
-			"`tilopay-mcp operators list` shows the names, and the owner can add one", lang.Quote(name))
+			"`tilopay-mcp operators list` shows the names, and the owner can add one", lang.Quote(redact.Cards(name)))
 }
 
 // admit checks the operator, the tool and the commerce.

@@ -168,7 +168,7 @@ func (g *Gate) Call(ctx context.Context, request Request) Response {
 			return out, err
 		}
 		if request.ForModel {
-			remind(out.Body)
+			g.remind(out.Body)
 		}
 		return c.withFile(out), nil
 	})

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"tilopay-mcp/audit"
@@ -16,6 +17,7 @@ import (
 func (g *Gate) limitRate(ctx context.Context, t *trail) error {
 	operator, err := operators.Get(ctx, t.session.DB, t.operatorName)
 	if fault.Is(err, fault.NotFound) {
+		t.operatorName = t.entry.Operator // It may be any text, so it is counted as it is logged.
 		operator = operators.New(t.operatorName)
 	} else if err != nil {
 		return err
@@ -48,9 +50,12 @@ func (o origin) appendFlood(ctx context.Context, tx *database.Tx, operator strin
 	if count == 0 || err != nil {
 		return err
 	}
+	if !strings.HasPrefix(operator, pseudonymMark) {
+		operator = o.plain(operator)
+	}
 	return o.session.Log.Append(ctx, tx, o.now(), audit.Entry{
 		Event:    audit.Call,
-		Operator: o.plain(operator),
+		Operator: operator,
 		Decision: refused,
 		Reason:   string(fault.RateLimited),
 		Count:    int64(count),

@@ -1,22 +1,18 @@
 package gate
 
 import (
-	"slices"
 	"strings"
 
 	"tilopay-mcp/internal/base/jsontree"
 )
 
-// foreignFields hold, or stand beside, text that a customer or another server wrote.
-var foreignFields = []string{"email", "client", "cardholder", "description", "concept", "remote", "response"}
-
 // remind adds to a result the rules that bear on it, since some clients never show a model the server's instructions.
-func remind(body *jsontree.Node) {
+func (g *Gate) remind(body *jsontree.Node) {
 	foreign := false
 	currencies := map[string]bool{}
 	body.Walk(func(node *jsontree.Node) {
 		switch {
-		case slices.Contains(foreignFields, node.Key):
+		case g.Registry.IsForeignField(node.Key):
 			foreign = true
 		case node.Key == "currency" && isCurrency(node.Text):
 			currencies[node.Text] = true

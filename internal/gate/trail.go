@@ -26,7 +26,7 @@ const (
 // trail gathers what the audit log will say of one request, as that becomes known.
 type trail struct {
 	origin
-	// operatorName is the name that the request gave, which may be no one's.
+	// operatorName is the name that the request gave, or its logged form once it is known to be no one's.
 	operatorName string
 	entry        audit.Entry
 	// rules are the settings that the request was judged under.
@@ -142,7 +142,12 @@ func (o origin) shaped(text string, shape *regexp.Regexp, limit int) string {
 	return text
 }
 
-func (o origin) pseudonym(text string) string { return "~" + o.keys().Digest("pseudonym", text)[:16] }
+// pseudonymMark starts every pseudonym, and no operator's name.
+const pseudonymMark = "~"
+
+func (o origin) pseudonym(text string) string {
+	return pseudonymMark + o.keys().Digest("pseudonym", text)[:16]
+}
 
 func (o origin) resource(resource tools.Resource) string {
 	switch {

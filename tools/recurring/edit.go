@@ -72,8 +72,8 @@ func (e planEdit) showChanges(plan *tools.Plan) {
 		}
 		old, known := e.Before[term]
 		edit := tools.Edit{Field: string(term), Label: termLabel(term), Old: old, New: e.After[term], Unread: !known}
-		if old != "" && slices.Contains(callbacks, term) { // The rest of a webhook's address can be a secret.
-			edit.Masked = redact.Host(old) + "/…"
+		if old != "" && slices.Contains(callbacks, term) {
+			edit.Typed = redact.Callback(old)
 			masked = true
 		}
 		plan.Edit(edit)

@@ -27,9 +27,9 @@ type planView struct {
 	Attempts    json.Number    `json:"attempts,omitempty"`
 	EndDate     string         `json:"end_date,omitempty"`
 	URL         string         `json:"url,omitempty"`
-	// Callbacks has hosts only, since the rest of a webhook's address is often its only secret.
-	Callbacks map[tilopay.Term]string `json:"callback_hosts,omitempty"`
-	Unread    []tilopay.Term          `json:"unread,omitempty"`
+
+	Callbacks map[tilopay.Term]redact.Callback `json:"callback_hosts,omitempty"`
+	Unread    []tilopay.Term                   `json:"unread,omitempty"`
 }
 
 var callbacks = []tilopay.Term{
@@ -48,7 +48,7 @@ func viewPlan(plan *subscription.Plan) planView {
 		Attempts:  json.Number(plan.Term(tilopay.TermAttempts)),
 		EndDate:   plan.Term(tilopay.TermEndDate),
 		URL:       plan.Term(tilopay.TermURL),
-		Callbacks: map[tilopay.Term]string{}, Unread: slices.Concat(plan.Terms.Unknown()),
+		Callbacks: map[tilopay.Term]redact.Callback{}, Unread: slices.Concat(plan.Terms.Unknown()),
 	}
 	if plan.Term(tilopay.TermTrial) == "no" {
 		view.TrialDays = "0"
@@ -58,7 +58,7 @@ func viewPlan(plan *subscription.Plan) planView {
 	}
 	for _, term := range callbacks {
 		if address := plan.Term(term); address != "" {
-			view.Callbacks[term] = redact.Host(address)
+			view.Callbacks[term] = redact.Callback(address)
 		}
 	}
 	return view

@@ -163,7 +163,7 @@ func (t seenTransfer) details() []confirm.Detail {
 	}
 	return []confirm.Detail{
 		confirm.Fact("Amount", "Monto", amount),
-		confirm.Quoted("To the account", "A la cuenta", cmp.Or(t.iban(), redact.Account(t.Account))),
+		confirm.Quoted("To the account", "A la cuenta", redact.Destination(t.Account).String()),
 		confirm.Quoted("Beneficiary", "Beneficiario", lang.Clip(t.Beneficiary, 200)),
 	}
 }

@@ -77,7 +77,7 @@ func (f Foreign) maskedText(name, text string) string {
 		if f.WholeAccounts {
 			return text
 		}
-		return Account(text)
+		return maskAccount(text)
 	}
 	// One long id in ten passes for a card number, and would be of no use masked.
 	if !idField().MatchString(name) {

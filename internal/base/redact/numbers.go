@@ -25,8 +25,19 @@ func LastFour(number string) string {
 	return "****" + string(runes[max(0, len(runes)-4):])
 }
 
-// Account masks what is known to be a bank account, whether or not it is an IBAN.
-func Account(account string) string {
+// Destination is the account that a transfer goes to, as a bank wrote it.
+type Destination string
+
+// String shows an IBAN whole, for the approver to check, and masks anything else.
+func (d Destination) String() string {
+	if iban, err := addr.ParseIBAN(string(d)); err == nil {
+		return iban
+	}
+	return maskAccount(string(d))
+}
+
+// maskAccount masks what is known to be a bank account, whether or not it is an IBAN.
+func maskAccount(account string) string {
 	account = Accounts(account)
 	if digitsIn(account) >= accountDigits {
 		return LastFour(account)

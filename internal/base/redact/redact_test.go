@@ -85,10 +85,22 @@ func TestSecrets(t *testing.T) {
 	}
 }
 
-func TestHost(t *testing.T) {
+func TestACallbackShowsOnlyItsHost(t *testing.T) {
 	for address, want := range map[string]string{"https://u:p@shop.test/hook/s3cret?k=1": "shop.test", "s3cret": Mark} {
-		if got := Host(address); got != want {
-			t.Errorf("Host(%q) = %q", address, got)
+		encoded, err := Callback(address).MarshalText()
+		if printed := Callback(address).String(); err != nil || string(encoded) != want || printed != want+"/…" {
+			t.Errorf("%q is encoded as %q (%v) and printed as %q", address, encoded, err, printed)
+		}
+	}
+}
+
+func TestADestinationIsWholeOnlyAsAnIBAN(t *testing.T) {
+	for account, want := range map[Destination]string{
+		"CR05 0152 0200 1026 2840 66": "CR05015202001026284066",
+		"15202001026284066":           "****4066",
+	} {
+		if got := account.String(); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -81,3 +81,13 @@ func TestTextForCustomersHoldsOnlyTheMerchantsBankAccount(t *testing.T) {
 	onItsWord(c, emailLink, args{"link_url": link, "email": "rosa@example.com"}).Done()
 	harness.Contains(t, c.Mail.Messages()[0].Text, "CR05 0152 0200 1026 2840 66")
 }
+
+func TestAnUnknownOperatorsNameIsNotStoredAsTyped(t *testing.T) {
+	const card = "4111111111111111"
+	w := harness.New(t)
+	c := w.Connect("--operator", card)
+	c.Call("tilopay_whoami", nil).Fails("forbidden", "there is no operator").Lacks(card)
+	harness.Equal(t, "calls under its logged name",
+		w.SQL("SELECT count(*) FROM calls WHERE operator LIKE '~%'"), "1")
+	harness.Equal(t, "calls under the number", w.SQL("SELECT count(*) FROM calls WHERE operator = '"+card+"'"), "0")
+}

@@ -10,17 +10,24 @@ import (
 	"tilopay-mcp/internal/test/harness"
 )
 
-// testdata/format1/repeats.zip is a sandbox in which the first release made these calls, each with its name as its
-// key. The operator ana then began the batch of twelve, and the program was killed after five. Never regenerate it.
-func TestTheFirstReleasesKeysAndChargesStillStopARepeat(t *testing.T) {
-	t.Parallel()
+// releasedSandbox opens a sandbox that the first release left, soon after its last call.
+func releasedSandbox(t *testing.T, archive string, now time.Time) *harness.World {
+	t.Helper()
 	w := harness.HookedSandbox(t)
-	home, err := zip.OpenReader(filepath.Join("testdata", "format1", "repeats.zip"))
+	home, err := zip.OpenReader(filepath.Join("testdata", "format1", archive))
 	w.Check(err)
 	defer home.Close()
 	w.Check(os.RemoveAll(w.Home))
 	w.Check(os.CopyFS(w.Home, home))
-	w.SetClock(time.Date(2027, 1, 2, 12, 48, 0, 0, time.UTC))
+	w.SetClock(now)
+	return w
+}
+
+// testdata/format1/repeats.zip is a sandbox in which the first release made these calls, each with its name as its
+// key. The operator ana then began the batch of twelve, and the program was killed after five. Never regenerate it.
+func TestTheFirstReleasesKeysAndChargesStillStopARepeat(t *testing.T) {
+	t.Parallel()
+	w := releasedSandbox(t, "repeats.zip", time.Date(2027, 1, 2, 12, 48, 0, 0, time.UTC))
 
 	const collect = "tilopay_saved_cards_create_payments"
 	c := w.Connect()
@@ -52,4 +59,20 @@ func TestTheFirstReleasesKeysAndChargesStillStopARepeat(t *testing.T) {
 
 	w.Run("audit", "verify").Succeeds("intact")
 	w.Run("audit", "show", "--text", "--changes").Succeeds("owner did this: Charge CRC 1234.00 on the card")
+}
+
+// In testdata/format1/whatsapp.zip the first release made a charge and these two messages. Never regenerate it.
+func TestAWhatsAppMessageInAnEarlierWordingStopsARepeat(t *testing.T) {
+	t.Parallel()
+	w := releasedSandbox(t, "whatsapp.zip", time.Date(2027, 1, 2, 13, 15, 0, 0, time.UTC))
+	c := w.Connect()
+	link := args{"link_url": "https://tp.cr/l/SANDBOX5001", "phone": "88887777"}
+	receipt := args{"orderNumber": "PFC000123-WEB-270102-7", "phone": "88887777"}
+	c.Call(chatLink, link).Is("status", "duplicate")
+	c.Call("tilopay_send_receipt", receipt).Is("status", "duplicate")
+	c.Call(chatLink, link.With("phone", "88887778")).Done()
+	c.Call(chatLink, link.With("language", "en")).Done()
+	c.Call(chatLink, link.With("allow_duplicate", true)).Done()
+	w.Advance(24 * time.Hour)
+	c.Call("tilopay_send_receipt", receipt).Done()
 }
