@@ -113,7 +113,8 @@ func (r *run) couldRepeat(call *attempt, it item, earlier *sending) bool {
 	if !earlier.isSameAs(it, call) {
 		return false
 	}
-	if len(call.items) > 1 {
+	isBatch := len(call.items) > 1 || it.kind == charge && call.route != bySavedCard
+	if isBatch {
 		// A batch remembers its members for a week from its last attempt, and reports those that are in doubt.
 		return earlier.accepted || earlier.by.operation == call.answer.Field("operation_id") || r.isInDoubt(earlier)
 	}
