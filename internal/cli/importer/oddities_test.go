@@ -23,6 +23,7 @@ func TestARowWithAStrayCommaIsSkippedUnlessItLeavesDoubt(t *testing.T) {
 	for _, content := range []string{
 		"Producto,Precio\nB,1\nC, azul,4,500\n",
 		"Producto,Precio\nB,1\nC,₡1.200,50\n",
+		"Producto,Precio,Notas\nB,1,\nC,12,50,\n",
 		"Producto,Precio\nB,1\nC,2,x\nD,3,y\n",
 		"Producto,Talla,Precio\nB,S,1\nC, azul,S,2\n,M,3\n",
 		"Producto,Precio\nB,1\nC, azul,2\nTotal ropa,3\n",

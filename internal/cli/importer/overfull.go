@@ -6,6 +6,11 @@ import "strings"
 // One stops the import if it leaves a price in doubt, or the meaning of other rows.
 func (im *Import) checkOverfull() {
 	table := im.table
+	for _, overlong := range table.Overlong() {
+		if r := (&row{Row: overlong, im: im}); r.priceMayBeSplit() {
+			r.problem("%s", "%s", r.Excess())
+		}
+	}
 	if table.Overfull == nil {
 		return
 	}
@@ -16,12 +21,16 @@ func (im *Import) checkOverfull() {
 		if im.Kind.secret {
 			r.refuseAnyCardNumber()
 		}
-		if othersInDoubt || r.MaySplitNumber("price") || r.MaySplitNumber("sale price") {
+		if othersInDoubt || r.priceMayBeSplit() {
 			r.problem("%s", "%s", r.Excess())
 			continue
 		}
 		r.skip("%s", "%s", r.Excess())
 	}
+}
+
+func (r *row) priceMayBeSplit() bool {
+	return r.MaySplitNumber("price") || r.MaySplitNumber("sale price")
 }
 
 // rowsDependOnOthers reports whether any row is read in the light of another: a variant, or a possible subtotal.

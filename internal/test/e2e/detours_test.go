@@ -80,6 +80,8 @@ func TestTextForCustomersHoldsOnlyTheMerchantsBankAccount(t *testing.T) {
 	link := charge("CR05 0152 0200 1026 2840 66").Done().Get("url")
 	onItsWord(c, emailLink, args{"link_url": link, "email": "rosa@example.com"}).Done()
 	harness.Contains(t, c.Mail.Messages()[0].Text, "CR05 0152 0200 1026 2840 66")
+	chat := c.Call(chatLink, args{"link_url": charge(own).Done().Get("url"), "phone": "88887777"}).Done()
+	harness.Contains(t, chat.Get("whatsapp_url"), own)
 }
 
 func TestAnUnknownOperatorsNameIsNotStoredAsTyped(t *testing.T) {
