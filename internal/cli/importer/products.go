@@ -42,7 +42,7 @@ type sampleProduct struct {
 }
 
 func (p sampleProduct) Cells(language lang.Language) []string {
-	cells := []string{p.Name, p.Money.In(language), p.Description}
+	cells := []string{p.Name, p.In(language), p.Description}
 	if p.SoldOut {
 		cells = append(cells, lang.T("sold out", "agotado").In(language))
 	}
@@ -136,7 +136,7 @@ func (l *priceList) check(ctx context.Context, e *entry) error {
 	default:
 		e.skip("%s exists at %s, not %s; an import changes no price, and tilopay_catalog_update_item does",
 			"%s ya existe a %s, no a %s; importar no cambia precios, pero su asistente puede hacerlo",
-			lang.Quote(e.name), existing.Money.String(), price.String())
+			lang.Quote(e.name), existing.String(), price.String())
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (r *row) describe(column, text string) lang.Text {
 
 // worded gives a Spanish version to a cause that has none.
 func worded(cause error, spanish string) lang.Text {
-	if _, hasSpanish := cause.(lang.Worded); hasSpanish { //nolint:errorlint // A wrapped one would lose words.
+	if _, hasSpanish := cause.(lang.Worded); hasSpanish { // A wrapped one would lose words.
 		return lang.Plain(cause)
 	}
 	return lang.Text{EN: cause.Error(), ES: spanish}

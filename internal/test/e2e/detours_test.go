@@ -25,7 +25,7 @@ func TestAProductIsNoWayRoundADeniedLinkTool(t *testing.T) {
 	c.Call(createProduct, args{"name": "Gorra", "amount": "5"}).Fails("forbidden", createLink)
 	c.Call(updateItem, towel.With("amount", "12000")).Fails("forbidden", createLink)
 
-	shop := owner.World.Connect("--toolsets", "products")
+	shop := owner.Connect("--toolsets", "products")
 	onItsWord(shop, updateItem, towel.With("amount", "12000")).Done()
 	onItsWord(shop, deleteProduct, towel).Done()
 }
