@@ -18,7 +18,8 @@ func TestEveryNamedCommandIsWhole(t *testing.T) {
 	filledIn := regexp.MustCompile(`%(\[\d\])?[sdv]|" \+ .* \+ "`)
 	placeholder := regexp.MustCompile(`\b[A-Z]{4,}\b`)
 	// The program cannot know these: a name that the accountant chooses, and the id of a write not yet made.
-	unknowable := []string{"config set %[2]s NAME", "operations show OPERATION_ID"}
+	// Nor can a result hold a list with a whole IBAN in it.
+	unknowable := []string{"config set %[2]s NAME", "operations show OPERATION_ID", "config set business_contacts LIST"}
 	checked := 0
 	err := filepath.WalkDir("../..", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Name() == "node_modules" {
