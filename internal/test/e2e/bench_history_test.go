@@ -60,7 +60,7 @@ func addHistory(w *harness.World) {
 			step.State, step.Evidence = operations.Done, fmt.Sprint(n)
 			_, err := operations.Move(ctx, tx, step, operations.Sending)
 			w.Check(err)
-			w.Check(tx.Exec(ctx, `INSERT INTO approvals VALUES (?1, ?1, 'code', 'email', 'owner', 'claude-ai', 'default', ?2, ?3, ?3, ?4, ?5, 'spent', 0, ?6)`,
+			w.Check(tx.Exec(ctx, `INSERT INTO approvals VALUES (?1, ?1, 'code', 'email', 'owner', 'claude-ai', 'default', ?2, ?3, ?3, ?4, ?5, 'spent', 0, ?6, 1)`,
 				tools.NewID("ap_"), modify, keys.Digest(order), sealed, at-600_000, id))
 		}
 		var save addressbook.Save
