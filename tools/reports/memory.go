@@ -34,6 +34,7 @@ func keepHeapTight(ctx context.Context) {
 		tightHeap.calls--
 		if tightHeap.calls == 0 {
 			debug.SetGCPercent(tightHeap.usualGrowth)
+			debug.FreeOSMemory() // An idle server would keep it for minutes, and the next report would add to it.
 		}
 	})
 }
