@@ -251,11 +251,12 @@ func getTransaction(ctx context.Context, env *tools.Env, args getTransactionArgs
 	if err != nil {
 		return orderDetail{}, err
 	}
-	labels, err := sale.Known(ctx, env)
+	first := &order.Movements[0]
+	labels, err := sale.KnownOf(ctx, env, first)
 	if err != nil {
 		return orderDetail{}, err
 	}
-	detail := orderDetail{balance: balanceOf(order), Paid: order.Paid(), Label: labels.Of(&order.Movements[0])}
+	detail := orderDetail{balance: balanceOf(order), Paid: order.Paid(), Label: labels.Of(first)}
 	if detail.Held > 0 {
 		detail.Hold = lifeOf(env, order.Payments()[0])
 	}

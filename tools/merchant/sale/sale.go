@@ -61,6 +61,26 @@ func Known(ctx context.Context, env *tools.Env) (*Labels, error) {
 	if err != nil {
 		return nil, err
 	}
+	return withOrders(ctx, env, plans, names)
+}
+
+// KnownOf is Known for labelling one movement.
+func KnownOf(ctx context.Context, env *tools.Env, m *ledger.Movement) (*Labels, error) {
+	plans, err := subscription.Kept(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	name, err := customer.NameOf(ctx, env, plans, m.Email)
+	if err != nil {
+		return nil, err
+	}
+	return withOrders(ctx, env, plans, map[string]string{m.Email: name})
+}
+
+// withOrders makes labels of the given names, and of the pages and links that were made here.
+func withOrders(
+	ctx context.Context, env *tools.Env, plans []*subscription.Plan, names map[string]string,
+) (*Labels, error) {
 	l := &Labels{byOrder: map[string]Label{}, names: names, plans: planTitles(plans)}
 	orders, err := checkout.All(ctx, env)
 	if err != nil {
@@ -169,7 +189,7 @@ func For(ctx context.Context, env *tools.Env, span clock.Span) (*Labels, error) 
 
 // One labels a single payment, learning first whether it paid a link.
 func One(ctx context.Context, env *tools.Env, m *ledger.Movement) (Label, error) {
-	l, err := Known(ctx, env)
+	l, err := KnownOf(ctx, env, m)
 	if err != nil {
 		return Label{}, err
 	}
