@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"tilopay-mcp/internal/state/operators"
 	"tilopay-mcp/internal/test/harness"
 )
 
@@ -52,6 +53,7 @@ func BenchmarkEverything(b *testing.B) {
 			w.AddCommerce("other")
 			w.Run("operators", "add", "clerk").Succeeds()
 			c := w.Connect()
+			c.Commerce = operators.DefaultCommerce
 			c.Call("tilopay_account_status", nil) // A process verifies the log once; "call, a write" below shows that.
 			arguments := turn.args(c)
 			slowest = timed(func() { answer = c.Call(tool, arguments) })
